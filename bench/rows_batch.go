@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 var (

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"taskd/internal/config"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 var (

@@ -5,7 +5,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 var (

@@ -3,7 +3,7 @@ package main
 import (
 	"errors"
 
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 var (

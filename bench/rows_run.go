@@ -1,6 +1,6 @@
 package main
 
-import "taskd/internal/lifecycle/task"
+import "taskd/internal/task"
 
 var (
 	runAPI   = &row{"run/api", "run and wait for `true`, on an open API connection", "`tsp -f true`", inSeconds, ratioAtMost(1)}

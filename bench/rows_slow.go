@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"taskd/internal/api"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 var (

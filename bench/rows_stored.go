@@ -5,7 +5,7 @@ import (
 	"runtime"
 	"syscall"
 
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 var (

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"taskd/internal/api"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 // soakJobs are what the clients do. Each checks every answer that it gets.

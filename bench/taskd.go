@@ -10,8 +10,8 @@ import (
 
 	"taskd/internal/api"
 	"taskd/internal/lifecycle/proc"
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage/home"
+	"taskd/internal/task"
 )
 
 // sleeper outlasts any family, and still ends if the benchmark is killed.

@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"taskd/internal/api"
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage/home"
+	"taskd/internal/task"
 	"taskd/internal/testkit"
 )
 

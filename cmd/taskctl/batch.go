@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 const maxBatchFileBytes = 64 << 20

@@ -10,7 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"taskd/internal/format"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 //go:embed completion.bash completion.zsh completion.fish

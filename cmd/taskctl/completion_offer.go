@@ -12,7 +12,7 @@ import (
 	"taskd/internal/api"
 	"taskd/internal/display"
 	"taskd/internal/format"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 const (

@@ -14,7 +14,7 @@ import (
 	"taskd/internal/api"
 	"taskd/internal/config"
 	"taskd/internal/format"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 func condenseVerb() *cli.Command {

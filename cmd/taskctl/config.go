@@ -8,7 +8,7 @@ import (
 
 	"taskd/internal/api"
 	"taskd/internal/config"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 func configVerb() *cli.Command {

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"taskd/internal/format"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 // table lines its cells up, and makes each harmless for a terminal.

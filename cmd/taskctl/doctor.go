@@ -13,8 +13,8 @@ import (
 
 	"taskd/internal/api"
 	"taskd/internal/config"
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/service/status"
+	"taskd/internal/task"
 	"taskd/internal/version"
 )
 

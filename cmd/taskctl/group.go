@@ -5,7 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 func groupVerb() *cli.Command {

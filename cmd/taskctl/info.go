@@ -7,7 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"taskd/internal/api"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 func infoVerb() *cli.Command {

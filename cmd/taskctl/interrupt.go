@@ -5,7 +5,7 @@ import (
 	"os"
 	"os/signal"
 
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 const exitInterrupted exitStatus = 130

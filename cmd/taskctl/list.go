@@ -10,7 +10,7 @@ import (
 
 	"taskd/internal/api"
 	"taskd/internal/display"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 func listVerb() *cli.Command {

@@ -11,7 +11,7 @@ import (
 
 	"taskd/internal/api"
 	"taskd/internal/format"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 	"taskd/internal/version"
 )
 

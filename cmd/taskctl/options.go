@@ -9,7 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"taskd/internal/format"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 // Every option with a value is read as text, so that package task words its errors.

@@ -8,7 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"taskd/internal/api"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 func outputVerb() *cli.Command {

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 func pauseVerb() *cli.Command {

@@ -11,7 +11,7 @@ import (
 
 	"taskd/internal/api"
 	"taskd/internal/display"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 const (

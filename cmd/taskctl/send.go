@@ -10,7 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"taskd/internal/api"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 func sendVerb() *cli.Command {

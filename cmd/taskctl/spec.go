@@ -8,7 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"taskd/internal/lifecycle/proc"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 // commandUsage marks the verbs whose arguments are a command, with flags of its own.

@@ -6,7 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"taskd/internal/lifecycle/proc"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 	"taskd/internal/top"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"taskd/internal/api"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 // verb describes one verb. Each that reports takes --json.

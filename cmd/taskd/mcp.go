@@ -9,8 +9,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"taskd/internal/api"
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/mcpserver"
+	"taskd/internal/task"
 )
 
 func mcpCommand() *cli.Command {

@@ -12,8 +12,8 @@ import (
 	"taskd/internal/api"
 	"taskd/internal/daemon"
 	"taskd/internal/lifecycle/proc"
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/service/status"
+	"taskd/internal/task"
 )
 
 func serveCommand() *cli.Command {

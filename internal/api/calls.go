@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"time"
 
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 func get(path string, query parameters) request {

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"taskd/internal/crashpoint"
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage/home"
+	"taskd/internal/task"
 	"taskd/internal/version"
 )
 

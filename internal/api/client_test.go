@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage/home"
+	"taskd/internal/task"
 )
 
 // delivery is a request as the daemon saw it.

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"taskd/internal/lifecycle/proc"
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage/home"
+	"taskd/internal/task"
 )
 
 // NotifyFlag makes `taskd serve` write a Failure to its link once it listens or

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 // OutputQuery asks for a view.

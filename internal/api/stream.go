@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"strconv"
 
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 // Stream copies a task's stored bytes to a writer.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 // Wait returns when the tasks have ended, the output has matched or the time is up.

@@ -5,7 +5,7 @@ package api
 import (
 	"taskd/internal/config"
 	"taskd/internal/format"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 // Headers of our own.

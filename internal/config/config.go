@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"taskd/internal/format"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 // Config holds every setting.

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 func write(t *testing.T, text string) string {

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"taskd/internal/format"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 const (

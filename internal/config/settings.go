@@ -8,7 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 const (

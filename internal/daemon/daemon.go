@@ -19,8 +19,8 @@ import (
 	"taskd/internal/config"
 	"taskd/internal/lifecycle"
 	"taskd/internal/lifecycle/proc"
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage/home"
+	"taskd/internal/task"
 	"taskd/internal/version"
 )
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 // State is a task's state with the exit code or signal of a failure, short enough for a column.

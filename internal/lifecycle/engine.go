@@ -15,9 +15,9 @@ import (
 
 	"taskd/internal/config"
 	"taskd/internal/lifecycle/keeper"
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage"
 	"taskd/internal/storage/home"
+	"taskd/internal/task"
 	"taskd/migrations"
 )
 

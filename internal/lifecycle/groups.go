@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage"
+	"taskd/internal/task"
 )
 
 // Groups returns the groups by name.

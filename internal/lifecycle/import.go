@@ -6,9 +6,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage"
 	"taskd/internal/storage/output"
+	"taskd/internal/task"
 )
 
 // Origin is what the caller says of output that taskd did not capture.

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"taskd/internal/lifecycle/keeper"
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage"
+	"taskd/internal/task"
 )
 
 // Get returns a task as it is now.

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"taskd/internal/lifecycle/keeper"
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage"
+	"taskd/internal/task"
 )
 
 const (

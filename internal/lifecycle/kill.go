@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"taskd/internal/lifecycle/keeper"
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage"
+	"taskd/internal/task"
 )
 
 // Kill ends tasks and returns them once they have ended. One that already has is

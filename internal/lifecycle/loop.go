@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"taskd/internal/lifecycle/keeper"
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage"
+	"taskd/internal/task"
 )
 
 // troubleRetry paces the loop while it cannot commit or cannot start a keeper.

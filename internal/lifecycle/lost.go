@@ -6,9 +6,9 @@ import (
 	"sync"
 
 	"taskd/internal/lifecycle/keeper"
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage"
 	"taskd/internal/storage/output"
+	"taskd/internal/task"
 )
 
 const lostReason = "its keeper died or the machine went down, so its result is unknown"

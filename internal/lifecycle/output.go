@@ -9,9 +9,9 @@ import (
 
 	"taskd/internal/format"
 	"taskd/internal/lifecycle/keeper"
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage"
 	"taskd/internal/storage/output"
+	"taskd/internal/task"
 )
 
 // reading is a task and its output at one moment.

@@ -3,8 +3,8 @@ package lifecycle
 import (
 	"context"
 
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage"
+	"taskd/internal/task"
 )
 
 // pausedWithGroup marks the tasks that resuming their group continues. It is stored.

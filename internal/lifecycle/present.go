@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage"
+	"taskd/internal/task"
 )
 
 // presenter turns records into what callers see. It serves one request.

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"taskd/internal/lifecycle/keeper"
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage"
+	"taskd/internal/task"
 )
 
 // Removal is what was removed, or would be.

@@ -8,8 +8,8 @@ import (
 
 	"taskd/internal/crashpoint"
 	"taskd/internal/lifecycle/keeper"
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage"
+	"taskd/internal/task"
 )
 
 // schedule claims every task that may start. It runs in each step, so a submit

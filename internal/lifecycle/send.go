@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"taskd/internal/lifecycle/keeper"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 // Send writes to a task's input, and gives up when the task has not taken it all

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"taskd/internal/crashpoint"
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage"
+	"taskd/internal/task"
 )
 
 // maxEdges bounds the tasks of a batch times their dependencies.

@@ -3,8 +3,8 @@ package lifecycle
 import (
 	"fmt"
 
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage"
+	"taskd/internal/task"
 )
 
 // save stores a task and has its watchers woken.

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"taskd/internal/format"
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage"
+	"taskd/internal/task"
 )
 
 // Resolve turns the limits that are stored with a task into a view's options.

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"taskd/internal/format"
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage"
+	"taskd/internal/task"
 )
 
 // chunkSize bounds how many tasks one query or one step of a large job handles.

@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"taskd/internal/api"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 // budget is the character limit of one whole answer.

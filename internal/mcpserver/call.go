@@ -9,7 +9,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"taskd/internal/api"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 const progressInterval = 2 * time.Second

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"taskd/internal/api"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 const sendPatience = 10 * time.Second

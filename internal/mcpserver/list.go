@@ -8,7 +8,7 @@ import (
 
 	"taskd/internal/api"
 	"taskd/internal/format"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 const (

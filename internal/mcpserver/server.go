@@ -15,7 +15,7 @@ import (
 
 	"taskd/internal/api"
 	"taskd/internal/config"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 	"taskd/internal/version"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"taskd/internal/lifecycle/proc"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 func executeCommand(c *call) (string, error) {

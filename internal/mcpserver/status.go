@@ -7,7 +7,7 @@ import (
 
 	"taskd/internal/api"
 	"taskd/internal/format"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 // statusLine joins what is known of a task with the notes that are not empty.

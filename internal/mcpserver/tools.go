@@ -5,7 +5,7 @@ import (
 
 	"taskd/internal/api"
 	"taskd/internal/format"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 // defaultLines is the line limit of execute_command and task_wait where nothing else sets one.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"taskd/internal/api"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 func waitForTasks(c *call) (string, error) {

@@ -3,7 +3,7 @@ package storage
 import (
 	"time"
 
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 // KeptEvents is how far back a client can resume at least.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"taskd/internal/format"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 // Find returns the task that ref names.

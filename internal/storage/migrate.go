@@ -7,7 +7,7 @@ import (
 	"io/fs"
 	"os"
 
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 // A database up to this size is checked whole at each start. In a larger one,

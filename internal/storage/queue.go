@@ -1,6 +1,6 @@
 package storage
 
-import "taskd/internal/lifecycle/task"
+import "taskd/internal/task"
 
 // Ready returns the tasks of a group that could start now, first come first.
 func (q queries) Ready(group string, limit int) ([]Record, error) {

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"taskd/internal/lifecycle/proc"
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage/output"
+	"taskd/internal/task"
 )
 
 // Record is a row of the table tasks, where the columns are explained.

@@ -16,7 +16,7 @@ import (
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 const (

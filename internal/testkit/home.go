@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"taskd/internal/api"
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage/home"
+	"taskd/internal/task"
 )
 
 // Patience is how long a test waits for what should happen at once.

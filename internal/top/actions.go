@@ -8,7 +8,7 @@ import (
 
 	"taskd/internal/api"
 	"taskd/internal/display"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 // notice stands on the last line until the next key.

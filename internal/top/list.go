@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 // taskList is the upper pane. Its selection is a task and not a row, so a key acts

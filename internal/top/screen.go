@@ -11,7 +11,7 @@ import (
 
 	"taskd/internal/display"
 	"taskd/internal/format"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 // The screen is the summary, the titles and rows of the list, a rule, the output and

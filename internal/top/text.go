@@ -9,7 +9,7 @@ import (
 
 	"taskd/internal/display"
 	"taskd/internal/format"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 const tabWidth = 8

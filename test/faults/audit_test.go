@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"taskd/internal/api"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 	"taskd/internal/testkit"
 )
 

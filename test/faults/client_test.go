@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 	"taskd/internal/testkit"
 )
 

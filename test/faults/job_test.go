@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 	"taskd/internal/testkit"
 )
 

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 	"taskd/internal/testkit"
 )
 

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 // model is the queue as the manual describes it.

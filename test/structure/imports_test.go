@@ -17,7 +17,7 @@ const (
 // is every package below it.
 var bans = map[string][]string{
 	"taskd/internal/format":           {"taskd/"},
-	"taskd/internal/lifecycle/task":   {"taskd/internal/config", "taskd/internal/storage/", "taskd/internal/api", "net/http"},
+	"taskd/internal/task":             {"taskd/internal/config", "taskd/internal/storage/", "taskd/internal/api", "net/http"},
 	"taskd/internal/lifecycle/keeper": {sqlite, mcp + "/", "taskd/internal/lifecycle", "net/http"},
 	"taskd/internal/storage":          {mcp + "/", "taskd/internal/lifecycle", "taskd/internal/lifecycle/keeper", "net/http"},
 	"taskd/internal/lifecycle":        {mcp + "/", "taskd/internal/api", "net/http"},

@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"testing"
 
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 	"taskd/internal/testkit"
 )
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"taskd/internal/format"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 	"taskd/internal/testkit"
 )
 

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 // call is one request. Its readers of parameters keep the first error in err, so

@@ -6,7 +6,7 @@ import (
 
 	"taskd/internal/api"
 	"taskd/internal/config"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 // reloadLimits applies a change of the daemon's own config file. A file that has

@@ -5,8 +5,8 @@ import (
 
 	"taskd/internal/api"
 	"taskd/internal/lifecycle/keeper"
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage"
+	"taskd/internal/task"
 )
 
 const defaultSendPatience = 10 * time.Second

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"taskd/internal/api"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 func TestBadRequestsAreExplainedAndQueueNothing(t *testing.T) {

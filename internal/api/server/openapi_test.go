@@ -13,7 +13,7 @@ import (
 	"taskd/internal/api"
 	"taskd/internal/config"
 	"taskd/internal/format"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 func sorted(names []string) string { return strings.Join(slices.Sorted(slices.Values(names)), " ") }

@@ -9,7 +9,7 @@ import (
 
 	"taskd/internal/api"
 	"taskd/internal/lifecycle"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 var errGap = errors.New("the contiguous bytes end here")

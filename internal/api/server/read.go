@@ -6,8 +6,8 @@ import (
 	"taskd/internal/api"
 	"taskd/internal/format"
 	"taskd/internal/lifecycle"
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage"
+	"taskd/internal/task"
 )
 
 func (s *Server) status(c *call) (any, error) { return s.Engine.Get(c.context(), c.ref()) }

@@ -18,8 +18,8 @@ import (
 	"taskd/internal/api"
 	"taskd/internal/config"
 	"taskd/internal/lifecycle"
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage/home"
+	"taskd/internal/task"
 	"taskd/internal/version"
 )
 

@@ -9,7 +9,7 @@ import (
 	"taskd/internal/format"
 	"taskd/internal/lifecycle"
 	"taskd/internal/lifecycle/proc"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 // readSpec fills in what a caller that is no shell may leave out. It checks the

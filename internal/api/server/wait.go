@@ -8,7 +8,7 @@ import (
 
 	"taskd/internal/api"
 	"taskd/internal/lifecycle"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 func (s *Server) wait(c *call) (any, error) {

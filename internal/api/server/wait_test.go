@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"taskd/internal/api"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 	"taskd/internal/testkit"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	"taskd/internal/crashpoint"
 	"taskd/internal/lifecycle/proc"
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage/home"
 	"taskd/internal/storage/output"
+	"taskd/internal/task"
 )
 
 // DefaultGrace lies between SIGTERM and SIGKILL.

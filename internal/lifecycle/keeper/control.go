@@ -5,7 +5,7 @@ import (
 	"syscall"
 	"time"
 
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 // ending is the way from SIGTERM to a tree without members.

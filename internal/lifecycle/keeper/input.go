@@ -5,7 +5,7 @@ import (
 	"os"
 	"time"
 
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 const endOfTransmission = 4 // Ctrl-D

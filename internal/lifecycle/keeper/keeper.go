@@ -10,9 +10,9 @@ import (
 
 	"taskd/internal/crashpoint"
 	"taskd/internal/lifecycle/proc"
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage/home"
 	"taskd/internal/storage/output"
+	"taskd/internal/task"
 )
 
 // closeRetry paces an idle keeper that cannot write its results for lack of room.

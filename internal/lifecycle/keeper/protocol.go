@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"taskd/internal/lifecycle/proc"
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage/output"
+	"taskd/internal/task"
 )
 
 // Key names one run of a task.

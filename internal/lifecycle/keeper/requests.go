@@ -2,8 +2,8 @@ package keeper
 
 import (
 	"taskd/internal/crashpoint"
-	"taskd/internal/lifecycle/task"
 	"taskd/internal/storage/output"
+	"taskd/internal/task"
 )
 
 // handle never blocks: whatever may wait runs in a goroutine of its own.

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"taskd/internal/lifecycle/proc"
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 const (

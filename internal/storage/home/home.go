@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"syscall"
 
-	"taskd/internal/lifecycle/task"
+	"taskd/internal/task"
 )
 
 // Home is the state folder and the config file that goes with it.
