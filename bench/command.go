@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// patience bounds a wait for what should happen soon.
-const patience = 2 * time.Minute
+// timeout bounds a wait for what should happen soon.
+const timeout = 2 * time.Minute
 
 // program is a command line's first word, with the variables that point it at its daemon.
 type program struct {
@@ -81,7 +81,7 @@ func failure(cmd *exec.Cmd, err error, said []byte) error {
 
 // eventually repeats a check, for what no event announces, until it passes.
 func eventually(ctx context.Context, check func() error) error {
-	for deadline := time.Now().Add(patience); ; time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(timeout); ; time.Sleep(20 * time.Millisecond) {
 		if err := check(); err == nil || ctx.Err() != nil || time.Now().After(deadline) {
 			return err
 		}

@@ -157,7 +157,7 @@ func work(working context.Context, shared *taskd, seed uint64, done *tally) {
 	for working.Err() == nil {
 		job := soakJobs[random.IntN(len(soakJobs))]
 		var cancel context.CancelFunc
-		d.ctx, cancel = context.WithTimeout(shared.ctx, patience)
+		d.ctx, cancel = context.WithTimeout(shared.ctx, timeout)
 		err := job.do(d)
 		cancel()
 		if shared.ctx.Err() == nil {

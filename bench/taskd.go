@@ -41,7 +41,7 @@ func (l *lab) taskd(config string) (*taskd, error) {
 
 // stop ends the tasks, the daemon and the keeper, also after an interrupt.
 func (d *taskd) stop() error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(d.ctx), patience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(d.ctx), timeout)
 	defer cancel()
 	defer d.api.Close()
 	// Only a daemon can end tasks, and taskctl starts one.

@@ -16,11 +16,11 @@ import (
 )
 
 const (
-	// completionPatience keeps a daemon that does not answer from freezing the prompt.
-	completionPatience = 3 * time.Second
-	tasksSearched      = 1000
-	idsOffered         = 30
-	aboutWidth         = 60
+	// completionTimeout keeps a daemon that does not answer from freezing the prompt.
+	completionTimeout = 3 * time.Second
+	tasksSearched     = 1000
+	idsOffered        = 30
+	aboutWidth        = 60
 )
 
 // offer is what may stand at the cursor. The shell finds files, folders and programs itself.
@@ -188,7 +188,7 @@ func askDaemon(ctx context.Context, placeholder string, states []task.State, cur
 		return found
 	}
 	client.Autostart = false
-	ctx, cancel := context.WithTimeout(ctx, completionPatience)
+	ctx, cancel := context.WithTimeout(ctx, completionTimeout)
 	defer cancel()
 	if placeholder == "GROUP" {
 		groups, _ := client.Groups(ctx)

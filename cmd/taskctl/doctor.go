@@ -19,9 +19,9 @@ import (
 )
 
 const (
-	doctorPatience            = 10 * time.Second
-	lowSpace                  = 256 << 20
-	exitUnhealthy  exitStatus = 1
+	doctorTimeout            = 10 * time.Second
+	lowSpace                 = 256 << 20
+	exitUnhealthy exitStatus = 1
 )
 
 // The verdicts of a check.
@@ -72,8 +72,8 @@ func doctor(in *invocation) error {
 }
 
 func checkDaemon(ctx context.Context, client *api.Client) []check {
-	silent := task.Errorf(task.Timeout, "the daemon did not answer within %v", doctorPatience)
-	brief, cancel := context.WithTimeoutCause(ctx, doctorPatience, silent)
+	silent := task.Errorf(task.Timeout, "the daemon did not answer within %v", doctorTimeout)
+	brief, cancel := context.WithTimeoutCause(ctx, doctorTimeout, silent)
 	defer cancel()
 	info, err := client.Info(brief)
 	if err != nil {

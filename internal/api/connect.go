@@ -24,7 +24,7 @@ import (
 const NotifyFlag = "notify"
 
 const (
-	connectPatience = time.Minute
+	connectTimeout = time.Minute
 	// restartGrace leaves a service manager the time to restart its own daemon.
 	restartGrace = 500 * time.Millisecond
 	respawnDelay = 200 * time.Millisecond
@@ -64,7 +64,7 @@ func (c *Client) connect(ctx context.Context, reuse, afterLoss bool) (*connectio
 			return nil, c.Home.Unusable(err)
 		case isAbsent(err) && !c.Autostart && !afterLoss:
 			return nil, ErrNoDaemon
-		case time.Since(began) > connectPatience || deaths == maxDeaths:
+		case time.Since(began) > connectTimeout || deaths == maxDeaths:
 			return nil, task.Errorf(task.Unavailable, "no daemon answers at %s; its log is %s, and `taskd serve` shows why it does not start", c.Home.Socket(), c.Home.Log())
 		case isAbsent(err) && c.Autostart && !time.Now().Before(nextSpawn):
 			died, err := c.startDaemon(ctx)

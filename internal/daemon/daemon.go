@@ -25,9 +25,9 @@ import (
 )
 
 const (
-	logMegabytes     = 4
-	takeOverPatience = 30 * time.Second
-	takeOverPause    = 20 * time.Millisecond
+	logMegabytes    = 4
+	takeOverTimeout = 30 * time.Second
+	takeOverPause   = 20 * time.Millisecond
 )
 
 // Daemon is the one daemon of a home.
@@ -85,7 +85,7 @@ func (d *Daemon) Close() {
 }
 
 func takeLock(ctx context.Context, h home.Home, takeOver bool) (*os.File, error) {
-	ctx, cancel := context.WithTimeout(ctx, takeOverPatience)
+	ctx, cancel := context.WithTimeout(ctx, takeOverTimeout)
 	defer cancel()
 	for {
 		lock, err := home.TryLock(h.DaemonLock())

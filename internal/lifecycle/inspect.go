@@ -136,7 +136,7 @@ func (e *Engine) snapshot(ctx context.Context, keeperID string, claims []*storag
 	for i, r := range claims {
 		keys[i] = keyOf(r)
 	}
-	ctx, cancel := context.WithTimeout(ctx, keeperPatience)
+	ctx, cancel := context.WithTimeout(ctx, keeperTimeout)
 	defer cancel()
 	reports, err := client.Snapshot(ctx, keys)
 	byKey := make(map[keeper.Key]keeper.Report, len(reports))

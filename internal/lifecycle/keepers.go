@@ -17,9 +17,9 @@ import (
 
 const (
 	keeperIDLength = 10
-	// keeperPatience bounds a wait for a keeper that is stuck, so that it holds up
+	// keeperTimeout bounds a wait for a keeper that is stuck, so that it holds up
 	// no start, shutdown or status.
-	keeperPatience = 2 * time.Second
+	keeperTimeout = 2 * time.Second
 )
 
 // connection is one keeper's client, for as long as it lasts.
@@ -57,11 +57,11 @@ func (e *Engine) attachKeepers() error {
 	for _, id := range ids {
 		e.workers.Go(func() { e.attend(id, sync.OnceFunc(func() { heard <- struct{}{} })) })
 	}
-	patience := time.After(keeperPatience)
+	timeout := time.After(keeperTimeout)
 	for range ids {
 		select {
 		case <-heard:
-		case <-patience:
+		case <-timeout:
 			return nil
 		}
 	}
@@ -77,7 +77,7 @@ func (e *Engine) attend(id string, heard func()) {
 			return
 		}
 		if client == nil {
-			e.bury(id, remains)
+			e.settleDeadKeeper(id, remains)
 			return
 		}
 		to := connection{id, client}
@@ -198,7 +198,7 @@ func (e *Engine) recordStarts() {
 // no process behind that has nothing to do.
 func (e *Engine) retireKeepers() {
 	busy, _ := e.store.Keepers()
-	ctx, cancel := context.WithTimeout(e.ctx, keeperPatience)
+	ctx, cancel := context.WithTimeout(e.ctx, keeperTimeout)
 	defer cancel()
 	for id, client := range e.connected() {
 		if client.Retire(); !slices.Contains(busy, id) && client.AwaitExit(ctx) {

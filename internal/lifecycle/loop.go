@@ -137,13 +137,13 @@ func (e *Engine) runLoop() {
 func (e *Engine) advance(changes []*change, last bool) *step {
 	for {
 		s := &step{engine: e, now: time.Now().UnixNano(), last: last}
-		culprit, err := s.run(changes)
+		failed, err := s.run(changes)
 		if err != nil {
 			s.rollBack()
 		}
-		if culprit != nil {
-			changes = slices.DeleteFunc(changes, func(c *change) bool { return c == culprit })
-			close(culprit.done)
+		if failed != nil {
+			changes = slices.DeleteFunc(changes, func(c *change) bool { return c == failed })
+			close(failed.done)
 			continue
 		}
 		e.noteTrouble(s, err)
@@ -160,8 +160,8 @@ func (e *Engine) advance(changes []*change, last bool) *step {
 	}
 }
 
-// run returns as culprit a change that failed after it had written.
-func (s *step) run(changes []*change) (culprit *change, err error) {
+// run returns the change that failed after it had written, if one did.
+func (s *step) run(changes []*change) (failed *change, err error) {
 	if s.Tx, err = s.engine.store.Begin(); err != nil {
 		return nil, err
 	}
@@ -170,7 +170,7 @@ func (s *step) run(changes []*change) (culprit *change, err error) {
 	}
 	for _, c := range changes {
 		writes, effects := s.Writes(), len(s.effects)
-		if c.err = c.apply(s); c.err != nil && (s.Writes() != writes || spoils(c.err)) {
+		if c.err = c.apply(s); c.err != nil && (s.Writes() != writes || mayHaveRolledBack(c.err)) {
 			return c, c.err
 		} else if c.err != nil {
 			s.effects = s.effects[:effects]
@@ -185,8 +185,8 @@ func (s *step) run(changes []*change) (culprit *change, err error) {
 	return nil, s.commit()
 }
 
-// spoils reports whether SQLite may have rolled back by itself after this error.
-func spoils(err error) bool {
+// mayHaveRolledBack reports whether SQLite may have rolled back by itself after this error.
+func mayHaveRolledBack(err error) bool {
 	return task.Internal.Is(err) || task.DiskFull.Is(err) || task.Damaged.Is(err)
 }
 

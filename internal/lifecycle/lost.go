@@ -13,8 +13,8 @@ import (
 
 const lostReason = "its keeper died or the machine went down, so its result is unknown"
 
-// bury settles the claims of a dead keeper. What its journal does not answer is lost.
-func (e *Engine) bury(id string, remains keeper.Remains) {
+// settleDeadKeeper settles the claims of a dead keeper. What its journal does not answer is lost.
+func (e *Engine) settleDeadKeeper(id string, remains keeper.Remains) {
 	salvaged := e.salvage(id, remains)
 	e.settle(func(s *step) error {
 		claims, err := s.Claims(id)

@@ -44,7 +44,7 @@ func (e *Engine) locate(ctx context.Context, in *reading, indexed bool) error {
 		if err != nil {
 			return err
 		}
-		ctx, cancel := context.WithTimeout(ctx, readPatience)
+		ctx, cancel := context.WithTimeout(ctx, readTimeout)
 		defer cancel()
 		report, link, err := client.Read(ctx, key, inode, indexed)
 		if err != nil {
@@ -70,8 +70,8 @@ func (e *Engine) locate(ctx context.Context, in *reading, indexed bool) error {
 	return err
 }
 
-// readPatience is long, because without its keeper a file has to be scanned whole.
-const readPatience = 10 * time.Second
+// readTimeout is long, because without its keeper a file has to be scanned whole.
+const readTimeout = 10 * time.Second
 
 // open leaves file nil if there is nothing at path.
 func (in *reading) open(path string) (inode uint64, err error) {

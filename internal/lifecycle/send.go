@@ -9,8 +9,8 @@ import (
 )
 
 // Send writes to a task's input, and gives up when the task has not taken it all
-// within patience.
-func (e *Engine) Send(ctx context.Context, ref task.Ref, data []byte, eof bool, patience time.Duration) (task.Task, error) {
+// within timeout.
+func (e *Engine) Send(ctx context.Context, ref task.Ref, data []byte, eof bool, timeout time.Duration) (task.Task, error) {
 	r, err := e.store.Find(ref)
 	if err != nil {
 		return task.Task{}, err
@@ -18,7 +18,7 @@ func (e *Engine) Send(ctx context.Context, ref task.Ref, data []byte, eof bool, 
 	if r.Input == "" && !r.State.Final() {
 		return task.Task{}, task.Errorf(task.Conflict, "task %d has no input; start a task with --stdin or --pty to send to it", r.ID)
 	}
-	sent, err := e.askKeeper(&r, func(client *keeper.Client, key keeper.Key) error { return client.Send(ctx, key, data, eof, patience) })
+	sent, err := e.askKeeper(&r, func(client *keeper.Client, key keeper.Key) error { return client.Send(ctx, key, data, eof, timeout) })
 	switch {
 	case err != nil:
 		return task.Task{}, task.Errorf(task.AsError(err).Code, "task %d: %v", r.ID, err)

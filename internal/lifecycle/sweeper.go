@@ -84,7 +84,7 @@ func (e *Engine) freeSpace(quota int64) (free int64, usages map[*keeper.Client]k
 	for _, count := range counts {
 		free -= count.StoredBytes
 	}
-	ctx, cancel := context.WithTimeout(e.ctx, keeperPatience)
+	ctx, cancel := context.WithTimeout(e.ctx, keeperTimeout)
 	defer cancel()
 	for client, answer := range answers {
 		if usage, err := answer(ctx); err == nil {

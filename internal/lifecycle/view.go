@@ -14,18 +14,18 @@ import (
 // Resolve turns the limits that are stored with a task into a view's options.
 type Resolve func(stored task.Budget) format.Options
 
-// Patience says how long a view may be put off, and for what.
-type Patience struct {
+// ViewWait says how long a view may be put off, and for what.
+type ViewWait struct {
 	Limit    time.Duration
 	UntilEnd bool // otherwise until there is something after the cursor
 }
 
 // View renders a task's output.
-func (e *Engine) View(ctx context.Context, ref task.Ref, resolve Resolve, patience Patience) (view format.View, t task.Task, err error) {
+func (e *Engine) View(ctx context.Context, ref task.Ref, resolve Resolve, timeout ViewWait) (view format.View, t task.Task, err error) {
 	var r storage.Record
-	if patience.UntilEnd {
-		r, err = e.awaitEnd(ctx, ref, patience.Limit)
-		patience.Limit = 0
+	if timeout.UntilEnd {
+		r, err = e.awaitEnd(ctx, ref, timeout.Limit)
+		timeout.Limit = 0
 	} else {
 		r, err = e.store.Find(ref)
 	}
@@ -33,7 +33,7 @@ func (e *Engine) View(ctx context.Context, ref task.Ref, resolve Resolve, patien
 		return view, t, err
 	}
 	options := resolve(r.Budget)
-	t, err = e.follow(ctx, r, format.NeedsIndex(options), patience.Limit, func(in *reading) (bool, error) {
+	t, err = e.follow(ctx, r, format.NeedsIndex(options), timeout.Limit, func(in *reading) (bool, error) {
 		options.Argv, options.Failed = in.record.Argv, hasFailed(&in.record)
 		view, err = format.Render(in.source, options)
 		return view.Cursor > options.Cursor, err

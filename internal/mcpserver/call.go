@@ -77,8 +77,8 @@ func reportProgress(ctx context.Context, request *mcp.CallToolRequest) (stop fun
 	}
 }
 
-// patience is the named wait, within what the client will bear.
-func (c *call) patience(name string, fallback time.Duration) time.Duration {
+// timeout is the named wait, within what the client will bear.
+func (c *call) timeout(name string, fallback time.Duration) time.Duration {
 	if c.has(name) {
 		return min(c.duration(name), c.maxWait)
 	}

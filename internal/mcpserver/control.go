@@ -8,7 +8,7 @@ import (
 	"taskd/internal/task"
 )
 
-const sendPatience = 10 * time.Second
+const sendTimeout = 10 * time.Second
 
 func killTasks(c *call) (string, error) {
 	selection, err := c.selection()
@@ -38,7 +38,7 @@ func sendToTask(c *call) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	request := api.SendRequest{Data: task.Text(data), EOF: c.flag("eof"), Timeout: new(task.Duration(min(sendPatience, c.maxWait)))}
+	request := api.SendRequest{Data: task.Text(data), EOF: c.flag("eof"), Timeout: new(task.Duration(min(sendTimeout, c.maxWait)))}
 	t, err := c.client.Send(c.ctx, task.RefTo(before.ID), request)
 	return statusLine(&t, "sent "+count(len(data), "byte"), fmt.Sprint("a reply starts at cursor ", before.OutputBytes)), err
 }

@@ -12,7 +12,7 @@ import (
 
 func taskOutput(c *call) (string, error) {
 	query := c.viewQuery()
-	query.Wait = c.patience("wait", 0)
+	query.Wait = c.timeout("wait", 0)
 	output, err := c.client.Output(c.ctx, c.ref("id"), query)
 	if err != nil {
 		return "", err

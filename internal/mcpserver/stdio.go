@@ -19,9 +19,9 @@ import (
 
 const (
 	maxMessageBytes = api.MaxRequestBytes
-	// lastAnswerPatience lets requests that were piped in be answered after the
+	// lastAnswerTimeout lets requests that were piped in be answered after the
 	// input has ended. Clients wait 2 s for a server to exit.
-	lastAnswerPatience = 1500 * time.Millisecond
+	lastAnswerTimeout = 1500 * time.Millisecond
 )
 
 // stdio carries a message on each line. The SDK's own transport ends the session
@@ -157,10 +157,10 @@ func idIn(text []byte) any {
 }
 
 func (s *stdio) awaitAnswers() {
-	for patience := time.After(lastAnswerPatience); s.owesAnswers(); {
+	for timeout := time.After(lastAnswerTimeout); s.owesAnswers(); {
 		select {
 		case <-s.answered:
-		case <-patience:
+		case <-timeout:
 			return
 		}
 	}

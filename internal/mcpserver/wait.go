@@ -12,9 +12,9 @@ func waitForTasks(c *call) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	patience := c.patience("timeout", c.maxWait)
+	timeout := c.timeout("timeout", c.maxWait)
 	query := c.viewQuery()
-	request := api.WaitRequest{Selection: selection, Until: c.text("until"), Timeout: new(task.Duration(patience))}
+	request := api.WaitRequest{Selection: selection, Until: c.text("until"), Timeout: new(task.Duration(timeout))}
 	if request.Until != "" {
 		request.Cursor = query.Cursor
 	}
@@ -27,7 +27,7 @@ func waitForTasks(c *call) (string, error) {
 	case waited.Reason == api.Matched:
 		note = "matched"
 	case waited.Reason == api.TimedOut:
-		note = fmt.Sprintf("gave up waiting after %v, call task_wait again", patience)
+		note = fmt.Sprintf("gave up waiting after %v, call task_wait again", timeout)
 	case c.text("until") != "":
 		note = "ended without a match"
 	}

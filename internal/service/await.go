@@ -15,10 +15,10 @@ import (
 
 const (
 	// A take-over waits for the old daemon, and an upgrade for a backup.
-	startPatience = 2 * time.Minute
+	startTimeout = 2 * time.Minute
 	// launchd starts a job some time after it has loaded it.
-	launchPatience = 2 * time.Second
-	askInterval    = 50 * time.Millisecond
+	launchTimeout = 2 * time.Second
+	askInterval   = 50 * time.Millisecond
 )
 
 // awaitDaemon waits until the service's own process answers in its home. A
@@ -26,7 +26,7 @@ const (
 // it is another daemon that answers.
 func (s Service) awaitDaemon(ctx context.Context, h home.Home) (status.Report, error) {
 	began := time.Now()
-	ctx, cancel := context.WithTimeout(ctx, startPatience)
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	for {
 		pid, err := answeringPID(ctx, h.Socket())
@@ -34,7 +34,7 @@ func (s Service) awaitDaemon(ctx context.Context, h home.Home) (status.Report, e
 		if err == nil && state.Running && pid == state.PID {
 			return state, nil
 		}
-		if ctx.Err() != nil || !state.Running && time.Since(began) > launchPatience {
+		if ctx.Err() != nil || !state.Running && time.Since(began) > launchTimeout {
 			return state, fmt.Errorf("the %s is installed, but its daemon does not answer in %s; %s", kind(s.System), h.Dir, s.whereToLook(state))
 		}
 		time.Sleep(askInterval)

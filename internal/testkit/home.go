@@ -18,8 +18,8 @@ import (
 	"taskd/internal/task"
 )
 
-// Patience is how long a test waits for what should happen at once.
-const Patience = time.Minute
+// Timeout is how long a test waits for what should happen at once.
+const Timeout = time.Minute
 
 // Home is a state folder whose tasks and daemon end with the test.
 type Home struct {
@@ -50,7 +50,7 @@ func HomeIn(t testing.TB, work string) *Home {
 
 // Command prepares taskd or taskctl to run in this home.
 func (h *Home) Command(program string, args ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(context.Background(), 5*Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), 5*Timeout)
 	h.T.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, filepath.Join(Bin, program), args...)
 	cmd.Dir, cmd.Env = h.Work, slices.Clone(h.Env)
@@ -148,9 +148,9 @@ func (h *Home) Close() {
 // Eventually waits for what no event announces, such as the death of a process.
 func Eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(Patience); !holds(); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(Timeout); !holds(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			t.Fatalf("still not so after %v: %s", Patience, what)
+			t.Fatalf("still not so after %v: %s", Timeout, what)
 		}
 	}
 }

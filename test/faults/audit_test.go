@@ -22,7 +22,7 @@ type auditor struct {
 }
 
 func audit(h *testkit.Home, jobs []*job, mayLose bool) {
-	if result := h.Try("wait", "--all", "--timeout", testkit.Patience.String()); result.Code == task.ExitStillRunning {
+	if result := h.Try("wait", "--all", "--timeout", testkit.Timeout.String()); result.Code == task.ExitStillRunning {
 		h.T.Fatalf("tasks never ended:\n%s", h.Ctl("list", "--state=queued,running,paused"))
 	}
 	a := &auditor{Home: h, client: h.Client(), ledger: readLedger(h), records: map[*job]task.Task{}, mayLose: mayLose}

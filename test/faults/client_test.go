@@ -171,7 +171,7 @@ func (c *client) call(input string, args ...string) (result testkit.Result, answ
 		return result, false
 	}
 	release := c.killer.expose(cmd.Process)
-	hung := time.AfterFunc(testkit.Patience, func() { _ = cmd.Process.Kill() })
+	hung := time.AfterFunc(testkit.Timeout, func() { _ = cmd.Process.Kill() })
 	_ = cmd.Wait()
 	if release(); !hung.Stop() {
 		c.T.Errorf("taskctl %q hung for %v", args, time.Since(began))

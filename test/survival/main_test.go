@@ -102,7 +102,7 @@ func awaitDeath(t testing.TB, pids ...int) {
 // expectEnd waits for a task, and compares the start of its outcome.
 func expectEnd(h *testkit.Home, id, outcome string) task.Task {
 	h.T.Helper()
-	h.Try("wait", id, "--timeout", testkit.Patience.String())
+	h.Try("wait", id, "--timeout", testkit.Timeout.String())
 	ended := h.Status(id)
 	if !strings.HasPrefix(ended.Outcome(), outcome) {
 		h.T.Fatalf("task %s is %s, want %s", id, ended.Outcome(), outcome)

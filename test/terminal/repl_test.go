@@ -35,7 +35,7 @@ func TestAPythonREPLIsDrivenThroughAPty(t *testing.T) {
 	h.Ctl("send", "repl", "answer")
 	prints("42\n>>> ")
 	h.Ctl("send", "repl", "--eof")
-	h.Ctl("wait", "repl", "--timeout", testkit.Patience.String())
+	h.Ctl("wait", "repl", "--timeout", testkit.Timeout.String())
 	if result := h.Try("send", "repl", "answer"); result.Code != task.ExitOwnFailure {
 		t.Errorf("a send after the end: %+v", result)
 	}

@@ -107,7 +107,7 @@ func (term *terminal) hasColour() bool {
 // sees waits for a screen that matches every pattern, and none that starts with "!".
 func (term *terminal) sees(patterns ...string) (screen string) {
 	term.t.Helper()
-	for deadline := time.Now().Add(testkit.Patience); ; time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(testkit.Timeout); ; time.Sleep(20 * time.Millisecond) {
 		screen = term.screen()
 		unmet := slices.IndexFunc(patterns, func(pattern string) bool {
 			pattern, absent := strings.CutPrefix(pattern, "!")

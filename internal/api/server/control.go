@@ -9,7 +9,7 @@ import (
 	"taskd/internal/task"
 )
 
-const defaultSendPatience = 10 * time.Second
+const defaultSendTimeout = 10 * time.Second
 
 // decodeSelection reads a request that must name a task.
 func (c *call) decodeSelection(request any, selection *api.Selection) error {
@@ -58,7 +58,7 @@ func (s *Server) send(c *call) (any, error) {
 	if len(q.Data) > api.MaxSendBytes {
 		return nil, task.Errorf(task.TooLarge, "one send takes at most %d bytes; send it in parts", api.MaxSendBytes)
 	}
-	return s.Engine.Send(c.context(), c.ref(), []byte(q.Data), q.EOF, orDefault(q.Timeout, defaultSendPatience))
+	return s.Engine.Send(c.context(), c.ref(), []byte(q.Data), q.EOF, orDefault(q.Timeout, defaultSendTimeout))
 }
 
 func (s *Server) remove(c *call) (any, error) {

@@ -50,7 +50,7 @@ func (s *Server) shutdown(c *call) (any, error) {
 	_, _ = fmt.Fprintf(conn, "HTTP/1.1 200 OK\r\nContent-Type: application/json\r\n%s: %s\r\nConnection: close\r\n\r\n", api.HeaderVersion, version.String())
 	_ = json.NewEncoder(conn).Encode(api.Stopped{Pid: new(os.Getpid())})
 	s.mu.Lock()
-	s.mourners = append(s.mourners, conn)
+	s.shutdownCallers = append(s.shutdownCallers, conn)
 	s.mu.Unlock()
 	s.stop(errStopping)
 	return nil, nil

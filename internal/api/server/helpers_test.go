@@ -55,7 +55,7 @@ func newCaller(t *testing.T) *caller {
 	h := testkit.NewHome(t)
 	h.Info()
 	dial := func(context.Context, string, string) (net.Conn, error) { return home.Dial(h.Socket()) }
-	client := &http.Client{Transport: &http.Transport{DialContext: dial, DisableKeepAlives: true}, Timeout: testkit.Patience}
+	client := &http.Client{Transport: &http.Transport{DialContext: dial, DisableKeepAlives: true}, Timeout: testkit.Timeout}
 	return &caller{h, client, must(legacy.NewRouter(loadDocument())), map[string]bool{}}
 }
 

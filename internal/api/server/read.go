@@ -28,8 +28,8 @@ func (s *Server) output(c *call) (any, error) {
 	defaultLines := parameter(c, "default_max_lines", 0, task.ParseLines)
 	cursor := c.integer("cursor", 0, 0, task.Unbounded)
 	lines := parameter(c, "lines", format.LineRange{}, task.ParseLineRange)
-	patience := parameter(c, "until", lifecycle.Patience{}, parseUntil)
-	patience.Limit = c.duration("wait", patience.Limit)
+	timeout := parameter(c, "until", lifecycle.ViewWait{}, parseUntil)
+	timeout.Limit = c.duration("wait", timeout.Limit)
 	settings, err := s.callersConfig(c)
 	if err == nil {
 		settings, err = settings.Override(c.query["set"])
@@ -41,15 +41,15 @@ func (s *Server) output(c *call) (any, error) {
 		options := settings.Options(asked.Or(stored), defaultLines)
 		options.Cursor, options.Lines = cursor, lines
 		return options
-	}, patience)
+	}, timeout)
 	return api.Output{View: view, Task: &t}, err
 }
 
-func parseUntil(option, text string) (lifecycle.Patience, error) {
+func parseUntil(option, text string) (lifecycle.ViewWait, error) {
 	if text != "end" {
-		return lifecycle.Patience{}, task.Errorf(task.Invalid, `%s can only be "end", got %.60q; /v1/wait waits for a pattern`, option, text)
+		return lifecycle.ViewWait{}, task.Errorf(task.Invalid, `%s can only be "end", got %.60q; /v1/wait waits for a pattern`, option, text)
 	}
-	return lifecycle.Patience{Limit: lifecycle.Forever, UntilEnd: true}, nil
+	return lifecycle.ViewWait{Limit: lifecycle.Forever, UntilEnd: true}, nil
 }
 
 func (s *Server) search(c *call) (any, error) {

@@ -24,9 +24,9 @@ import (
 )
 
 const (
-	headerPatience = 30 * time.Second
-	// drainPatience bounds how long a client that does not read holds up a shutdown.
-	drainPatience = 2 * time.Second
+	headerTimeout = 30 * time.Second
+	// drainTimeout bounds how long a client that does not read holds up a shutdown.
+	drainTimeout = 2 * time.Second
 )
 
 var errStopping = task.Errorf(task.Unavailable, "the daemon is shutting down; tasks go on, so ask again")
@@ -41,10 +41,10 @@ type Server struct {
 	stop    context.CancelCauseFunc
 	configs config.Cache
 
-	mu          sync.Mutex // guards the fields below
-	limits      config.Limits
-	configFault string
-	mourners    []net.Conn // callers of shutdown, who learn of the exit when the process hangs up
+	mu              sync.Mutex // guards the fields below
+	limits          config.Limits
+	configFault     string
+	shutdownCallers []net.Conn // callers of shutdown, who learn of the exit when the process hangs up
 }
 
 // Serve answers requests until ctx ends or a client asks for a shutdown.
@@ -61,13 +61,13 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	server := &http.Server{
 		Handler:           mux,
 		BaseContext:       func(net.Listener) context.Context { return base },
-		ReadHeaderTimeout: headerPatience,
+		ReadHeaderTimeout: headerTimeout,
 		ErrorLog:          slog.NewLogLogger(s.Log.Handler(), slog.LevelError),
 	}
 	go func() { stop(server.Serve(listener)) }()
 	<-base.Done()
 
-	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainPatience)
+	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
 	defer cancel()
 	if server.Shutdown(drain) != nil {
 		server.Close()

@@ -66,7 +66,7 @@ func (s *Server) submitBatch(c *call) (any, error) {
 }
 
 func (s *Server) run(c *call) (any, error) {
-	patience := lifecycle.Patience{Limit: c.duration("wait", lifecycle.Forever), UntilEnd: true}
+	timeout := lifecycle.ViewWait{Limit: c.duration("wait", lifecycle.Forever), UntilEnd: true}
 	defaultLines := parameter(c, "default_max_lines", 0, task.ParseLines)
 	spec, err := s.readSpec(c, false)
 	if err = cmp.Or(c.err, err); err != nil {
@@ -89,7 +89,7 @@ func (s *Server) run(c *call) (any, error) {
 	}
 	view, t, err := s.Engine.View(c.context(), task.RefTo(id), func(stored task.Budget) format.Options {
 		return settings.Options(asked.Or(stored), defaultLines)
-	}, patience)
+	}, timeout)
 	return api.Output{View: view, Task: &t}, err
 }
 

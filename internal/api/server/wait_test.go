@@ -61,9 +61,9 @@ func TestLongPollsReturnWhatHappensNext(t *testing.T) {
 
 	client, outputs, events := c.Client(), make(chan api.Output), make(chan api.Events)
 	go func() {
-		outputs <- must(client.Output(t.Context(), "1", api.OutputQuery{Cursor: first.Cursor, Wait: testkit.Patience}))
+		outputs <- must(client.Output(t.Context(), "1", api.OutputQuery{Cursor: first.Cursor, Wait: testkit.Timeout}))
 	}()
-	go func() { events <- must(client.Events(t.Context(), seq, testkit.Patience)) }()
+	go func() { events <- must(client.Events(t.Context(), seq, testkit.Timeout)) }()
 	c.Ctl("send", "1", "go")
 	equal(t, "second", (<-outputs).Content, "two\n")
 	c.Ctl("send", "1", "go")

@@ -127,7 +127,7 @@ func (a *attempt) supervise(tree *proc.Tree, streams *streams) {
 	a.mu.Unlock()
 	// Children that clean up during the grace are still heard.
 	a.awaitEnding()
-	_ = streams.output.SetReadDeadline(time.Now().Add(drainPatience))
+	_ = streams.output.SetReadDeadline(time.Now().Add(drainTimeout))
 	<-drained
 	a.awaitEnding()
 	streams.close()

@@ -178,6 +178,6 @@ func (c *Client) Pause(key Key, paused bool) func(context.Context) {
 }
 
 // Send writes to the attempt's input.
-func (c *Client) Send(ctx context.Context, key Key, data []byte, eof bool, patience time.Duration) error {
-	return c.call(ctx, request{Op: opSend, Key: key, Data: data, EOF: eof, Wait: patience})
+func (c *Client) Send(ctx context.Context, key Key, data []byte, eof bool, timeout time.Duration) error {
+	return c.call(ctx, request{Op: opSend, Key: key, Data: data, EOF: eof, Wait: timeout})
 }

@@ -18,9 +18,9 @@ import (
 const Verb = "keeper"
 
 const (
-	spawnPatience = 30 * time.Second
-	firstRedial   = time.Millisecond
-	lastRedial    = time.Second
+	spawnTimeout = 30 * time.Second
+	firstRedial  = time.Millisecond
+	lastRedial   = time.Second
 )
 
 // Spawn starts a keeper, which holds its lock by the time this returns.
@@ -51,7 +51,7 @@ func spawn(ctx context.Context, options Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, spawnPatience)
+	ctx, cancel := context.WithTimeout(ctx, spawnTimeout)
 	defer cancel()
 	return greet(ctx, conn)
 }

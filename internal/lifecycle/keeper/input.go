@@ -22,16 +22,16 @@ func newInput(file *os.File, terminal bool) *input {
 	return &input{file: file, terminal: terminal, turn: make(chan struct{}, 1)}
 }
 
-func (in *input) send(data []byte, eof bool, patience time.Duration) error {
+func (in *input) send(data []byte, eof bool, timeout time.Duration) error {
 	if in == nil {
 		return task.Errorf(task.Conflict, "the task has no input")
 	}
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(timeout)
 	select {
 	case in.turn <- struct{}{}:
 		defer func() { <-in.turn }()
-	case <-time.After(patience):
-		return notRead(0, len(data), patience)
+	case <-time.After(timeout):
+		return notRead(0, len(data), timeout)
 	}
 	size := len(data)
 	if size > 0 {
@@ -48,7 +48,7 @@ func (in *input) send(data []byte, eof bool, patience time.Duration) error {
 	n, err := in.file.Write(data)
 	switch {
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return notRead(min(n, size), size, patience)
+		return notRead(min(n, size), size, timeout)
 	case err != nil && size > 0:
 		return task.Errorf(task.Conflict, "the task's input is closed; it took %d of %d bytes", min(n, size), size)
 	case eof && !in.terminal:
@@ -57,6 +57,6 @@ func (in *input) send(data []byte, eof bool, patience time.Duration) error {
 	return nil
 }
 
-func notRead(taken, size int, patience time.Duration) error {
-	return task.Errorf(task.Timeout, "the task is not reading its input: %d of %d bytes were delivered in %v; send the rest when it reads", taken, size, patience)
+func notRead(taken, size int, timeout time.Duration) error {
+	return task.Errorf(task.Timeout, "the task is not reading its input: %d of %d bytes were delivered in %v; send the rest when it reads", taken, size, timeout)
 }

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// drainPatience is how long a child that outlives its task may go on printing.
-	drainPatience = 2 * time.Second
+	// drainTimeout is how long a child that outlives its task may go on printing.
+	drainTimeout  = 2 * time.Second
 	readSize      = 512 << 10
 	usualPipeSize = 64 << 10
 	grownPipeSize = 1 << 20

@@ -15,7 +15,7 @@ const (
 	lastRecheck  = 200 * time.Millisecond
 	// A process that outlives SIGKILL this long is stuck in the kernel or belongs
 	// to another user.
-	killPatience  = 5 * time.Second
+	killTimeout   = 5 * time.Second
 	maxStopRounds = 20
 )
 
@@ -132,7 +132,7 @@ func (t *Tree) End(force <-chan struct{}) {
 
 // Kill sends SIGKILL until no member is left.
 func (t *Tree) Kill() {
-	deadline := time.Now().Add(killPatience)
+	deadline := time.Now().Add(killTimeout)
 	if t.Cgroup != "" && t.Boot == bootID() {
 		killCgroup(t.Cgroup)
 	}
