@@ -38,6 +38,17 @@ type Options struct {
 	Argv     []string  // a hint for auto
 	Failed   bool      // a hint for auto: the command did not succeed
 	Condense Condense
+
+	Stopped      bool      // a hint: a timeout or a signal ended the command
+	AttemptStart int64     // where the output of the latest attempt begins
+	Baseline     *Baseline // nil for none
+	Encoding     string    // of the output; empty for UTF-8
+}
+
+// Baseline is the output of a run of the same command that passed.
+type Baseline struct {
+	Source
+	Name string // as a header names it: "task 12", or a file's path
 }
 
 // LineRange is 1-based and inclusive. First is 0 when unset, and Last is 0 for
@@ -50,6 +61,7 @@ type View struct {
 	Truncated bool   `json:"was_truncated"`
 	Name      string `json:"view"`
 	Cursor    int64  `json:"cursor"`
+	Compared  bool   `json:"-"` // the baseline was used
 }
 
 // Condense holds the settings of the condensed views.
