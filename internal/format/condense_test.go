@@ -91,8 +91,8 @@ func TestSwitches(t *testing.T) {
 			c.off(&one.Condense)
 			all.Condense.Enabled = false
 			equal(t, render(t, source(text), on).Name, view)
-			equal(t, render(t, source(text), one), View{text, false, "tail", int64(len(text))})
-			equal(t, render(t, source(text), all), View{text, false, "tail", int64(len(text))})
+			equal(t, render(t, source(text), one), View{Content: text, Truncated: false, Name: "tail", Cursor: int64(len(text))})
+			equal(t, render(t, source(text), all), View{Content: text, Truncated: false, Name: "tail", Cursor: int64(len(text))})
 		}
 	}
 }
@@ -227,7 +227,7 @@ func TestAViewStopsAtTheFirstFailedRead(t *testing.T) {
 		},
 		"match": func(src Source) error { _, _, err := Match(src, regexp.MustCompile("absent"), 1); return err },
 		"lines": func(src Source) error {
-			_, err := Render(src, Options{Lines: LineRange{3, 0}, MaxChars: 99})
+			_, err := Render(src, Options{Lines: LineRange{First: 3, Last: 0}, MaxChars: 99})
 			return err
 		},
 	}

@@ -1,32 +1,22 @@
 // Package format turns a task's output into a view within a budget. It is
-// pure: bytes come from an io.ReaderAt, and it imports nothing else of ours.
+// pure: bytes come from an io.ReaderAt, and of ours it imports only the
+// packages below it.
 package format
 
-import "io"
+import "taskd/internal/format/text"
 
-// Source is the output of one task. Offsets count all that the task wrote,
-// dropped bytes included.
-type Source struct {
-	Data    io.ReaderAt // readable from 0 to Size, outside Gaps
-	Size    int64
-	Gaps    []Gap  // ascending, never empty or touching
-	Marks   []Mark // sparse line index, ascending; may be empty
-	Path    string // the file that holds the output; empty for a pipe that was not kept
-	Removed bool   // the output was deleted: one gap covers all of it
-	Growing bool   // more may come, so a view stops before an incomplete character
-}
+// The types that callers fill in.
+type (
+	Mark      = text.Mark
+	Gap       = text.Gap
+	LineRange = text.LineRange
+)
 
-// Mark says how many newlines stand before an offset.
-type Mark struct {
-	Offset   int64 `json:"o"`
-	Newlines int64 `json:"n"`
-}
+// Printable makes one line harmless for a terminal.
+func Printable(s string) string { return text.Printable(s) }
 
-// Gap is a range of output that was dropped. Its marks keep line numbers true.
-type Gap struct {
-	Start Mark `json:"start"`
-	End   Mark `json:"end"`
-}
+// Plain returns s without escape sequences, control characters and redraws.
+func Plain(s string) string { return text.Plain(s) }
 
 // Options select a view and its budget.
 type Options struct {
@@ -50,10 +40,6 @@ type Baseline struct {
 	Source
 	Name string // as a header names it: "task 12", or a file's path
 }
-
-// LineRange is 1-based and inclusive. First is 0 when unset, and Last is 0 for
-// a range that runs to the end.
-type LineRange struct{ First, Last int64 }
 
 // View is the part of the output that is handed back.
 type View struct {

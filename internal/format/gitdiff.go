@@ -5,24 +5,28 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"taskd/internal/format/text"
 )
 
 func isDiff(s sample) bool {
-	for len(s.lines) > 1 && (isStatLine(s.lines[0]) || starts(s.lines[0], "Only in ")) {
+	for len(s.lines) > 1 && (isStatLine(s.lines[0]) || text.Starts(s.lines[0], "Only in ")) {
 		s.lines = s.lines[1:]
 	}
-	opens := func(line []byte) bool { return opensFile(line) || starts(line, "--- ") }
+	opens := func(line []byte) bool { return opensFile(line) || text.Starts(line, "--- ") }
 	fromCommit := s.opensWith(1, func(line []byte) bool { return commitHash(line) != nil || opensMail(line) })
 	return (s.opensWith(3, opens) || fromCommit && s.opensWith(len(s.lines), opensFile)) &&
-		s.opensWith(len(s.lines), func(line []byte) bool { return startsAny(line, "@@ -", "@@@ -", "index ", "rename to ", "new mode ") }) &&
+		s.opensWith(len(s.lines), func(line []byte) bool {
+			return text.StartsAny(line, "@@ -", "@@@ -", "index ", "rename to ", "new mode ")
+		}) &&
 		s.mostly(func(line []byte) bool {
-			return isDiffLine(line) || fromCommit && (isCommitLine(line) || commitHash(line) != nil || startsAny(line, "From ", "From: ", "Subject: "))
+			return isDiffLine(line) || fromCommit && (isCommitLine(line) || commitHash(line) != nil || text.StartsAny(line, "From ", "From: ", "Subject: "))
 		})
 }
 
 // opensMail recognises the first line of git format-patch, whose date never changes.
 func opensMail(line []byte) bool {
-	return starts(line, "From ") && bytes.HasSuffix(line, []byte(" Mon Sep 17 00:00:00 2001"))
+	return text.Starts(line, "From ") && bytes.HasSuffix(line, []byte(" Mon Sep 17 00:00:00 2001"))
 }
 
 // A change is a line of a diff that the view can show.
@@ -73,37 +77,37 @@ func readDiff(src Source, opt Options) (*diffSummary, error) {
 	d := &diffSummary{}
 	var parser diffParser
 	var hunk []byte
-	lines := newLineReader(src, opt.Cursor)
-	next, first, headSize := lines.first, lines.first, 0
-	for lines.next() {
-		if lines.number != next { // dropped output: the counts of the hunk no longer hold
+	lines := text.NewReader(text.Source(src), opt.Cursor)
+	next, first, headSize := lines.First, lines.First, 0
+	for lines.Next() {
+		if lines.Number != next { // dropped output: the counts of the hunk no longer hold
 			parser.oldLeft, parser.miscounted, hunk = min(parser.oldLeft, 1), true, hunk[:0]
-			first = lines.number
+			first = lines.Number
 		}
-		next = lines.number + 1
-		text := lines.text
-		if parser.columns > 0 && len(lines.raw) > len(text) {
-			text = withSign(lines)
+		next = lines.Number + 1
+		content := lines.Text
+		if parser.columns > 0 && len(lines.Raw) > len(content) {
+			content = withSign(lines)
 		}
-		switch role := parser.parse(text, lines.number); {
+		switch role := parser.parse(content, lines.Number); {
 		case role == diffOpening:
 			d.addFile(parser.previous, opt.MaxChars)
 			hunk = hunk[:0]
 		case role == diffHunk:
-			hunk = appendLine(hunk[:0], text)
-		case role == diffSkipped || len(text) == 0:
+			hunk = appendLine(hunk[:0], content)
+		case role == diffSkipped || len(content) == 0:
 		default:
 			c := d.slot(len(d.head) < headLines && headSize <= 4*opt.MaxChars, tailLines)
-			c.text, c.first, c.number = appendLine(append(c.text[:0], hunk...), text), first, lines.number
+			c.text, c.first, c.number = appendLine(append(c.text[:0], hunk...), content), first, lines.Number
 			if role == diffStray {
-				d.strays.add(row{string(c.text), first, lines.number}, opt.MaxChars)
+				d.strays.add(row{string(c.text), first, lines.Number}, opt.MaxChars)
 			}
 			first, hunk, headSize = next, hunk[:0], headSize+len(c.text)
 		}
 	}
 	d.addFile(parser.file, opt.MaxChars)
 	var err error
-	d.all, err = lines.finish()
+	d.all, err = lines.Finish()
 	d.closeRing(tailLines, first)
 	return d, err
 }
@@ -112,13 +116,13 @@ func readDiff(src Source, opt Options) (*diffSummary, error) {
 const maxEndLines = 10000
 
 // withSign keeps the sign of a changed line that holds a carriage return.
-func withSign(lines *lineReader) []byte {
-	return bytes.ReplaceAll(lines.cleaner.strip(lines.raw), []byte("\r"), nil)
+func withSign(lines *text.Reader) []byte {
+	return bytes.ReplaceAll(new(text.Cleaner).Strip(lines.Raw), []byte("\r"), nil)
 }
 
 func appendLine(to, line []byte) []byte {
-	if len(line) > lineWidth {
-		return append(append(to, clip(line)...), '\n')
+	if len(line) > text.LineWidth {
+		return append(append(to, text.Clip(line)...), '\n')
 	}
 	return append(append(to, line...), '\n')
 }
@@ -152,7 +156,7 @@ func (d *diffSummary) addFile(f diffFile, maxChars int) {
 		d.unlisted = d.unlisted.plus(f)
 	default:
 		d.files = append(d.files, f)
-		d.fileChars += chars(f.String())
+		d.fileChars += text.Chars(f.String())
 	}
 }
 
@@ -182,7 +186,7 @@ func (d *diffSummary) layOut(changes []change, files int) string {
 			out.WriteString(gapMarker(next, c.first-1))
 		}
 		nameUpTo(c.number)
-		out.WriteString(valid(string(c.text)))
+		out.WriteString(text.Valid(string(c.text)))
 		next = c.number + 1
 	}
 	if next < d.end || files < len(d.files) {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"taskd/internal/format/text"
 )
 
 // A diffFile is one file of a diff.
@@ -55,25 +57,25 @@ type diffParser struct {
 }
 
 func opensFile(line []byte) bool {
-	return startsAny(line, "diff --git ", "diff --cc ", "diff --combined ")
+	return text.StartsAny(line, "diff --git ", "diff --cc ", "diff --combined ")
 }
 
 // isDiffLine recognises the lines of a diff without knowing their place.
 func isDiffLine(line []byte) bool {
-	return len(line) == 0 || startsAny(line, " ", "+", "-", "@@", `\ `, "diff -", "index ", "new file mode ", "deleted file mode ",
+	return len(line) == 0 || text.StartsAny(line, " ", "+", "-", "@@", `\ `, "diff -", "index ", "new file mode ", "deleted file mode ",
 		"old mode ", "new mode ", "similarity index ", "dissimilarity index ", "rename ", "copy ", "Binary files ", "Only in ")
 }
 
 // isStatLine recognises what --stat says of a file or of all, which the view says itself.
 func isStatLine(line []byte) bool {
-	if !starts(line, " ") || indentation(line) != 1 {
+	if !text.Starts(line, " ") || text.Indentation(line) != 1 {
 		return false
 	}
 	if bar := bytes.LastIndex(line, []byte(" | ")); bar > 0 {
 		size := bytes.TrimLeft(line[bar+2:], " ")
-		return starts(size, "Bin") || digits(size) > 0 && len(bytes.Trim(size[digits(size):], " +-")) == 0
+		return text.Starts(size, "Bin") || text.Digits(size) > 0 && len(bytes.Trim(size[text.Digits(size):], " +-")) == 0
 	}
-	return digits(line[1:]) > 0 && startsAny(line[1+digits(line[1:]):], " file changed", " files changed")
+	return text.Digits(line[1:]) > 0 && text.StartsAny(line[1+text.Digits(line[1:]):], " file changed", " files changed")
 }
 
 func (p *diffParser) parse(line []byte, number int64) diffRole {
@@ -81,7 +83,7 @@ func (p *diffParser) parse(line []byte, number int64) diffRole {
 		if role, ok := p.parseHunkLine(line); ok {
 			return role
 		}
-		if !starts(line, "@@") && p.oldLeft > 0 && !opensFile(line) {
+		if !text.Starts(line, "@@") && p.oldLeft > 0 && !opensFile(line) {
 			return diffStray // stderr came between
 		}
 		p.columns = 0
@@ -90,13 +92,13 @@ func (p *diffParser) parse(line []byte, number int64) diffRole {
 	case opensFile(line):
 		p.open(nameInOpening(line), number)
 		return diffOpening
-	case starts(line, "diff -"): // of diff -r, which names the file again below
+	case text.Starts(line, "diff -"): // of diff -r, which names the file again below
 		p.inHeader = false
 		return diffSkipped
-	case starts(line, "--- ") && !p.inHeader:
+	case text.Starts(line, "--- ") && !p.inHeader:
 		p.open(nameInHeader(line[4:]), number)
 		return diffOpening
-	case starts(line, "@@") && p.file.line > 0:
+	case text.Starts(line, "@@") && p.file.line > 0:
 		p.columns = max(len(line)-len(bytes.TrimLeft(line, "@"))-1, 1)
 		p.inHeader, p.miscounted, p.oldLeft = false, false, oldLength(line)
 		return diffHunk
@@ -127,7 +129,7 @@ func (p *diffParser) parseBetweenFiles(line []byte) diffRole {
 		p.within = signature
 	case p.within == signature:
 		p.within = noPreamble
-	case p.within == mailPreamble, p.within == commitPreamble && isCommitLine(line), startsAny(line, "Only in ", "Binary files "):
+	case p.within == mailPreamble, p.within == commitPreamble && isCommitLine(line), text.StartsAny(line, "Only in ", "Binary files "):
 	default:
 		return diffStray
 	}
@@ -139,10 +141,10 @@ func (p *diffParser) open(name string, number int64) {
 }
 
 func (p *diffParser) parseHunkLine(line []byte) (role diffRole, ok bool) {
-	if p.oldLeft <= 0 && (starts(line, "--- ") || string(line) == "-- ") {
+	if p.oldLeft <= 0 && (text.Starts(line, "--- ") || string(line) == "-- ") {
 		return 0, false
 	}
-	if p.oldLeft <= 0 && p.columns == 1 && !p.miscounted && starts(line, " ") && !isStatLine(line) {
+	if p.oldLeft <= 0 && p.columns == 1 && !p.miscounted && text.Starts(line, " ") && !isStatLine(line) {
 		return diffStray, true // the hunk has had all its context
 	}
 	role = diffSkipped
@@ -172,27 +174,27 @@ func (p *diffParser) parseHunkLine(line []byte) (role diffRole, ok bool) {
 
 func (p *diffParser) parseHeader(line []byte) bool {
 	switch f := &p.file; {
-	case starts(line, "new file mode "):
+	case text.Starts(line, "new file mode "):
 		f.status = "new"
-	case starts(line, "deleted file mode "):
+	case text.Starts(line, "deleted file mode "):
 		f.status = "deleted"
-	case starts(line, "new mode "):
-		f.status = "mode " + clip(line[len("new mode "):])
-	case starts(line, "rename from "):
+	case text.Starts(line, "new mode "):
+		f.status = "mode " + text.Clip(line[len("new mode "):])
+	case text.Starts(line, "rename from "):
 		f.status, f.oldName = "renamed", unquoted(line[len("rename from "):])
-	case starts(line, "copy from "):
+	case text.Starts(line, "copy from "):
 		f.status, f.oldName = "copied", unquoted(line[len("copy from "):])
-	case startsAny(line, "rename to ", "copy to "):
+	case text.StartsAny(line, "rename to ", "copy to "):
 		_, name, _ := bytes.Cut(line, []byte(" to "))
 		f.name = unquoted(name)
-	case starts(line, "+++ "):
-		if f.oldName == "" && !starts(line, "+++ /dev/null") {
+	case text.Starts(line, "+++ "):
+		if f.oldName == "" && !text.Starts(line, "+++ /dev/null") {
 			f.name = nameInHeader(line[4:])
 		}
-	case startsAny(line, "Binary files ", "GIT binary patch"):
+	case text.StartsAny(line, "Binary files ", "GIT binary patch"):
 		f.binary, p.inBinary = true, line[0] == 'G'
 	default:
-		return startsAny(line, "--- ", "index ", "old mode ", "mode ", "similarity index ", "dissimilarity index ")
+		return text.StartsAny(line, "--- ", "index ", "old mode ", "mode ", "similarity index ", "dissimilarity index ")
 	}
 	return true
 }
@@ -200,11 +202,11 @@ func (p *diffParser) parseHeader(line []byte) bool {
 // oldLength reads how many lines of the old file a hunk covers.
 func oldLength(header []byte) int64 {
 	_, span, _ := bytes.Cut(header, []byte("-"))
-	span = span[digits(span):]
-	if !starts(span, ",") {
+	span = span[text.Digits(span):]
+	if !text.Starts(span, ",") {
 		return 1
 	}
-	n, _ := strconv.ParseInt(string(span[1:1+digits(span[1:])]), 10, 64)
+	n, _ := strconv.ParseInt(string(span[1:1+text.Digits(span[1:])]), 10, 64)
 	return n
 }
 
@@ -216,7 +218,7 @@ func nameInOpening(line []byte) string {
 		return unquoted(bytes.SplitN(line, []byte(" "), 3)[2])
 	}
 	middle := len(names) / 2
-	if !starts(names[middle:], " ") {
+	if !text.Starts(names[middle:], " ") {
 		middle = bytes.LastIndexByte(names, ' ')
 	}
 	return nameInHeader(names[middle+1:])
@@ -233,7 +235,7 @@ func nameInHeader(field []byte) string {
 
 // unquoted undoes git's quoting of a name, but for characters that do not print.
 func unquoted(field []byte) string {
-	name := clip(field)
+	name := text.Clip(field)
 	if !strings.HasPrefix(name, `"`) {
 		return name
 	}

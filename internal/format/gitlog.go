@@ -3,6 +3,8 @@ package format
 import (
 	"bytes"
 	"slices"
+
+	"taskd/internal/format/text"
 )
 
 const shortHash = 7
@@ -10,12 +12,12 @@ const shortHash = 7
 // gitLog gives one line for each commit: its short hash and its subject.
 func gitLog(src Source, opt Options) (View, error) {
 	log := commitList{opt: opt}
-	lines := newLineReader(src, opt.Cursor)
-	for (!log.full || seeksStrays(lines, opt)) && lines.next() {
+	lines := text.NewReader(text.Source(src), opt.Cursor)
+	for (!log.full || seeksStrays(lines, opt)) && lines.Next() {
 		log.read(lines)
 	}
 	log.endLog()
-	return log.view(lines, opt)
+	return log.view(&lineReader{Reader: lines}, opt)
 }
 
 // A commitList follows a log of commits, also past those that it has room for.
@@ -29,43 +31,43 @@ type commitList struct {
 	trailing strays
 }
 
-func (c *commitList) read(lines *lineReader) {
-	text := lines.text
+func (c *commitList) read(lines *text.Reader) {
+	content := lines.Text
 	c.full = c.full || c.chars > c.opt.MaxChars
-	c.inPatch = c.inPatch || starts(text, "diff --")
-	switch hash := commitHash(text); {
+	c.inPatch = c.inPatch || text.Starts(content, "diff --")
+	switch hash := commitHash(content); {
 	case hash != nil:
 		if !c.afterBlank {
 			c.endLog()
 		}
 		if c.full = c.full || c.items >= c.opt.Condense.GitLog.Max; !c.full {
-			c.add(string(hash[:shortHash])+" |", lines.number)
+			c.add(string(hash[:shortHash])+" |", lines.Number)
 			c.items++
 		}
 		c.inCommit, c.wantsSubject, c.inPatch, c.trailing = true, true, false, strays{}
-	case c.inCommit && (isCommitLine(text) || c.inPatch && isDiffLine(text) || isChangedPath(text)) && (c.full || c.absorb(lines.number)):
+	case c.inCommit && (isCommitLine(content) || c.inPatch && isDiffLine(content) || isChangedPath(content)) && (c.full || c.absorb(lines.Number)):
 		c.readInCommit(lines)
 	default:
 		c.endLog()
 		c.inCommit = false
 		c.strays.addLine(lines, c.opt.MaxChars)
 		if !c.full {
-			c.add(clip(text), lines.number)
+			c.add(text.Clip(content), lines.Number)
 		}
 	}
-	c.afterBlank = len(withoutGraph(text)) == 0
+	c.afterBlank = len(withoutGraph(content)) == 0
 }
 
-func (c *commitList) readInCommit(lines *lineReader) {
-	switch text := lines.text; {
-	case c.wantsSubject && !c.inPatch && len(messageLine(text)) > 0:
+func (c *commitList) readInCommit(lines *text.Reader) {
+	switch content := lines.Text; {
+	case c.wantsSubject && !c.inPatch && len(messageLine(content)) > 0:
 		if c.wantsSubject = false; !c.full {
-			subject := clip(messageLine(text))
+			subject := text.Clip(messageLine(content))
 			c.rows[len(c.rows)-1].text += " " + subject
-			c.chars += chars(subject)
+			c.chars += text.Chars(subject)
 		}
 	case !c.opt.Failed:
-	case len(text) == 0 || text[0] == ' ' && !isStatLine(text[indentation(text)-1:]) && (c.inPatch || !c.wantsSubject):
+	case len(content) == 0 || content[0] == ' ' && !isStatLine(content[text.Indentation(content)-1:]) && (c.inPatch || !c.wantsSubject):
 		c.trailing.addLine(lines, c.opt.MaxChars)
 	default:
 		c.trailing = strays{}
@@ -81,7 +83,7 @@ func (c *commitList) endLog() {
 			c.rows[last].last = min(c.rows[last].last, r.first-1)
 		}
 		if !c.full {
-			c.rows, c.chars = append(c.rows, r), c.chars+chars(r.text)+1
+			c.rows, c.chars = append(c.rows, r), c.chars+text.Chars(r.text)+1
 		}
 	}
 	c.trailing = strays{}
@@ -89,7 +91,7 @@ func (c *commitList) endLog() {
 
 func isGitLog(s sample) bool {
 	return s.opensWith(3, func(line []byte) bool { return commitHash(line) != nil }) &&
-		s.opensWith(12, func(line []byte) bool { return starts(withoutGraph(line), "Author:") }) &&
+		s.opensWith(12, func(line []byte) bool { return text.Starts(withoutGraph(line), "Author:") }) &&
 		s.mostly(func(line []byte) bool { return commitHash(line) != nil || isCommitLine(line) }) &&
 		!slices.ContainsFunc(s.lines, opensFile)
 }
@@ -113,20 +115,20 @@ func commitHash(line []byte) []byte {
 
 // isCommitLine recognises a commit's headers, message and statistics.
 func isCommitLine(line []byte) bool {
-	return len(line) == 0 || startsAny(line, " ", "|", "Author:", "AuthorDate:", "Commit:", "CommitDate:", "Date:", "Merge:", "Notes:", "Reflog", "gpg:")
+	return len(line) == 0 || text.StartsAny(line, " ", "|", "Author:", "AuthorDate:", "Commit:", "CommitDate:", "Date:", "Merge:", "Notes:", "Reflog", "gpg:")
 }
 
 // isChangedPath recognises the lines of --name-status and --numstat.
 func isChangedPath(line []byte) bool {
 	tab := bytes.IndexByte(line, '\t')
-	return tab > 0 && tab <= 1+digits(line[1:])
+	return tab > 0 && tab <= 1+text.Digits(line[1:])
 }
 
 // messageLine returns the text of a line of a commit message, and nil for a header.
 func messageLine(line []byte) []byte {
-	graph, text, indented := bytes.Cut(line, []byte("    "))
-	if !indented || len(withoutGraph(graph)) > 0 || startsAny(withoutGraph(text), "Author:", "Date:  ", "Merge: ") {
+	graph, content, indented := bytes.Cut(line, []byte("    "))
+	if !indented || len(withoutGraph(graph)) > 0 || text.StartsAny(withoutGraph(content), "Author:", "Date:  ", "Merge: ") {
 		return nil
 	}
-	return bytes.TrimSpace(text)
+	return bytes.TrimSpace(content)
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"taskd/internal/format/text"
 )
 
 const (
@@ -22,13 +24,13 @@ func parseMatch(line []byte) (m grepMatch, ok bool) {
 		return m, false
 	}
 	rest := line[colon+1:]
-	n := digits(rest)
-	isClock := colon >= 2 && startsLike(line[colon-2:], "00:00:00") || digits(line) == colon
-	if n == 0 || !starts(rest[n:], ":") || isClock {
+	n := text.Digits(rest)
+	isClock := colon >= 2 && text.StartsLike(line[colon-2:], "00:00:00") || text.Digits(line) == colon
+	if n == 0 || !text.Starts(rest[n:], ":") || isClock {
 		return m, false
 	}
 	m = grepMatch{file: line[:colon], line: rest[:n], text: rest[n+1:]}
-	if n = digits(m.text); n > 0 && starts(m.text[n:], ":") {
+	if n = text.Digits(m.text); n > 0 && text.Starts(m.text[n:], ":") {
 		m.text = m.text[n+1:]
 	}
 	return m, true
@@ -37,8 +39,8 @@ func parseMatch(line []byte) (m grepMatch, ok bool) {
 // isContext recognises what -C adds: lines of the form file-line-text, and the dashes between groups.
 func isContext(line []byte) bool {
 	word, _, _ := bytes.Cut(line[:min(len(line), longestPath)], []byte(" "))
-	for rest, found := word, len(word) > 0 && isLetter(word[0]) || startsAny(word, ".", "/", "_"); found; {
-		if _, rest, found = bytes.Cut(rest, []byte("-")); digits(rest) > 0 && starts(rest[digits(rest):], "-") {
+	for rest, found := word, len(word) > 0 && text.IsLetter(word[0]) || text.StartsAny(word, ".", "/", "_"); found; {
+		if _, rest, found = bytes.Cut(rest, []byte("-")); text.Digits(rest) > 0 && text.Starts(rest[text.Digits(rest):], "-") {
 			return true
 		}
 	}
@@ -47,18 +49,18 @@ func isContext(line []byte) bool {
 
 // hasSeverity tells a compiler's diagnostic from a match.
 func (m grepMatch) hasSeverity() bool {
-	return startsAny(m.text, " error:", " error ", " error[", " fatal error", " warning:", " warning ", " Error:", " Warning:", " note:")
+	return text.StartsAny(m.text, " error:", " error ", " error[", " fatal error", " warning:", " warning ", " Error:", " Warning:", " note:")
 }
 
 func isGrep(s sample) bool {
 	searched := s.ran("grep", "egrep", "rg", "ag", "ack")
 	diagnostic := func(line []byte) bool {
 		m, ok := parseMatch(line)
-		return ok && (m.hasSeverity() || s.failed && indentation(m.text) == 1 && m.text[0] == ' ')
+		return ok && (m.hasSeverity() || s.failed && text.Indentation(m.text) == 1 && m.text[0] == ' ')
 	}
 	return s.mostly(func(line []byte) bool {
 		_, ok := parseMatch(line)
-		return ok || startsAny(line, "grep: ", "Binary file ")
+		return ok || text.StartsAny(line, "grep: ", "Binary file ")
 	}) && (searched || !slices.ContainsFunc(s.lines, diagnostic))
 }
 
@@ -77,19 +79,19 @@ func grep(src Source, opt Options) (View, error) {
 	var matches, size int
 	var others strays
 	known := map[string]int{}
-	lines := newLineReader(src, opt.Cursor)
-	for full := false; (!full || seeksStrays(lines, opt)) && lines.next(); {
-		m, isMatch := parseMatch(lines.text)
-		if !isMatch && !isContext(lines.text) {
+	lines := text.NewReader(text.Source(src), opt.Cursor)
+	for full := false; (!full || seeksStrays(lines, opt)) && lines.Next(); {
+		m, isMatch := parseMatch(lines.Text)
+		if !isMatch && !isContext(lines.Text) {
 			others.addLine(lines, opt.MaxChars)
 		}
 		if full = full || size > opt.MaxChars; full {
 			continue
 		}
-		here := row{first: lines.number, last: lines.number}
+		here := row{first: lines.Number, last: lines.Number}
 		key = append(append(append(key[:0], m.file...), 0), m.text...)
-		if i, repeated := known[string(key)]; repeated && lines.whole && rows[len(rows)-1].last == lines.number-1 {
-			rows[len(rows)-1].last = lines.number
+		if i, repeated := known[string(key)]; repeated && lines.Whole && rows[len(rows)-1].last == lines.Number-1 {
+			rows[len(rows)-1].last = lines.Number
 			if rows[i].count++; rows[i].count <= listedRepeats {
 				rows[i].lines = append(rows[i].lines, string(m.line))
 			}
@@ -98,16 +100,16 @@ func grep(src Source, opt Options) (View, error) {
 		if full = matches >= opt.Condense.Grep.Max; full {
 			continue
 		}
-		here.text = clip(lines.text[len(m.file):])
-		size += chars(here.text) + 1
+		here.text = text.Clip(lines.Text[len(m.file):])
+		size += text.Chars(here.text) + 1
 		if isMatch {
-			if matches++; len(m.text) <= lineWidth {
+			if matches++; len(m.text) <= text.LineWidth {
 				known[string(key)] = len(rows)
 			}
 		}
-		rows = append(rows, grepRow{here, valid(string(m.file)), 1, []string{string(m.line)}})
+		rows = append(rows, grepRow{here, text.Valid(string(m.file)), 1, []string{string(m.line)}})
 	}
-	all, err := lines.finish()
+	all, err := lines.Finish()
 	if err != nil || matches == 0 {
 		return View{}, err
 	}
@@ -136,7 +138,7 @@ func (r grepRow) repeats() string {
 	}
 	where := strings.Join(r.lines, ", ")
 	if r.count > len(r.lines) {
-		where += ", " + ellipsis
+		where += ", " + text.Ellipsis
 	}
 	return fmt.Sprintf(" [%d times: lines %s]", r.count, where)
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"unicode/utf8"
+
+	"taskd/internal/format/text"
 )
 
 // head gives the output from the cursor on. Each page moves the cursor forward
@@ -52,21 +54,21 @@ func readPage(src Source, from Mark, bounds pageBounds) (page, error) {
 	}
 	open := func() bool { return room > 0 && lines > 0 && p.end.Newlines < bounds.lastLine }
 	for p.end.Offset < src.Size && open() {
-		if gap, dropped := src.gapAt(p.end.Offset); dropped {
-			marker := gap.marker() + "\n"
+		if gap, dropped := src.GapAt(p.end.Offset); dropped {
+			marker := dropMarker(gap) + "\n"
 			if len(p.text) > 0 && p.text[len(p.text)-1] != '\n' {
 				marker = "\n" + marker
 			}
 			if len(p.text) > 0 && len(marker) > room {
 				break
 			}
-			p.text = append(p.text, firstChars(marker, room)...)
+			p.text = append(p.text, text.FirstChars(marker, room)...)
 			p.end, p.dropped = gap.End, true
 			room -= len(marker)
 			continue
 		}
-		_, to := src.stored(p.end.Offset)
-		data, err := src.read(p.end.Offset, min(to, p.end.Offset+int64(room)*utf8.UTFMax))
+		_, to := src.Stored(p.end.Offset)
+		data, err := src.Read(p.end.Offset, min(to, p.end.Offset+int64(room)*utf8.UTFMax))
 		if err != nil {
 			return page{}, err
 		}

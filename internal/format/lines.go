@@ -1,7 +1,6 @@
 package format
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 	"strconv"
@@ -10,7 +9,7 @@ import (
 // lineRange gives the lines that opt.Lines names. A cut falls between lines,
 // unless the first of them is already too long.
 func lineRange(src Source, opt Options) (View, error) {
-	from, err := lineStart(src, opt.Lines.First)
+	from, err := src.LineStart(opt.Lines.First)
 	if err != nil {
 		return View{}, err
 	}
@@ -42,30 +41,4 @@ func lineRange(src Source, opt Options) (View, error) {
 	}
 	page.text = append(page.text, trailer(page.end)...)
 	return page.view(viewLines), err
-}
-
-// lineStart finds where a line starts: in a gap, if it starts in one, and at
-// the end of the output if there is no such line.
-func lineStart(src Source, line int64) (Mark, error) {
-	at := src.lastMark(func(m Mark) bool { return m.Newlines < line-1 && m.Offset <= src.Size })
-	buf := make([]byte, min(readSize, src.Size-at.Offset))
-	for at.Newlines < line-1 && at.Offset < src.Size {
-		if _, dropped := src.gapAt(at.Offset); dropped {
-			break
-		}
-		_, to := src.stored(at.Offset)
-		chunk := buf[:min(int64(len(buf)), to-at.Offset)]
-		if err := src.fill(chunk, at.Offset); err != nil {
-			return at, err
-		}
-		if n := int64(bytes.Count(chunk, []byte{'\n'})); at.Newlines+n < line-1 {
-			at = Mark{at.Offset + int64(len(chunk)), at.Newlines + n}
-			continue
-		}
-		for at.Newlines < line-1 {
-			next := bytes.IndexByte(chunk, '\n') + 1
-			at, chunk = Mark{at.Offset + int64(next), at.Newlines + 1}, chunk[next:]
-		}
-	}
-	return at, nil
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+
+	"taskd/internal/format/text"
 )
 
 // longListing matches a line of ls -l, and captures the kind, the size and the name.
@@ -27,7 +29,7 @@ func hasPermissions(line []byte) bool {
 }
 
 func isTotal(line []byte) bool {
-	return startsLike(line, "total 0") && bytes.Count(line, []byte(" ")) == 1
+	return text.StartsLike(line, "total 0") && bytes.Count(line, []byte(" ")) == 1
 }
 
 func isListing(s sample) bool {
@@ -41,33 +43,33 @@ func ls(src Source, opt Options) (View, error) {
 	var entries list
 	var total int64 // a line of block counts, which the next row accounts for
 	pattern := longListing()
-	lines := newLineReader(src, opt.Cursor)
-	for full, opensFolder := false, true; (!full || seeksStrays(lines, opt)) && lines.next(); opensFolder = len(lines.text) == 0 {
-		isHeading := opensFolder && bytes.HasSuffix(lines.text, []byte(":"))
-		if !hasPermissions(lines.text) && !isTotal(lines.text) && !isHeading {
+	lines := text.NewReader(text.Source(src), opt.Cursor)
+	for full, opensFolder := false, true; (!full || seeksStrays(lines, opt)) && lines.Next(); opensFolder = len(lines.Text) == 0 {
+		isHeading := opensFolder && bytes.HasSuffix(lines.Text, []byte(":"))
+		if !hasPermissions(lines.Text) && !isTotal(lines.Text) && !isHeading {
 			entries.strays.addLine(lines, opt.MaxChars)
 		}
 		if full = entries.items >= opt.Condense.Ls.Max || entries.chars > opt.MaxChars; full {
 			continue
 		}
-		if isTotal(lines.text) && total == 0 {
-			if !entries.absorb(lines.number) {
-				total = lines.number
+		if isTotal(lines.Text) && total == 0 {
+			if !entries.absorb(lines.Number) {
+				total = lines.Number
 			}
 			continue
 		}
-		text := clip(lines.text)
-		if fields := pattern.FindStringSubmatch(text); fields != nil {
-			text = kindIcon(fields[1]) + " " + shortSize(fields[2]) + " " + fields[3]
+		content := text.Clip(lines.Text)
+		if fields := pattern.FindStringSubmatch(content); fields != nil {
+			content = kindIcon(fields[1]) + " " + shortSize(fields[2]) + " " + fields[3]
 			entries.items++
 		}
-		entries.add(text, lines.number)
-		if total > 0 && total == lines.number-1 {
+		entries.add(content, lines.Number)
+		if total > 0 && total == lines.Number-1 {
 			entries.rows[len(entries.rows)-1].first = total
 		}
 		total = 0
 	}
-	return entries.view(lines, opt)
+	return entries.view(&lineReader{Reader: lines}, opt)
 }
 
 func kindIcon(kind string) string {

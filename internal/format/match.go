@@ -3,6 +3,8 @@ package format
 import (
 	"bytes"
 	"regexp"
+
+	"taskd/internal/format/text"
 )
 
 // maxRescan bounds how much of an unfinished line Match reads again.
@@ -13,32 +15,32 @@ const maxRescan = 64 << 10
 // across two writes is found and no byte is read many times.
 func Match(src Source, re *regexp.Regexp, from int64) (matched bool, resume int64, err error) {
 	from = min(max(from, 0), src.Size)
-	if src, err = src.wholeCharacters(from); err != nil {
+	if src, err = src.WholeCharacters(from); err != nil {
 		return false, from, err
 	}
-	lines := newScanner(src, Mark{Offset: from})
-	if _, dropped := src.gapAt(from - 1); from > 0 && !dropped {
-		before, err := src.read(from-1, from)
+	lines := text.NewScanner(text.Source(src), Mark{Offset: from})
+	if _, dropped := src.GapAt(from - 1); from > 0 && !dropped {
+		before, err := src.Read(from-1, from)
 		if err != nil {
 			return false, from, err
 		}
-		lines.closes = before[0] == '\n'
+		lines.Closes = before[0] == '\n'
 	}
 	finder := finder{pattern: re}
 	resume = src.Size
-	for lines.next() {
+	for lines.Next() {
 		if _, span := finder.find(lines); span != nil {
-			return true, lines.at.Offset, nil
+			return true, lines.Position().Offset, nil
 		}
-		if lines.offset+int64(len(lines.text)) == src.Size {
-			resume = lines.offset
+		if lines.Offset+int64(len(lines.Text)) == src.Size {
+			resume = lines.Offset
 		}
 	}
-	if lines.err != nil {
-		return false, from, lines.err
+	if lines.Err != nil {
+		return false, from, lines.Err
 	}
 	if src.Size-resume > maxRescan {
-		resume = src.Size - pieceOverlap
+		resume = src.Size - text.PieceOverlap
 	}
 	return false, resume, nil
 }
@@ -47,27 +49,27 @@ func Match(src Source, re *regexp.Regexp, from int64) (matched bool, resume int6
 // colour, and in each state of a line that was redrawn.
 type finder struct {
 	pattern *regexp.Regexp
-	cleaner cleaner
+	cleaner text.Cleaner
 	guarded map[[2]bool]*regexp.Regexp
 }
 
 // find returns the last state of the current line that matches, and the span
 // of the match in it. Without a match it returns the last state and nil.
-func (f *finder) find(line *scanner) (text []byte, span []int) {
-	stripped := f.cleaner.strip(line.text)
-	if line.opens && line.closes && bytes.IndexByte(stripped, '\r') < 0 {
+func (f *finder) find(line *text.Scanner) (content []byte, span []int) {
+	stripped := f.cleaner.Strip(line.Text)
+	if line.Opens && line.Closes && bytes.IndexByte(stripped, '\r') < 0 {
 		return stripped, f.pattern.FindIndex(stripped)
 	}
 	for end := len(stripped); end >= 0; {
 		start := bytes.LastIndexByte(stripped[:end], '\r') + 1
 		if state := stripped[start:end]; len(state) > 0 {
-			if span := f.findIn(state, start == 0 && !line.opens, end == len(stripped) && !line.closes); span != nil {
+			if span := f.findIn(state, start == 0 && !line.Opens, end == len(stripped) && !line.Closes); span != nil {
 				return state, span
 			}
 		}
 		end = start - 1
 	}
-	return lastState(stripped), nil
+	return text.LastState(stripped), nil
 }
 
 // findIn matches a part of a line. Where the line goes on beyond the part, the

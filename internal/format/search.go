@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"taskd/internal/format/text"
 )
 
 // SearchOptions say what to look for and how much to show.
@@ -32,36 +34,36 @@ func Search(src Source, opt SearchOptions) (SearchResult, error) {
 		view := removed(src, Options{MaxChars: opt.MaxChars}, "")
 		return SearchResult{Content: view.Content, Truncated: view.Truncated}, nil
 	}
-	src, err := src.wholeCharacters(0)
+	src, err := src.WholeCharacters(0)
 	if err != nil {
 		return SearchResult{}, err
 	}
 	// Each row takes at least three characters, so no more context could show.
 	opt.Context = min(max(opt.Context, 0), opt.MaxChars/3)
-	found := findings{opt: opt, width: min(lineWidth, max(opt.MaxChars/3, 1))}
+	found := findings{opt: opt, width: min(text.LineWidth, max(opt.MaxChars/3, 1))}
 	finder := finder{pattern: opt.Pattern}
-	from, err := lineStart(src, max(opt.Lines.First, 1))
+	from, err := src.LineStart(max(opt.Lines.First, 1))
 	if err != nil {
 		return SearchResult{}, err
 	}
-	lines := newScanner(src, from)
+	lines := text.NewScanner(text.Source(src), from)
 	var lastMatch int64
-	for lines.next() && (opt.Lines.Last == 0 || lines.number <= opt.Lines.Last) {
-		if lines.number == lastMatch {
+	for lines.Next() && (opt.Lines.Last == 0 || lines.Number <= opt.Lines.Last) {
+		if lines.Number == lastMatch {
 			continue
 		}
-		text, span := finder.find(lines)
+		content, span := finder.find(lines)
 		if span != nil {
-			lastMatch = lines.number
-			found.addMatch(lines, text, span)
-		} else if lines.opens {
-			found.addContext(lines, text)
+			lastMatch = lines.Number
+			found.addMatch(lines, content, span)
+		} else if lines.Opens {
+			found.addContext(lines, content)
 		}
 	}
-	if lines.err != nil {
-		return SearchResult{}, lines.err
+	if lines.Err != nil {
+		return SearchResult{}, lines.Err
 	}
-	return found.result(src.dropped()), nil
+	return found.result(src.Dropped()), nil
 }
 
 // A searchRow is one line of a result.
@@ -95,54 +97,54 @@ func (f *findings) full() bool { return f.size > f.opt.MaxChars }
 
 func (f *findings) keep(row searchRow) {
 	f.rows = append(f.rows, row)
-	f.size += chars(row.String())
+	f.size += text.Chars(row.String())
 }
 
-func (f *findings) addMatch(line *scanner, text []byte, span []int) {
+func (f *findings) addMatch(line *text.Scanner, content []byte, span []int) {
 	if f.matches++; f.full() {
 		return
 	}
-	if n := len(f.rows); n > 0 && f.rows[n-1].number == line.number { // an earlier piece of it
-		f.size -= chars(f.rows[n-1].String())
+	if n := len(f.rows); n > 0 && f.rows[n-1].number == line.Number { // an earlier piece of it
+		f.size -= text.Chars(f.rows[n-1].String())
 		f.rows = f.rows[:n-1]
 	}
 	for _, row := range f.before {
-		if row.number < line.number && row.number >= line.number-int64(f.opt.Context) {
+		if row.number < line.Number && row.number >= line.Number-int64(f.opt.Context) {
 			f.keep(row)
 		}
 	}
-	row := f.excerpt(line, text, span[0])
+	row := f.excerpt(line, content, span[0])
 	row.matches = true
 	f.keep(row)
-	f.before, f.until = f.before[:0], line.number+int64(f.opt.Context)
+	f.before, f.until = f.before[:0], line.Number+int64(f.opt.Context)
 }
 
-func (f *findings) addContext(line *scanner, text []byte) {
+func (f *findings) addContext(line *text.Scanner, content []byte) {
 	switch {
 	case f.opt.Context == 0 || f.full():
-	case line.number <= f.until:
-		f.keep(f.excerpt(line, text, 0))
+	case line.Number <= f.until:
+		f.keep(f.excerpt(line, content, 0))
 	default:
-		f.before = append(f.before[max(0, len(f.before)-f.opt.Context):], f.excerpt(line, text, 0))
+		f.before = append(f.before[max(0, len(f.before)-f.opt.Context):], f.excerpt(line, content, 0))
 	}
 }
 
 // excerpt returns a line, or the part of a long one around the byte at focus.
-func (f *findings) excerpt(line *scanner, text []byte, focus int) searchRow {
-	if line.opens && line.closes && (len(text) <= f.width || len(text) <= f.width*utf8.UTFMax && utf8.RuneCount(text) <= f.width) {
-		return searchRow{number: line.number, text: valid(string(text))}
+func (f *findings) excerpt(line *text.Scanner, content []byte, focus int) searchRow {
+	if line.Opens && line.Closes && (len(content) <= f.width || len(content) <= f.width*utf8.UTFMax && utf8.RuneCount(content) <= f.width) {
+		return searchRow{number: line.Number, text: text.Valid(string(content))}
 	}
 	reach := f.width * utf8.UTFMax
-	before := lastChars(string(text[max(0, focus-reach):focus]), f.width/4)
-	after := firstChars(string(text[focus:min(len(text), focus+reach)]), f.width-chars(before))
-	shown := valid(before + after)
-	if !line.opens || len(before) < focus {
-		shown = ellipsis + shown
+	before := text.LastChars(string(content[max(0, focus-reach):focus]), f.width/4)
+	after := text.FirstChars(string(content[focus:min(len(content), focus+reach)]), f.width-text.Chars(before))
+	shown := text.Valid(before + after)
+	if !line.Opens || len(before) < focus {
+		shown = text.Ellipsis + shown
 	}
-	if !line.closes || focus+len(after) < len(text) {
-		shown += ellipsis
+	if !line.Closes || focus+len(after) < len(content) {
+		shown += text.Ellipsis
 	}
-	return searchRow{number: line.number, text: shown, clipped: true}
+	return searchRow{number: line.Number, text: shown, clipped: true}
 }
 
 // result lays the rows out, and says what it leaves out.
@@ -162,7 +164,7 @@ func (f *findings) result(dropped int64) SearchResult {
 		}
 		note += fmt.Sprintf(omitted, result.Omitted, f.matches)
 	}
-	result.Content = firstChars(result.Content+note, f.opt.MaxChars)
+	result.Content = text.FirstChars(result.Content+note, f.opt.MaxChars)
 	result.Truncated = result.Truncated || note != ""
 	return result
 }
@@ -175,17 +177,17 @@ func (f *findings) layOut(rows []searchRow, room int) (result SearchResult, whol
 	whole = !f.full()
 	var lastMatch int64
 	for i, row := range rows {
-		text := row.String()
+		content := row.String()
 		if i > 0 && f.opt.Context > 0 && row.number > rows[i-1].number+1 {
-			text = "--\n" + text
+			content = "--\n" + content
 			lines++
 		}
-		room, lines = room-chars(text), lines+1
+		room, lines = room-text.Chars(content), lines+1
 		if room < 0 || f.opt.MaxLines > 0 && lines > f.opt.MaxLines {
 			whole = false
 			break
 		}
-		out.WriteString(text)
+		out.WriteString(content)
 		result.Truncated = result.Truncated || row.clipped
 		if row.matches {
 			lastMatch = row.number

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"taskd/internal/format/text"
 )
 
 func search(t *testing.T, src Source, pattern string, opt SearchOptions) SearchResult {
@@ -54,8 +56,8 @@ func TestSearch(t *testing.T) {
 }
 
 func TestSearchInAHugeLine(t *testing.T) {
-	for _, at := range []int{1000, readSize - 3, 2 * readSize} {
-		src := source("first\na" + strings.Repeat("x", at) + "needle" + strings.Repeat("x", 2*readSize) + "z\n")
+	for _, at := range []int{1000, text.ReadSize - 3, 2 * text.ReadSize} {
+		src := source("first\na" + strings.Repeat("x", at) + "needle" + strings.Repeat("x", 2*text.ReadSize) + "z\n")
 		want := "1-first\n2:…" + strings.Repeat("x", 125) + "needle" + strings.Repeat("x", 369) + "…\n"
 		equal(t, search(t, src, "needle", SearchOptions{MaxChars: 9999, Context: 1}), SearchResult{want, true, 1, 0})
 		for pattern, matches := range map[string]int64{"^x": 0, "x$": 0, `\bx`: 0, "^ax": 1, "xz$": 1, "needle.*": 1} {
@@ -65,7 +67,7 @@ func TestSearchInAHugeLine(t *testing.T) {
 }
 
 func TestMatchAcrossWrites(t *testing.T) {
-	huge := strings.Repeat("x", 3*readSize)
+	huge := strings.Repeat("x", 3*text.ReadSize)
 	for name, c := range map[string]struct {
 		pattern string
 		writes  []string

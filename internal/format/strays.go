@@ -3,6 +3,8 @@ package format
 import (
 	"bytes"
 	"slices"
+
+	"taskd/internal/format/text"
 )
 
 // strayReach is how many bytes a list is searched for strays unless its command
@@ -17,8 +19,8 @@ type strays struct {
 }
 
 // seeksStrays reports whether a list that is full should read on.
-func seeksStrays(lines *lineReader, opt Options) bool {
-	return opt.Failed || lines.offset-opt.Cursor < strayReach
+func seeksStrays(lines *text.Reader, opt Options) bool {
+	return opt.Failed || lines.Offset-opt.Cursor < strayReach
 }
 
 // add keeps a row. Of far more than the limit holds, it forgets the middle.
@@ -33,10 +35,10 @@ func (s *strays) add(r row, maxChars int) {
 }
 
 // addLine keeps the current line. An empty one goes with the stray above it.
-func (s *strays) addLine(lines *lineReader, maxChars int) {
-	if len(bytes.TrimSpace(lines.text)) > 0 {
-		s.add(row{clip(lines.text), lines.number, lines.number}, maxChars)
-	} else if last := len(s.rows) - 1; last >= 0 && s.rows[last].last == lines.number-1 {
+func (s *strays) addLine(lines *text.Reader, maxChars int) {
+	if len(bytes.TrimSpace(lines.Text)) > 0 {
+		s.add(row{text.Clip(lines.Text), lines.Number, lines.Number}, maxChars)
+	} else if last := len(s.rows) - 1; last >= 0 && s.rows[last].last == lines.Number-1 {
 		s.rows[last].last++
 	}
 }

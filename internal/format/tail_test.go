@@ -49,11 +49,11 @@ func TestTail(t *testing.T) {
 
 func TestHead(t *testing.T) {
 	long := numbered(1, 100)
-	equal(t, render(t, source(long), options("head", 47)), View{"line 1\nl\n[Truncated. Continue with --cursor 8]", true, "head", 8})
-	equal(t, render(t, source(long), options("head", 3)), View{"lin", true, "head", 3})
-	equal(t, render(t, gapped("abcdef", 1, 3), options("head", 99)), View{"a\n... [2 bytes dropped by taskd] ...\ndef", true, "head", 6})
+	equal(t, render(t, source(long), options("head", 47)), View{Content: "line 1\nl\n[Truncated. Continue with --cursor 8]", Truncated: true, Name: "head", Cursor: 8})
+	equal(t, render(t, source(long), options("head", 3)), View{Content: "lin", Truncated: true, Name: "head", Cursor: 3})
+	equal(t, render(t, gapped("abcdef", 1, 3), options("head", 99)), View{Content: "a\n... [2 bytes dropped by taskd] ...\ndef", Truncated: true, Name: "head", Cursor: 6})
 	equal(t, render(t, source(long), Options{View: "head", MaxChars: 99, MaxLines: 1, Cursor: 7}),
-		View{"line 2\n\n[Truncated. Continue with --cursor 14]", true, "head", 14})
+		View{Content: "line 2\n\n[Truncated. Continue with --cursor 14]", Truncated: true, Name: "head", Cursor: 14})
 }
 
 func TestLines(t *testing.T) {
@@ -65,15 +65,15 @@ func TestLines(t *testing.T) {
 		maxChars int
 		want     string
 	}{
-		"range":         {source(long), LineRange{2, 3}, 99, "line 2\nline 3\n"},
-		"open end":      {source(long), LineRange{100, 0}, 99, "line 100\n"},
-		"past the end":  {source(long), LineRange{101, 200}, 99, ""},
-		"cut":           {source(long), LineRange{2, 50}, 70, "line 2\nline 3\n\n[Truncated. Continue with --lines 4:50]"},
-		"tiny limit":    {source(long), LineRange{2, 50}, 3, "lin"},
-		"one huge line": {source(strings.Repeat("x", 999)), LineRange{1, 1}, 54, "xxx\n[Truncated. Continue with --view head --cursor 3]"},
-		"after a gap":   {holes, LineRange{91, 91}, 99, "line 91\n"},
-		"inside a gap":  {holes, LineRange{20, 30}, 99, "... [634 bytes dropped by taskd] ...\n"},
-		"across a gap":  {holes, LineRange{10, 90}, 99, "line 10\n... [634 bytes dropped by taskd] ...\nne 90\n"},
+		"range":         {source(long), LineRange{First: 2, Last: 3}, 99, "line 2\nline 3\n"},
+		"open end":      {source(long), LineRange{First: 100, Last: 0}, 99, "line 100\n"},
+		"past the end":  {source(long), LineRange{First: 101, Last: 200}, 99, ""},
+		"cut":           {source(long), LineRange{First: 2, Last: 50}, 70, "line 2\nline 3\n\n[Truncated. Continue with --lines 4:50]"},
+		"tiny limit":    {source(long), LineRange{First: 2, Last: 50}, 3, "lin"},
+		"one huge line": {source(strings.Repeat("x", 999)), LineRange{First: 1, Last: 1}, 54, "xxx\n[Truncated. Continue with --view head --cursor 3]"},
+		"after a gap":   {holes, LineRange{First: 91, Last: 91}, 99, "line 91\n"},
+		"inside a gap":  {holes, LineRange{First: 20, Last: 30}, 99, "... [634 bytes dropped by taskd] ...\n"},
+		"across a gap":  {holes, LineRange{First: 10, Last: 90}, 99, "line 10\n... [634 bytes dropped by taskd] ...\nne 90\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			view := render(t, c.src, Options{Lines: c.lines, MaxChars: c.maxChars})

@@ -1,4 +1,4 @@
-package format
+package text
 
 import "testing"
 
@@ -17,4 +17,11 @@ func TestPlain(t *testing.T) {
 
 func TestPrintable(t *testing.T) {
 	equal(t, Printable("é\\ \x1b[2J\n\t\u009b\u202e\xff\ufffd"), `é\ \x1b[2J\n\t\u009b\u202e\xff`+"\ufffd")
+}
+
+func equal[T comparable](t *testing.T, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("got  %#v\nwant %#v", got, want)
+	}
 }

@@ -1,4 +1,4 @@
-package format
+package text
 
 import (
 	"bytes"
@@ -18,41 +18,9 @@ const (
 	// For eight bytes in one word.
 	ones, highBits = 0x0101010101010101, 0x8080808080808080
 
-	// lineWidth is how many characters are shown of a line that is reshaped or searched.
-	lineWidth = 500
-	ellipsis  = "…"
-
-	byteOrderMark = "\ufeff"
+	// ByteOrderMark is what some programs write before their first line.
+	ByteOrderMark = "\ufeff"
 )
-
-func chars(s string) int { return utf8.RuneCountInString(s) }
-
-// valid shows each invalid byte as U+FFFD, so the count of characters does not
-// depend on where the text was cut.
-func valid(s string) string {
-	if utf8.ValidString(s) {
-		return s
-	}
-	return string([]rune(s))
-}
-
-func firstChars(s string, n int) string {
-	for i := range s {
-		if n--; n < 0 {
-			return s[:i]
-		}
-	}
-	return s
-}
-
-func lastChars(s string, n int) string {
-	start := len(s)
-	for ; n > 0 && start > 0; n-- {
-		_, size := utf8.DecodeLastRuneInString(s[:start])
-		start -= size
-	}
-	return s[start:]
-}
 
 // Printable makes one line harmless for a terminal: control characters, those
 // that reorder text and invalid bytes are shown as escapes.
@@ -75,28 +43,28 @@ func Printable(s string) string {
 // newlines apart. A line that was redrawn is given in its last state.
 func Plain(s string) string {
 	var out []byte
-	var cleaner cleaner
+	var cleaner Cleaner
 	for line := range bytes.Lines([]byte(s)) {
 		text, ended := bytes.CutSuffix(line, []byte{'\n'})
-		out = append(out, lastState(cleaner.strip(text))...)
+		out = append(out, LastState(cleaner.Strip(text))...)
 		if ended {
 			out = append(out, '\n')
 		}
 	}
-	return valid(string(out))
+	return Valid(string(out))
 }
 
-// A cleaner strips lines, reusing one buffer.
-type cleaner struct{ buf []byte }
+// A Cleaner strips lines, reusing one buffer.
+type Cleaner struct{ buf []byte }
 
-// strip removes escape sequences, controls and a byte order mark from a line. Tabs stay,
+// Strip removes escape sequences, controls and a byte order mark from a line. Tabs stay,
 // and each return to the first column stays as \r. The result is good until the next call.
-func (c *cleaner) strip(line []byte) []byte {
+func (c *Cleaner) Strip(line []byte) []byte {
 	if n := len(line); n > 0 && line[n-1] == '\r' {
 		line = line[:n-1]
 	}
-	if starts(line, byteOrderMark) {
-		line = line[len(byteOrderMark):]
+	if Starts(line, ByteOrderMark) {
+		line = line[len(ByteOrderMark):]
 	}
 	i := nextControl(line)
 	if i == len(line) {
@@ -177,8 +145,8 @@ func escapeLength(s []byte) int {
 	return i
 }
 
-// lastState returns what a stripped line showed last, blanking aside.
-func lastState(line []byte) []byte {
+// LastState returns what a stripped line showed last, blanking aside.
+func LastState(line []byte) []byte {
 	if bytes.IndexByte(line, '\r') < 0 {
 		return line
 	}
@@ -191,86 +159,18 @@ func lastState(line []byte) []byte {
 	}
 }
 
-func isDigit(b byte) bool  { return b-'0' < 10 }
-func isLetter(b byte) bool { return (b|0x20)-'a' < 26 }
-
-// digits counts the digits that text starts with.
-func digits(text []byte) int {
-	n := 0
-	for n < len(text) && isDigit(text[n]) {
-		n++
+// Shown returns what a terminal showed last of a line. The section markers that
+// Travis and GitLab write and at once erase do not count as shown.
+func (c *Cleaner) Shown(raw []byte) []byte {
+	line := c.Strip(raw)
+	if len(line) == len(raw) {
+		return LastState(line)
 	}
-	return n
-}
-
-// indentation counts the spaces and tabs that text starts with.
-func indentation(text []byte) int {
-	n := 0
-	for n < len(text) && (text[n] == ' ' || text[n] == '\t') {
-		n++
-	}
-	return n
-}
-
-func starts(text []byte, prefix string) bool {
-	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
-}
-
-func startsAny(text []byte, prefixes ...string) bool {
-	for _, prefix := range prefixes {
-		if starts(text, prefix) {
-			return true
+	for {
+		state := LastState(line)
+		if !StartsAny(state, "travis_time:", "travis_fold:", "section_start:", "section_end:") {
+			return state
 		}
+		line = line[:bytes.LastIndex(line, state)]
 	}
-	return false
-}
-
-// startsLike is starts for a layout in which 0 stands for any digit.
-func startsLike(text []byte, layout string) bool {
-	if len(text) < len(layout) {
-		return false
-	}
-	for i := range len(layout) {
-		if text[i] != layout[i] && (layout[i] != '0' || !isDigit(text[i])) {
-			return false
-		}
-	}
-	return true
-}
-
-// clip copies a line, or the start of a long one.
-func clip(text []byte) string {
-	all := string(text[:min(len(text), lineWidth*utf8.UTFMax)])
-	shown := firstChars(all, lineWidth)
-	if len(shown) < len(text) {
-		return valid(shown) + ellipsis
-	}
-	return valid(shown)
-}
-
-// mostChars counts the characters of valid text, and the bytes of any other.
-func mostChars(text []byte) int {
-	if isASCII(text) || !utf8.Valid(text) {
-		return len(text)
-	}
-	n := 0
-	for _, b := range text {
-		n += int(^b>>7 | b>>6&1) // all but 10xxxxxx
-	}
-	return n
-}
-
-func isASCII(text []byte) bool {
-	var all uint64
-	if len(text) < 8 {
-		for _, b := range text {
-			all |= uint64(b)
-		}
-	} else {
-		all = binary.LittleEndian.Uint64(text[len(text)-8:])
-	}
-	for ; len(text) > 8; text = text[8:] {
-		all |= binary.LittleEndian.Uint64(text)
-	}
-	return all&highBits == 0
 }
