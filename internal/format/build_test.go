@@ -116,7 +116,9 @@ func TestRepeatsAreCounted(t *testing.T) {
 func TestAProgressBarKeepsItsLastState(t *testing.T) {
 	for _, states := range []int{100, 100000} {
 		src := source("start\n" + each(states, "\r\x1b[Kfetched %d files") + "\n")
-		equal(t, render(t, src, options("auto", 32000)), View{fmt.Sprintf("start\nfetched %d files\n", states), true, "build", src.Size})
+		view := render(t, src, options("auto", 32000))
+		equal(t, view.Content, fmt.Sprintf("start\nfetched %d files\n", states))
+		equal(t, view.Truncated && view.Name == "build" && view.Cursor == src.Size, true)
 	}
 }
 
