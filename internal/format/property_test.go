@@ -269,7 +269,8 @@ func (c trial) checkPaging(t *testing.T) {
 		joined.WriteString(strings.TrimSuffix(page.Content, fmt.Sprintf("\n[Truncated. Continue with --cursor %d]", c.cursor)))
 	}
 	got := joined.String()
-	if marker := dropMarker(Gap{End: Mark{Offset: int64(c.dropTo - c.dropFrom)}}); c.dropFrom < c.dropTo {
+	if c.dropFrom < c.dropTo {
+		marker := fmt.Sprintf("... [%d bytes dropped by taskd] ...", c.dropTo-c.dropFrom)
 		got = strings.Replace(got, "\n"+marker, marker, 1)
 	}
 	if got != want {
