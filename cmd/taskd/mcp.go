@@ -23,6 +23,8 @@ func mcpCommand() *cli.Command {
 		Flags: []cli.Flag{&cli.StringFlag{
 			Name: "max-wait", Value: mcpserver.DefaultMaxWait.String(),
 			Usage: "answer that a task is still running after this `DURATION`; keep it below the client's timeout",
+		}, &cli.StringFlag{
+			Name: "profile", Usage: "take the defaults of `PROFILE`; agent makes the server an agent's shell",
 		}},
 		Action: serveMCP,
 	}
@@ -39,6 +41,10 @@ func serveMCP(c *cli.Context) error {
 	if maxWait == 0 {
 		return task.Errorf(task.Invalid, "--max-wait must be longer than 0s")
 	}
+	profile, err := mcpserver.ParseProfile("--profile", c.String("profile"))
+	if err != nil {
+		return err
+	}
 	client, err := api.NewClient()
 	if err != nil {
 		return err
@@ -48,6 +54,6 @@ func serveMCP(c *cli.Context) error {
 	if warning != "" {
 		fmt.Fprintln(os.Stderr, "taskd:", warning)
 	}
-	server := &mcpserver.Server{Client: client, MaxChars: maxChars, MaxWait: time.Duration(maxWait), Log: slog.Default()}
+	server := &mcpserver.Server{Client: client, Profile: profile, MaxChars: maxChars, MaxWait: time.Duration(maxWait), Log: slog.Default()}
 	return server.Serve(c.Context, os.Stdin, os.Stdout)
 }

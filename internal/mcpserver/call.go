@@ -20,6 +20,7 @@ type call struct {
 	budget
 	ctx     context.Context
 	client  *api.Client
+	profile Profile
 	maxWait time.Duration
 	failed  bool // the answer tells of a command that did not succeed
 }
@@ -28,7 +29,7 @@ type call struct {
 func (s *Server) handler(t tool) mcp.ToolHandler {
 	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		defer reportProgress(ctx, request)()
-		c := &call{ctx: ctx, client: s.Client, maxWait: s.MaxWait}
+		c := &call{ctx: ctx, client: s.Client, profile: s.Profile, maxWait: s.MaxWait}
 		answer, err := s.run(t, c, request)
 		if err != nil {
 			answer, c.failed = err.Error(), true
@@ -88,5 +89,15 @@ func (c *call) timeout(name string, fallback time.Duration) time.Duration {
 // viewQuery asks for the view that the call's arguments describe.
 func (c *call) viewQuery() api.OutputQuery {
 	budget := task.Budget{View: c.text("view"), MaxChars: c.asked, MaxLines: task.Lines(c.integer("maxOutputLines"))}
+	if c.profile == Agent && budget.View == "" {
+		budget.View = "auto"
+	}
 	return api.OutputQuery{Budget: budget, Cursor: c.integer("cursor")}
+}
+
+func (c *call) defaultLines() task.Lines {
+	if c.profile == Agent {
+		return 0
+	}
+	return defaultLines
 }

@@ -29,6 +29,7 @@ const instructions = "Commands run as tasks that outlive this session and are sh
 // Server serves one client.
 type Server struct {
 	Client   *api.Client
+	Profile  Profile
 	MaxChars task.Chars    // from the environment; zero leaves it to the config
 	MaxWait  time.Duration // the longest that a call waits for a task
 	Log      *slog.Logger

@@ -14,8 +14,8 @@ func executeCommand(c *call) (string, error) {
 		return "", err
 	}
 	query := c.viewQuery()
-	spec.Budget, query.DefaultMaxLines = query.Budget, defaultLines
-	output, err := c.client.Run(c.ctx, spec, defaultLines, c.maxWait)
+	spec.Budget, query.DefaultMaxLines = query.Budget, c.defaultLines()
+	output, err := c.client.Run(c.ctx, spec, c.defaultLines(), c.maxWait)
 	if err != nil {
 		return "", err
 	}

@@ -75,7 +75,7 @@ func TestEndOfInputEndsTheServerButNotItsTask(t *testing.T) {
 
 func TestBadCommandLineIsRefused(t *testing.T) {
 	h := newHome(t)
-	for flag, says := range map[string]string{"--max-wait=50": "unit", "--max-wait=0s": "longer than", "serve": `"serve"`} {
+	for flag, says := range map[string]string{"--max-wait=50": "unit", "--max-wait=0s": "longer than", "serve": `"serve"`, "--profile=robot": "use agent"} {
 		printed, err := h.Command("taskd", "mcp", flag).CombinedOutput()
 		equal(t, err != nil, true)
 		contains(t, string(printed), says)

@@ -34,7 +34,7 @@ func waitForTasks(c *call) (string, error) {
 	if len(waited.Tasks) != 1 {
 		return c.showOutcomes(note, waited.Tasks), nil
 	}
-	query.DefaultMaxLines = defaultLines
+	query.DefaultMaxLines = c.defaultLines()
 	output, err := c.client.Output(c.ctx, task.RefTo(waited.Tasks[0].ID), query)
 	if err != nil {
 		return "", err
