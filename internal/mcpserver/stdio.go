@@ -2,11 +2,8 @@ package mcpserver
 
 import (
 	"bufio"
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"sync"
 	"time"
@@ -24,28 +21,27 @@ const (
 	lastAnswerTimeout = 1500 * time.Millisecond
 )
 
-// stdio carries a message on each line. The SDK's own transport ends the session
-// at the first malformed one; this one answers it and goes on.
+// stdio carries a message, or a batch of them, on each line.
+//
+// It stays in place of the SDK's transport, which ends the session at the first
+// malformed line or batch with two notifications, and answers a request that was
+// cancelled. TestSDKTransportStillFallsShort tries each.
 type stdio struct {
 	in       *bufio.Reader
+	version  string               // of the handshake, if there was one; only receive uses it
 	messages chan jsonrpc.Message // closed at the end of the input
-	answered chan struct{}
+	replies  *replies
 	closed   chan struct{}
 	close    sync.Once
 
-	writing sync.Mutex // guards out; apart from mu, so that a full pipe does not stop the reading
+	writing sync.Mutex // guards out
 	out     io.Writer
-
-	mu        sync.Mutex // guards the fields below
-	pending   map[jsonrpc.ID]bool
-	cancelled map[jsonrpc.ID]bool // those of pending that nobody waits for
 }
 
 func newStdio(in io.Reader, out io.Writer) *stdio {
-	return &stdio{
-		in: bufio.NewReader(in), out: out, pending: map[jsonrpc.ID]bool{}, cancelled: map[jsonrpc.ID]bool{},
-		messages: make(chan jsonrpc.Message), answered: make(chan struct{}, 1), closed: make(chan struct{}),
-	}
+	s := &stdio{in: bufio.NewReader(in), out: out, messages: make(chan jsonrpc.Message), closed: make(chan struct{})}
+	s.replies = &replies{write: s.writeLine, pending: map[jsonrpc.ID]*pendingCall{}}
+	return s
 }
 
 func (s *stdio) Connect(context.Context) (mcp.Connection, error) {
@@ -55,10 +51,10 @@ func (s *stdio) Connect(context.Context) (mcp.Connection, error) {
 
 func (s *stdio) receive() {
 	defer close(s.messages)
-	defer s.awaitAnswers()
+	defer s.replies.await(lastAnswerTimeout)
 	for {
 		line, err := s.readLine()
-		if message := s.decode(line); message != nil {
+		for _, message := range s.decode(line) {
 			select {
 			case s.messages <- message:
 			case <-s.closed:
@@ -84,94 +80,6 @@ func (s *stdio) readLine() (line []byte, err error) {
 	}
 }
 
-// decode returns nil for a line that is blank or that it has refused.
-func (s *stdio) decode(line []byte) jsonrpc.Message {
-	text := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
-	switch {
-	case len(line) > maxMessageBytes:
-		s.refuse(text, jsonrpc.CodeInvalidRequest, fmt.Sprintf("the message is larger than the limit of %d MiB", maxMessageBytes>>20))
-	case len(text) == 0:
-	case !json.Valid(text):
-		s.refuse(text, jsonrpc.CodeParseError, "the line is not valid JSON; send one message on each line")
-	case text[0] != '{':
-		s.refuse(text, jsonrpc.CodeInvalidRequest, "a message is one JSON object; batches are not supported")
-	default:
-		message, err := jsonrpc.DecodeMessage(text)
-		if err != nil {
-			s.refuse(text, jsonrpc.CodeInvalidRequest, fmt.Sprintf("the message is not JSON-RPC 2.0: %.200s", err))
-			return nil
-		}
-		if request, ok := message.(*jsonrpc.Request); ok {
-			s.track(request)
-		}
-		return message
-	}
-	return nil
-}
-
-func (s *stdio) track(request *jsonrpc.Request) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	var cancellation mcp.CancelledParams
-	if request.IsCall() {
-		s.pending[request.ID] = true
-	} else if request.Method == "notifications/cancelled" && json.Unmarshal(request.Params, &cancellation) == nil {
-		if id, err := jsonrpc.MakeID(cancellation.RequestID); err == nil && s.pending[id] {
-			s.cancelled[id] = true
-		}
-	}
-}
-
-func (s *stdio) wasCancelled(id jsonrpc.ID) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.cancelled[id]
-}
-
-func (s *stdio) refuse(text []byte, code int64, message string) {
-	data, _ := json.Marshal(map[string]any{"jsonrpc": "2.0", "id": idIn(text), "error": jsonrpc.Error{Code: code, Message: message}})
-	_ = s.writeLine(data) // the next answer fails too, and ends the session
-}
-
-// idIn finds the id in what can be read of a message, so that its sender is not
-// left waiting. It is nil if there is none.
-func idIn(text []byte) any {
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	if opening, _ := decoder.Token(); opening != json.Delim('{') {
-		return nil
-	}
-	for {
-		var value any
-		key, err := decoder.Token()
-		if err != nil || decoder.Decode(&value) != nil {
-			return nil
-		}
-		switch value.(type) {
-		case string, json.Number:
-			if key == "id" {
-				return value
-			}
-		}
-	}
-}
-
-func (s *stdio) awaitAnswers() {
-	for timeout := time.After(lastAnswerTimeout); s.owesAnswers(); {
-		select {
-		case <-s.answered:
-		case <-timeout:
-			return
-		}
-	}
-}
-
-func (s *stdio) owesAnswers() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return len(s.pending) > 0
-}
-
 func (s *stdio) Read(ctx context.Context) (jsonrpc.Message, error) {
 	select {
 	case message, more := <-s.messages:
@@ -191,24 +99,9 @@ func (s *stdio) Write(_ context.Context, message jsonrpc.Message) error {
 		return err
 	}
 	if response, ok := message.(*jsonrpc.Response); ok {
-		defer s.settle(response.ID)
-		// The SDK answers a cancelled request, which clients report as an error.
-		if s.wasCancelled(response.ID) {
-			return nil
-		}
+		return s.replies.answer(response.ID, data)
 	}
 	return s.writeLine(data)
-}
-
-func (s *stdio) settle(id jsonrpc.ID) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	delete(s.pending, id)
-	delete(s.cancelled, id)
-	select {
-	case s.answered <- struct{}{}:
-	default:
-	}
 }
 
 func (s *stdio) writeLine(data []byte) error {
