@@ -17,11 +17,11 @@ func mcpCommand() *cli.Command {
 	return &cli.Command{
 		Name:            "mcp",
 		Usage:           "serve an agent over MCP on standard input and output",
-		Description:     "Put this command in an MCP client's config, as in `claude mcp add taskd -- taskd mcp`. Tasks outlive it.",
+		Description:     "`taskctl setup CLIENT` puts this command in an MCP client's config. Tasks outlive it.",
 		HideHelpCommand: true,
 		OnUsageError:    usageError,
 		Flags: []cli.Flag{&cli.StringFlag{
-			Name: "max-wait", Value: mcpserver.DefaultMaxWait.String(),
+			Name: "max-wait", DefaultText: mcpserver.DefaultMaxWait.String() + "; with --profile agent, what the client allows",
 			Usage: "answer that a task is still running after this `DURATION`; keep it below the client's timeout",
 		}, &cli.StringFlag{
 			Name: "profile", Usage: "take the defaults of `PROFILE`; agent makes the server an agent's shell",
@@ -34,12 +34,9 @@ func serveMCP(c *cli.Context) error {
 	if c.Args().Present() {
 		return usageError(c, fmt.Errorf("unexpected argument %q", c.Args().First()), false)
 	}
-	maxWait, err := task.ParseDuration("--max-wait", c.String("max-wait"))
+	maxWait, err := parseMaxWait(c)
 	if err != nil {
 		return err
-	}
-	if maxWait == 0 {
-		return task.Errorf(task.Invalid, "--max-wait must be longer than 0s")
 	}
 	profile, err := mcpserver.ParseProfile("--profile", c.String("profile"))
 	if err != nil {
@@ -54,6 +51,18 @@ func serveMCP(c *cli.Context) error {
 	if warning != "" {
 		fmt.Fprintln(os.Stderr, "taskd:", warning)
 	}
-	server := &mcpserver.Server{Client: client, Profile: profile, MaxChars: maxChars, MaxWait: time.Duration(maxWait), Log: slog.Default()}
+	server := &mcpserver.Server{Client: client, Profile: profile, MaxChars: maxChars, MaxWait: maxWait, Log: slog.Default()}
 	return server.Serve(c.Context, os.Stdin, os.Stdout)
+}
+
+// parseMaxWait gives zero where the flag is absent.
+func parseMaxWait(c *cli.Context) (time.Duration, error) {
+	if !c.IsSet("max-wait") {
+		return 0, nil
+	}
+	maxWait, err := task.ParseDuration("--max-wait", c.String("max-wait"))
+	if err == nil && maxWait == 0 {
+		return 0, task.Errorf(task.Invalid, "--max-wait must be longer than 0s")
+	}
+	return time.Duration(maxWait), err
 }

@@ -2,58 +2,127 @@ package mcpserver
 
 import (
 	"cmp"
-	"context"
 	"fmt"
+	"math"
+	"strings"
 	"unicode/utf8"
 
-	"taskd/internal/api"
+	"taskd/internal/format"
 	"taskd/internal/task"
 )
 
-// budget is the character limit of one whole answer.
+const ellipsis = "…"
+
+// budget holds the limits of one whole answer.
 type budget struct {
-	limit int
-	asked task.Chars // the limit again, if it outranks the one stored with a task
+	chars, bytes, lines int
+	asked               task.Chars // chars again, if it outranks the limit stored with a task
+	plain               bool       // escape codes are taken out
 }
 
-// budget reads the config at each call, as the daemon does. It gives a limit even
-// with an error, whose message must fit too.
-func (s *Server) budget() (budget, error) {
-	settings, err := s.configs.Load(s.Client.Home.Config)
-	return budget{int(cmp.Or(s.MaxChars, settings.Budget.MaxChars, task.DefaultMaxChars)), s.MaxChars}, err
+func newBudget(asked, configured task.Chars, client clientLimits) budget {
+	b := budget{
+		chars: int(cmp.Or(asked, configured, task.DefaultMaxChars)), asked: asked,
+		bytes: cmp.Or(client.bytes, math.MaxInt), lines: cmp.Or(client.lines, math.MaxInt),
+	}
+	if client.chars > 0 {
+		b.chars = min(b.chars, client.chars)
+	}
+	return b
+}
+
+// lower applies a character limit, unless that is zero.
+func (b *budget) lower(limit task.Chars) {
+	if limit > 0 {
+		b.chars = min(b.chars, int(limit))
+		b.asked = task.Chars(b.chars)
+	}
+}
+
+// share gives one of n equal parts of what is left after text.
+func (b budget) share(text string, n int) budget {
+	b.chars, b.bytes, b.lines = (b.chars-chars(text))/n, (b.bytes-len(text))/n, (b.lines-lines(text))/n
+	b.asked = task.Chars(b.chars)
+	return b
 }
 
 func chars(text string) int { return utf8.RuneCountInString(text) }
+
+// lines counts as clients do, for whom a last newline starts another line.
+func lines(text string) int { return strings.Count(text, "\n") + 1 }
+
+func (b budget) holds(text string) bool {
+	return len(text) <= b.bytes && chars(text) <= b.chars && lines(text) <= b.lines
+}
 
 // shorten ends a text that is too long with an ellipsis.
 func shorten(text string, limit int) string {
 	if chars(text) <= limit {
 		return text
 	}
-	return fmt.Sprintf("%.*s…", limit-1, text)
+	return fmt.Sprintf("%.*s%s", limit-1, text, ellipsis)
 }
 
-func (b budget) clip(text string) string { return shorten(text, b.limit) }
-
-// excess says how much of a view must go for the answer around it to fit, by
-// giving the limit to ask for next. That is below 1 where no view fits.
-func (b budget) excess(answer, view string) (room task.Chars, over bool) {
-	return task.Chars(chars(view) - (chars(answer) - b.limit)), chars(answer) > b.limit
+func (b budget) clean(text string) string {
+	if b.plain {
+		return format.Plain(text)
+	}
+	return text
 }
 
-// fit returns frame's text around a view. Where that is too long it asks for a
-// smaller view, since a view that was cut here would have a false marker and cursor.
-func (b budget) fit(ctx context.Context, client *api.Client, query api.OutputQuery, output api.Output, frame func(api.Output) string) (answer string, err error) {
-	query.Wait = 0
+// clip is the last resort, for an answer that has no view to make smaller.
+func (b budget) clip(text string) string {
+	text = b.clean(text)
+	for !b.holds(text) {
+		text = shorten(text, max(int(b.room(text, text)), 1))
+	}
+	return text
+}
+
+// room gives the character limit to ask for next, so that an answer which is too
+// large fits with a smaller view. It is below 1 where no view fits.
+func (b budget) room(answer, view string) task.Chars {
+	size := chars(view)
+	room := min(size-1, size-(chars(answer)-b.chars))
+	if over := len(answer) - b.bytes; over > 0 {
+		room = min(room, size*(len(view)-over)/max(len(view), 1))
+	}
+	if over := lines(answer) - b.lines; over > 0 {
+		room = min(room, size*(lines(view)-over)/lines(view))
+	}
+	return task.Chars(room)
+}
+
+// fit returns an answer around a view. Where that is too large it has smaller make
+// another, since a view that was cut here would have a false marker and cursor.
+func (b budget) fit(answer, view string, smaller func(room task.Chars) (answer, view string, err error)) (string, error) {
 	for {
-		answer = frame(output)
-		room, over := b.excess(answer, output.Content)
-		if !over || room < 1 {
+		answer = b.clean(answer)
+		if b.holds(answer) {
 			return answer, nil
 		}
-		query.MaxChars = room
-		if output, err = client.Output(ctx, task.RefTo(output.Task.ID), query); err != nil {
+		room := b.room(answer, view)
+		if room < 1 {
+			return answer, nil
+		}
+		var err error
+		if answer, view, err = smaller(room); err != nil {
 			return "", err
+		}
+	}
+}
+
+// rows gives as many whole lines as fit. ending makes the last line, if there is
+// to be one, from how many that is.
+func (b budget) rows(rows []string, ending func(shown int) string) string {
+	shown, size := 0, 0
+	for ; shown < min(len(rows), b.lines) && size+chars(rows[shown]) <= b.chars; shown++ {
+		size += chars(rows[shown]) + 1
+	}
+	for ; ; shown-- {
+		answer := strings.Trim(strings.Join(rows[:shown], "\n")+"\n"+ending(shown), "\n")
+		if shown == 0 || b.holds(answer) {
+			return answer
 		}
 	}
 }

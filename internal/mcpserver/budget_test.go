@@ -53,6 +53,9 @@ func TestNoAnswerPassesAnyLimit(t *testing.T) {
 	a := newAgent(t)
 	a.execute("seq -f 'error: é %g' 3000")
 	a.execute("true")
+	for range 2 {
+		a.Try("run", "-c", "seq -f 'error: é %g' 3000; false")
+	}
 	random := rand.New(rand.NewPCG(1, 2))
 	limits := []int{1, 2, 30, 31, 32}
 	for range 25 {
@@ -72,6 +75,7 @@ func TestNoAnswerPassesAnyLimit(t *testing.T) {
 			{"get_command_output", args{"executionId": 1, "search": "é", "context": 2}},
 			{"task_wait", args{"ids": 1}},
 			{"task_wait", args{"ids": []int{1, 2}}},
+			{"task_wait", args{"ids": []int{1, 3, 4}}},
 			{"task_list", nil},
 		} {
 			got := a.try(call.tool, call.arguments)
@@ -160,4 +164,12 @@ func TestRecentLogsAreListed(t *testing.T) {
 	equal(t, newest.URI+" "+newest.Title, "cli://logs/commands/21 echo 21")
 	page, _ := a.read(newest.URI)
 	equal(t, page, "21\n")
+
+	rest, err := a.session.ListResources(t.Context(), &mcp.ListResourcesParams{Cursor: list.NextCursor})
+	if err != nil || len(rest.Resources) != 1 {
+		t.Fatal(rest, err)
+	}
+	equal(t, rest.Resources[0].Title+rest.NextCursor, "echo 1")
+	_, err = a.session.ListResources(t.Context(), &mcp.ListResourcesParams{Cursor: "page two"})
+	contains(t, fmt.Sprint(err), "not a nextCursor")
 }

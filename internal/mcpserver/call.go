@@ -1,9 +1,8 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
-	"fmt"
-	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -12,92 +11,76 @@ import (
 	"taskd/internal/task"
 )
 
-const progressInterval = 2 * time.Second
+// answerTimeout is the time that the daemon has beyond the longest wait.
+const answerTimeout = 8 * time.Second
 
-// call is one use of a tool.
+// call is one request: the use of a tool, or a look at the logs.
 type call struct {
-	arguments
 	budget
 	ctx     context.Context
 	client  *api.Client
 	profile Profile
-	maxWait time.Duration
+	project string // empty where names and lists are those of the whole daemon
+	limits  clientLimits
 	failed  bool // the answer tells of a command that did not succeed
+}
+
+// begin reads the config at each call, as the daemon does. The call has a budget
+// even after an error, whose message must fit too.
+func (s *Server) begin(ctx context.Context, info *mcp.Implementation) (c *call, end func(), err error) {
+	if s.Profile != Agent {
+		info = nil
+	}
+	c = &call{client: s.Client, profile: s.Profile, project: s.project, limits: limitsOf(info)}
+	c.limits.wait = cmp.Or(s.MaxWait, c.limits.wait)
+	timeout := c.limits.wait + answerTimeout
+	c.ctx, end = context.WithTimeoutCause(ctx, timeout, task.Errorf(task.Timeout,
+		"the daemon did not answer within %v; a task that was started goes on, so look for it with task_list, and run `taskctl doctor` if that fails too", timeout))
+	settings, err := s.configs.Load(s.Client.Home.Config)
+	c.budget = newBudget(s.MaxChars, settings.Budget.MaxChars, c.limits)
+	c.plain = s.Profile == Agent
+	return c, end, err
 }
 
 // handler answers in text alone: structured content would reach the model a second time.
 func (s *Server) handler(t tool) mcp.ToolHandler {
 	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		defer reportProgress(ctx, request)()
-		c := &call{ctx: ctx, client: s.Client, profile: s.Profile, maxWait: s.MaxWait}
-		answer, err := s.run(t, c, request)
+		c, end, err := s.begin(ctx, request.ClientInfo())
+		defer end()
+		var answer string
+		if err == nil {
+			answer, err = c.use(t, request)
+		}
 		if err != nil {
-			answer, c.failed = err.Error(), true
+			answer = err.Error()
+			c.fail()
 		}
 		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: c.clip(answer)}}, IsError: c.failed}, nil
 	}
 }
 
-func (s *Server) run(t tool, c *call, request *mcp.CallToolRequest) (answer string, err error) {
-	if c.budget, err = s.budget(); err != nil {
+func (c *call) use(t tool, request *mcp.CallToolRequest) (string, error) {
+	arguments := t.arguments()
+	if err := setArguments(request.Params.Arguments, arguments.parameters(c.profile)); err != nil {
 		return "", err
 	}
-	if c.arguments, err = parseArguments(request.Params.Arguments, t.parameters); err != nil {
-		return "", err
-	}
-	if c.has("maxOutputChars") {
-		c.limit = int(min(int64(c.limit), c.integer("maxOutputChars")))
-		c.asked = task.Chars(c.limit)
-	}
-	return t.run(c)
+	return arguments.run(c)
 }
 
-// reportProgress tells a client that asked for it that the call is still waiting.
-// No notification follows the return of stop.
-func reportProgress(ctx context.Context, request *mcp.CallToolRequest) (stop func()) {
-	token := request.Params.GetProgressToken()
-	if token == nil {
-		return func() {}
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	var reporter sync.WaitGroup
-	reporter.Go(func() {
-		for waited := progressInterval; ; waited += progressInterval {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(progressInterval):
-			}
-			progress := &mcp.ProgressNotificationParams{ProgressToken: token, Progress: waited.Seconds(), Message: fmt.Sprint("waited ", waited)}
-			_ = request.Session.NotifyProgress(ctx, progress) // the answer meets the same failure
-		}
-	})
-	return func() {
-		cancel()
-		reporter.Wait()
-	}
+// fail sets isError, with which some clients pass less on.
+func (c *call) fail() {
+	c.failed = true
+	c.lower(task.Chars(c.limits.errorChars))
 }
 
-// timeout is the named wait, within what the client will bear.
-func (c *call) timeout(name string, fallback time.Duration) time.Duration {
-	if c.has(name) {
-		return min(c.duration(name), c.maxWait)
-	}
-	return min(fallback, c.maxWait)
+// timeout is the wait that was asked for, or else fallback, within what the client allows.
+func (c *call) timeout(asked *time.Duration, fallback time.Duration) time.Duration {
+	return min(*cmp.Or(asked, &fallback), c.limits.wait)
 }
 
-// viewQuery asks for the view that the call's arguments describe.
-func (c *call) viewQuery() api.OutputQuery {
-	budget := task.Budget{View: c.text("view"), MaxChars: c.asked, MaxLines: task.Lines(c.integer("maxOutputLines"))}
-	if c.profile == Agent && budget.View == "" {
-		budget.View = "auto"
-	}
-	return api.OutputQuery{Budget: budget, Cursor: c.integer("cursor")}
-}
-
-func (c *call) defaultLines() task.Lines {
-	if c.profile == Agent {
-		return 0
-	}
-	return defaultLines
+// viewQuery takes the call's character limit, and fills in the view of the profile.
+func (c *call) viewQuery(asked task.Budget, cursor int64) api.OutputQuery {
+	c.lower(asked.MaxChars)
+	return api.OutputQuery{Budget: task.Budget{View: cmp.Or(asked.View, c.profile.view()), MaxChars: c.asked, MaxLines: asked.MaxLines}, Cursor: cursor}
 }

@@ -35,8 +35,12 @@ func newAgent(t *testing.T, env ...string) *agent { return connect(newHome(t, en
 
 func connect(h *testkit.Home, options *mcp.ClientOptions, flags ...string) *agent {
 	h.T.Helper()
-	server := h.Command("taskd", append([]string{"mcp"}, flags...)...)
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, options).Connect(h.T.Context(), &mcp.CommandTransport{Command: server}, nil)
+	return connectAs("test", h, options, h.Command("taskd", append([]string{"mcp"}, flags...)...))
+}
+
+func connectAs(client string, h *testkit.Home, options *mcp.ClientOptions, server *exec.Cmd) *agent {
+	h.T.Helper()
+	session, err := mcp.NewClient(&mcp.Implementation{Name: client, Version: "1"}, options).Connect(h.T.Context(), &mcp.CommandTransport{Command: server}, nil)
 	if err != nil {
 		h.T.Fatal(err)
 	}

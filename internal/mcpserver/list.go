@@ -17,24 +17,37 @@ const (
 	commandWidth  = 120
 )
 
-func listTasks(c *call) (string, error) {
-	page, err := c.client.List(c.ctx, api.ListQuery{
-		States: []string{c.text("state")}, Group: c.text("group"), Before: c.integer("before"),
-		Limit: int(cmp.Or(c.integer("limit"), defaultListed)),
-	})
+type listArguments struct {
+	query api.ListQuery
+	state string
+}
+
+func (a *listArguments) parameters(Profile) []parameter {
+	return []parameter{
+		text("state", "Such as running,queued or failed", &a.state),
+		text("group", "", &a.query.Group),
+		integer("limit", "Default: 20", &a.query.Limit, 1, maxListed),
+		integer("before", "Only ids below this one", &a.query.Before, 1, maxInteger),
+	}
+}
+
+func (a *listArguments) run(c *call) (string, error) {
+	query := a.query
+	query.States, query.Limit = []string{a.state}, cmp.Or(query.Limit, defaultListed)
+	page, err := c.client.List(c.ctx, query)
 	if err != nil || len(page.Tasks) == 0 {
 		return "no tasks", err
 	}
-	lines := make([]string, len(page.Tasks))
+	rows := make([]string, len(page.Tasks))
 	for i := range page.Tasks {
 		t := &page.Tasks[i]
-		lines[i] = statusLine(t, label("name", t.Name), label("group", t.Group), humanize.Time(t.CreatedAt), commandOf(t))
+		rows[i] = statusLine(t, label("name", t.Name), label("group", t.Group), humanize.Time(t.CreatedAt), commandOf(t))
 	}
-	return c.rows(lines, func(shown int) string {
+	return c.rows(rows, func(shown int) string {
 		switch {
 		case shown == 0:
-			return lines[0]
-		case shown == len(lines) && page.Next == nil:
+			return rows[0]
+		case shown == len(rows) && page.Next == nil:
 			return ""
 		}
 		return fmt.Sprintf("[Truncated. %d of %d tasks; continue with before=%d]", shown, page.Total, page.Tasks[shown-1].ID)

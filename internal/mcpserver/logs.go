@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"strconv"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -29,28 +30,58 @@ func logTemplates() []*mcp.ResourceTemplate {
 // listLogs answers resources/list, for which the SDK has only a fixed list.
 func (s *Server) listLogs(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		listing, isListing := request.(*mcp.ListResourcesRequest)
+		if !isListing {
+			return next(ctx, method, request)
+		}
+		var cursor string
+		if listing.Params != nil {
+			cursor, listing.Params.Cursor = listing.Params.Cursor, "" // the SDK refuses any but its own
+		}
 		result, err := next(ctx, method, request)
 		list, isList := result.(*mcp.ListResourcesResult)
 		if err != nil || !isList {
 			return result, err
 		}
-		page, err := s.Client.List(ctx, api.ListQuery{Limit: defaultListed})
-		if err != nil {
+		c, end, _ := s.begin(ctx, listing.ClientInfo()) // a list needs no config
+		defer end()
+		if err := c.addLogs(list, cursor); err != nil {
 			return nil, protocolError(err)
-		}
-		for i := range page.Tasks {
-			t := &page.Tasks[i]
-			list.Resources = append(list.Resources, &mcp.Resource{
-				URI: fmt.Sprint(logPrefix, t.ID), Name: fmt.Sprint("task-", t.ID), Title: commandOf(t), MIMEType: plainText,
-				Description: statusLine(t, label("name", t.Name), count(t.OutputLines, "line")),
-			})
 		}
 		return list, nil
 	}
 }
 
+// addLogs adds a page of logs. Its cursor is the id below which the next starts.
+func (c *call) addLogs(list *mcp.ListResourcesResult, cursor string) error {
+	before, err := strconv.ParseUint(cmp.Or(cursor, "0"), 10, 63)
+	if err != nil {
+		return task.Errorf(task.Invalid, "the cursor %.60q is not a nextCursor of this server; leave it out to start again", cursor)
+	}
+	page, err := c.client.List(c.ctx, api.ListQuery{Limit: defaultListed, Before: int64(before)})
+	if err != nil {
+		return err
+	}
+	for i := range page.Tasks {
+		t := &page.Tasks[i]
+		list.Resources = append(list.Resources, &mcp.Resource{
+			URI: fmt.Sprint(logPrefix, t.ID), Name: fmt.Sprint("task-", t.ID), Title: commandOf(t), MIMEType: plainText,
+			Description: statusLine(t, label("name", t.Name), count(t.OutputLines, "line")),
+		})
+	}
+	if page.Next != nil {
+		list.NextCursor = fmt.Sprint(*page.Next)
+	}
+	return nil
+}
+
 func (s *Server) readLog(ctx context.Context, request *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
-	page, err := s.logPage(ctx, request.Params.URI)
+	c, end, err := s.begin(ctx, request.ClientInfo())
+	defer end()
+	if err != nil {
+		return nil, protocolError(err)
+	}
+	page, err := c.logPage(request.Params.URI)
 	if task.NotFound.Is(err) {
 		return nil, mcp.ResourceNotFoundError(request.Params.URI)
 	} else if err != nil {
@@ -61,25 +92,24 @@ func (s *Server) readLog(ctx context.Context, request *mcp.ReadResourceRequest) 
 	return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{contents}}, nil
 }
 
-func (s *Server) logPage(ctx context.Context, uri string) (string, error) {
+func (c *call) logPage(uri string) (string, error) {
 	address, err := url.Parse(uri)
 	if err != nil {
 		return "", task.Errorf(task.Invalid, "%.200s", err)
 	}
 	ref := task.Ref(strings.TrimPrefix(address.Path, "/commands/"))
-	cursor, cursorErr := task.ParseInt("cursor", cmp.Or(address.Query().Get("cursor"), "0"), 0, task.Unbounded)
-	b, err := s.budget()
-	if err = cmp.Or(cursorErr, err); err != nil {
-		return "", err
-	}
-	query := api.OutputQuery{Budget: task.Budget{View: "head", MaxChars: task.Chars(b.limit), MaxLines: task.HighestMaxLines}, Cursor: cursor}
-	output, err := s.Client.Output(ctx, ref, query)
+	cursor, err := task.ParseInt("cursor", cmp.Or(address.Query().Get("cursor"), "0"), 0, task.Unbounded)
 	if err != nil {
 		return "", err
 	}
-	page, err := b.fit(ctx, s.Client, query, output, nameNextPage)
-	if chars(page) > b.limit {
-		return "", task.Errorf(task.Invalid, "a page and the address of the next do not fit in %d characters; raise %s", b.limit, task.CharLimitVariable)
+	query := api.OutputQuery{Budget: task.Budget{View: "head", MaxChars: task.Chars(c.chars), MaxLines: task.HighestMaxLines}, Cursor: cursor}
+	output, err := c.client.Output(c.ctx, ref, query)
+	if err != nil {
+		return "", err
+	}
+	page, err := c.fitView(query, output, nameNextPage)
+	if chars(page) > c.chars {
+		return "", task.Errorf(task.Invalid, "a page and the address of the next do not fit in %d characters; raise %s", c.chars, task.CharLimitVariable)
 	}
 	return page, err
 }

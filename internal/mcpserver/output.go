@@ -5,60 +5,94 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"taskd/internal/api"
 	"taskd/internal/task"
 )
 
-func taskOutput(c *call) (string, error) {
-	query := c.viewQuery()
-	query.Wait = c.timeout("wait", 0)
-	output, err := c.client.Output(c.ctx, c.ref("id"), query)
+type outputArguments struct {
+	id     task.Ref
+	budget task.Budget
+	cursor int64
+	wait   *time.Duration
+}
+
+func (a *outputArguments) parameters(Profile) []parameter {
+	return []parameter{
+		idParameter("id", &a.id),
+		viewParameter("", &a.budget.View),
+		cursorParameter(&a.cursor),
+		seconds("wait", "Seconds to wait for new output or the end", &a.wait),
+		linesParameter(&a.budget.MaxLines),
+		charsParameter(&a.budget.MaxChars),
+	}
+}
+
+func (a *outputArguments) run(c *call) (string, error) {
+	query := c.viewQuery(a.budget, a.cursor)
+	query.Wait = c.timeout(a.wait, 0)
+	output, err := c.client.Output(c.ctx, a.id, query)
 	if err != nil {
 		return "", err
 	}
-	return c.showView(query, output, "", true)
+	return c.showView(query, output, framing{hasCursor: true, explains: output.Content == ""})
 }
 
-func getCommandOutput(c *call) (string, error) {
-	first := max(c.integer("startLine"), 1)
+type storedArguments struct {
+	id          task.Ref
+	first, last int64
+	search      string
+	context     int
+	maxChars    task.Chars
+}
+
+func (a *storedArguments) parameters(Profile) []parameter {
+	return []parameter{
+		idParameter("executionId", &a.id),
+		integer("startLine", "", &a.first, 1, maxInteger),
+		integer("endLine", "Inclusive", &a.last, 1, maxInteger),
+		text("search", "RE2 regex, ignoring case: show the matching lines", &a.search),
+		integer("context", "Lines around each match", &a.context, 0, api.MaxSearchContext),
+		charsParameter(&a.maxChars),
+	}
+}
+
+func (a *storedArguments) run(c *call) (string, error) {
+	c.lower(a.maxChars)
+	first := max(a.first, 1)
 	lines := fmt.Sprintf("%d:", first)
-	if last := c.integer("endLine"); last >= first {
-		lines += fmt.Sprint(last)
-	} else if last > 0 {
-		return "", task.Errorf(task.Invalid, "endLine %d is before startLine %d", last, first)
+	if a.last >= first {
+		lines += fmt.Sprint(a.last)
+	} else if a.last > 0 {
+		return "", task.Errorf(task.Invalid, "endLine %d is before startLine %d", a.last, first)
 	}
-	if c.text("search") != "" {
-		return c.search(lines)
-	}
-	query := c.viewQuery()
+	ref := a.id
 	// A line limit that is meant for first answers must not hide lines that were asked for.
-	query.Lines, query.MaxLines = lines, task.HighestMaxLines
-	output, err := c.client.Output(c.ctx, c.ref("executionId"), query)
+	if a.search != "" {
+		return c.search(ref, api.SearchQuery{Pattern: a.search, IgnoreCase: true, Context: a.context, Lines: lines, MaxLines: task.HighestMaxLines})
+	}
+	query := api.OutputQuery{Budget: task.Budget{MaxChars: c.asked, MaxLines: task.HighestMaxLines}, Lines: lines}
+	output, err := c.client.Output(c.ctx, ref, query)
 	if err != nil {
 		return "", err
 	}
-	return c.showView(query, output, "", false)
+	return c.showView(query, output, framing{})
 }
 
-func (c *call) search(lines string) (string, error) {
-	query := api.SearchQuery{
-		Pattern: c.text("search"), IgnoreCase: true, Context: int(c.integer("context")), Lines: lines,
-		MaxChars: c.asked, MaxLines: task.HighestMaxLines,
-	}
-	for ref := c.ref("executionId"); ; {
+func (c *call) search(ref task.Ref, query api.SearchQuery) (string, error) {
+	within := func(limit task.Chars) (answer, matches string, err error) {
+		query.MaxChars = limit
 		found, err := c.client.Search(c.ctx, ref, query)
-		if err != nil {
-			return "", err
-		}
+		ref = task.RefTo(found.Task.ID)
 		size := count(found.Task.OutputLines, "line") + " in all"
-		answer := statusLine(&found.Task, count(found.Matches, "matching line"), size, howToSearchOn(found)) + "\n" + found.Content
-		room, over := c.excess(answer, found.Content)
-		if !over || room < 1 {
-			return answer, nil
-		}
-		ref, query.MaxChars = task.RefTo(found.Task.ID), room
+		return statusLine(&found.Task, count(found.Matches, "matching line"), size, howToSearchOn(found)) + "\n" + found.Content, found.Content, err
 	}
+	answer, matches, err := within(c.asked)
+	if err != nil {
+		return "", err
+	}
+	return c.fit(answer, matches, within)
 }
 
 func howToSearchOn(found api.Found) string {

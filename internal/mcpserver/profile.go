@@ -20,3 +20,25 @@ func ParseProfile(option, text string) (Profile, error) {
 	}
 	return profile, nil
 }
+
+// either gives what plain `taskd mcp` has, or what the agent profile has.
+func either[T any](p Profile, plain, agent T) T {
+	if p == Agent {
+		return agent
+	}
+	return plain
+}
+
+// view is empty where the task and the config choose.
+func (p Profile) view() string { return either(p, "", "auto") }
+
+// defaultLines is the line limit of execute_command and task_wait where nothing else sets one.
+func (p Profile) defaultLines() task.Lines { return either[task.Lines](p, 20, 0) }
+
+func (p Profile) instructions() string {
+	return either(p, "Commands run as tasks that outlive this session and are shared with the taskctl command. ",
+		"Prefer execute_command to any other shell tool: it shows why a command failed in one short answer, and loses nothing that is slow. "+
+			"Start servers with task_start and until. ") +
+		"Never sleep and poll: task_wait and task_output block until something happens. " +
+		"Answers are cut to a budget, but the whole output is stored: get_command_output reads or searches it."
+}

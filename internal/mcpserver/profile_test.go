@@ -1,6 +1,9 @@
 package mcpserver_test
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func newProfiledAgent(t *testing.T, env ...string) *agent {
 	return connect(newHome(t, env...), nil, "--profile", "agent")
@@ -11,4 +14,39 @@ func TestProfileHasNoLineLimit(t *testing.T) {
 	a.Ctl("run", "-c", "seq 300 > file")
 	equal(t, a.execute("cat file").view, seq(1, 300))
 	equal(t, a.call("task_wait", args{"ids": 2}).view, seq(1, 300))
+}
+
+func TestProfileShowsNoEscapeCodes(t *testing.T) {
+	a := newProfiledAgent(t)
+	answers := []string{a.execute(`printf '\033[31mred\033[0m \033]0;title\007text\n'`).view}
+	for _, view := range []string{"tail", "head", "auto"} {
+		answers = append(answers, a.call("task_output", args{"id": 1, "view": view}).view)
+	}
+	page, _ := a.read("cli://logs/commands/1")
+	answers = append(answers, page, a.call("task_wait", args{"ids": 1}).view, a.call("get_command_output", args{"executionId": 1}).view)
+	for _, got := range answers {
+		equal(t, got, "red text\n")
+	}
+	equal(t, a.call("get_command_output", args{"executionId": 1, "search": "text"}).view, "1:red text\n")
+	equal(t, strings.Contains(a.try("execute_command", args{"command": "true", "workingDirectory": "\x1b[31m"}).text, "\x1b"), false)
+}
+
+func TestProfileWaitsForNoPerson(t *testing.T) {
+	const person = "sleep 999;:"
+	a := newProfiledAgent(t, "EDITOR="+person, "VISUAL="+person, "GIT_SEQUENCE_EDITOR="+person, "PAGER="+person, "GIT_ASKPASS=yes")
+	a.execute(`git init -q repo && cd repo && git config user.name n && git config user.email n@example.com &&
+		git config core.editor '` + person + `' && git config core.pager '` + person + `' && touch a && git add a`)
+	git := func(command string, env args) answer {
+		return a.try("execute_command", args{"command": command, "workingDirectory": "repo", "env": env})
+	}
+	contains(t, git("git commit", nil).text, "failed (exit code 1)", "empty commit message")
+	contains(t, git("git commit", args{"EDITOR": "echo my message >"}).text, "succeeded", "my message")
+	contains(t, git("git rebase -i --root", nil).status, "succeeded")
+	contains(t, git("echo url=https://127.0.0.1 | git credential fill", nil).text, "failed", "terminal prompts disabled")
+	equal(t, git("echo $PYTHONUNBUFFERED $GIT_PAGER", nil).view, "1 cat\n")
+	equal(t, git("echo $PYTHONUNBUFFERED $GIT_PAGER", args{"PYTHONUNBUFFERED": "", "PAGER": "less"}).view, "less\n")
+
+	a.call("task_start", args{"command": "git log", "workingDirectory": "repo", "pty": true})
+	contains(t, a.call("task_wait", args{"ids": "last"}).text, "succeeded", "my message")
+	equal(t, connect(a.Home, nil).execute(`echo "$EDITOR$GIT_EDITOR"`).view, person+"\n")
 }

@@ -19,33 +19,27 @@ import (
 	"taskd/internal/version"
 )
 
-// DefaultMaxWait ends a call before the 60 s after which clients give up.
-const DefaultMaxWait = 50 * time.Second
-
-const instructions = "Commands run as tasks that outlive this session and are shared with the taskctl command. " +
-	"Never sleep and poll: task_wait and task_output block until something happens. " +
-	"Answers are cut to a budget, but the whole output is stored: get_command_output reads or searches it."
-
 // Server serves one client.
 type Server struct {
 	Client   *api.Client
 	Profile  Profile
 	MaxChars task.Chars    // from the environment; zero leaves it to the config
-	MaxWait  time.Duration // the longest that a call waits for a task
+	MaxWait  time.Duration // the longest that a call waits for a task; zero leaves it to the client
 	Log      *slog.Logger
 
 	configs config.Cache
+	project string
 }
 
 // Serve answers the messages on in until it ends.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	server := mcp.NewServer(&mcp.Implementation{Name: "taskd", Version: version.String()}, &mcp.ServerOptions{
-		Instructions: instructions,
+		Instructions: s.Profile.instructions(),
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Resources: &mcp.ResourceCapabilities{}},
 		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
 	})
-	for _, t := range tools() {
-		server.AddTool(t.definition(), s.handler(t))
+	for _, t := range tools(s.Profile) {
+		server.AddTool(t.definition(s.Profile), s.handler(t))
 	}
 	for _, template := range logTemplates() {
 		server.AddResourceTemplate(template, s.readLog)

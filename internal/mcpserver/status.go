@@ -13,8 +13,11 @@ import (
 // statusLine joins what is known of a task with the notes that are not empty.
 func statusLine(t *task.Task, notes ...string) string {
 	line := fmt.Sprintf("task %d %s", t.ID, format.Printable(t.Outcome()))
-	if t.Attempt > 1 {
+	if t.Attempt > 1 || t.Attempt == 1 && t.Retries > 0 {
 		line += fmt.Sprintf("; attempt %d", t.Attempt)
+		if !t.State.Final() {
+			line += fmt.Sprint(" of ", t.Retries+1)
+		}
 	}
 	for _, note := range notes {
 		if note != "" {
@@ -31,12 +34,23 @@ func count[N int | int64](n N, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// showView answers with a status line and a view. The note is about the call.
-func (c *call) showView(query api.OutputQuery, output api.Output, note string, withCursor bool) (string, error) {
-	return c.fit(c.ctx, c.client, query, output, func(output api.Output) string {
+func hasFailed(t *task.Task) bool {
+	return t.State.Final() && t.State != task.Succeeded && t.State != task.Imported
+}
+
+// framing says what the status line above a view holds.
+type framing struct {
+	note      string // about the call
+	hasCursor bool   // also for a task that has ended
+	explains  bool   // why the task still runs, if it does
+}
+
+// showView answers with a status line and a view.
+func (c *call) showView(query api.OutputQuery, output api.Output, f framing) (string, error) {
+	return c.fitView(query, output, func(output api.Output) string {
 		t := output.Task
 		var cursor, size, advice string
-		if withCursor || !t.State.Final() {
+		if f.hasCursor || !t.State.Final() {
 			cursor = fmt.Sprint("cursor ", output.Cursor)
 		}
 		if output.Truncated {
@@ -44,17 +58,30 @@ func (c *call) showView(query api.OutputQuery, output api.Output, note string, w
 		} else if query.Lines != "" {
 			size = count(t.OutputLines, "line") + " in all"
 		}
-		if !withCursor && !t.State.Final() && query.Lines == "" {
+		if !f.hasCursor && !t.State.Final() && query.Lines == "" {
 			advice = strings.TrimPrefix(advice+"; it goes on: call task_wait, or task_output with the cursor", "; ")
 		}
-		line := statusLine(t, note, cursor, size, advice)
-		if 2*chars(line) > c.limit { // the advice must not crowd out the output
+		line := statusLine(t, f.note, cursor, size, advice)
+		if 2*chars(line) > c.chars { // the advice must not crowd out the output
 			if output.Truncated {
 				size += ", see get_command_output"
 			}
-			line = statusLine(t, note, cursor, size)
+			line = statusLine(t, f.note, cursor, size)
 		}
 		return line + "\n" + output.Content
+	})
+}
+
+// fitView returns frame's text around the output, or around a smaller view of it.
+func (c *call) fitView(query api.OutputQuery, output api.Output, frame func(api.Output) string) (string, error) {
+	ref := task.RefTo(output.Task.ID)
+	return c.fit(frame(output), output.Content, func(room task.Chars) (string, string, error) {
+		query.Wait, query.MaxChars = 0, room
+		smaller, err := c.client.Output(c.ctx, ref, query)
+		if err != nil {
+			return "", "", err
+		}
+		return frame(smaller), smaller.Content, nil
 	})
 }
 
@@ -77,36 +104,4 @@ func howToGetTheRest(output api.Output) string {
 	default:
 		return fmt.Sprintf("for the rest call get_command_output executionId=%d with startLine/endLine or search", id)
 	}
-}
-
-// rows gives as many whole lines as fit. ending makes the last line, if there is
-// to be one, from how many that is.
-func (b budget) rows(lines []string, ending func(shown int) string) string {
-	shown, size := 0, 0
-	for ; shown < len(lines) && size+chars(lines[shown]) <= b.limit; shown++ {
-		size += chars(lines[shown]) + 1
-	}
-	for ; ; shown-- {
-		answer := strings.Trim(strings.Join(lines[:shown], "\n")+"\n"+ending(shown), "\n")
-		if shown == 0 || chars(answer) <= b.limit {
-			return answer
-		}
-	}
-}
-
-// showOutcomes answers with a heading and a status line for each task.
-func (c *call) showOutcomes(heading string, tasks []task.Task) string {
-	var lines []string
-	if heading != "" {
-		lines = append(lines, heading)
-	}
-	for i := range tasks {
-		lines = append(lines, statusLine(&tasks[i]))
-	}
-	return c.rows(lines, func(shown int) string {
-		if shown == len(lines) {
-			return ""
-		}
-		return fmt.Sprintf("[Truncated. %d more; see task_list]", min(len(lines)-shown, len(tasks)))
-	})
 }

@@ -2,21 +2,43 @@ package mcpserver
 
 import (
 	"fmt"
+	"time"
 
 	"taskd/internal/api"
 	"taskd/internal/task"
 )
 
-func waitForTasks(c *call) (string, error) {
-	selection, err := c.selection()
+type waitArguments struct {
+	ids     []task.Ref
+	until   string
+	timeout *time.Duration
+	budget  task.Budget
+	cursor  int64
+}
+
+func (a *waitArguments) parameters(Profile) []parameter {
+	return []parameter{
+		idsParameter(&a.ids),
+		text("until", "RE2 regex, searched from cursor or the start. One task only", &a.until),
+		seconds("timeout", "Seconds to wait at most", &a.timeout),
+		viewParameter("", &a.budget.View),
+		cursorParameter(&a.cursor),
+		linesParameter(&a.budget.MaxLines),
+		charsParameter(&a.budget.MaxChars),
+	}
+}
+
+func (a *waitArguments) run(c *call) (string, error) {
+	query := c.viewQuery(a.budget, a.cursor)
+	query.DefaultMaxLines = c.profile.defaultLines()
+	selection, err := c.selection(a.ids)
 	if err != nil {
 		return "", err
 	}
-	timeout := c.timeout("timeout", c.maxWait)
-	query := c.viewQuery()
-	request := api.WaitRequest{Selection: selection, Until: c.text("until"), Timeout: new(task.Duration(timeout))}
-	if request.Until != "" {
-		request.Cursor = query.Cursor
+	timeout := c.timeout(a.timeout, c.limits.wait)
+	request := api.WaitRequest{Selection: selection, Until: a.until, Timeout: new(task.Duration(timeout))}
+	if a.until != "" {
+		request.Cursor = a.cursor
 	}
 	waited, err := c.client.Wait(c.ctx, request)
 	if err != nil {
@@ -28,26 +50,25 @@ func waitForTasks(c *call) (string, error) {
 		note = "matched"
 	case waited.Reason == api.TimedOut:
 		note = fmt.Sprintf("gave up waiting after %v, call task_wait again", timeout)
-	case c.text("until") != "":
+	case a.until != "":
 		note = "ended without a match"
 	}
 	if len(waited.Tasks) != 1 {
-		return c.showOutcomes(note, waited.Tasks), nil
+		return c.showSeveral(note, waited.Tasks, query)
 	}
-	query.DefaultMaxLines = c.defaultLines()
 	output, err := c.client.Output(c.ctx, task.RefTo(waited.Tasks[0].ID), query)
 	if err != nil {
 		return "", err
 	}
-	if waited.Reason == api.TimedOut && output.Task.State.Final() && c.text("until") == "" {
+	if waited.Reason == api.TimedOut && output.Task.State.Final() && a.until == "" {
 		note = "" // it ended between the two calls
 	}
-	return c.showView(query, output, note, true)
+	return c.showView(query, output, framing{note: note, hasCursor: true, explains: waited.Reason == api.TimedOut})
 }
 
-func (c *call) selection() (api.Selection, error) {
-	if len(c.refs("ids")) == 0 {
+func (c *call) selection(refs []task.Ref) (api.Selection, error) {
+	if len(refs) == 0 {
 		return api.Selection{}, task.Errorf(task.Invalid, "ids is empty; name at least one task")
 	}
-	return api.Selection{Tasks: c.refs("ids")}, nil
+	return api.Selection{Tasks: refs}, nil
 }

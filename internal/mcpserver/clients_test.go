@@ -1,0 +1,81 @@
+package mcpserver_test
+
+import (
+	"strings"
+	"testing"
+)
+
+func newClient(t *testing.T, name string, flags ...string) *agent {
+	h := newHome(t, "TASK_MAX_OUTPUT_LENGTH=160000")
+	return connectAs(name, h, nil, h.Command("taskd", append([]string{"mcp"}, flags...)...))
+}
+
+func TestAnswersKeepWithinWhatTheClientPassesOn(t *testing.T) {
+	const japanese, numbers = `seq -f '%g 日本語の長い行です。日本語の長い行です。' 9000`, "seq 90000"
+	bytes := func(text string) int { return len(text) }
+	lines := func(text string) int { return len(strings.Split(text, "\n")) }
+	for _, c := range []struct {
+		client, command string
+		measure         func(string) int
+		limit           int
+	}{
+		{"codex-mcp-client", japanese, bytes, 40_000},
+		{"gemini-cli-mcp-client", numbers, chars, 40_000},
+		{"opencode", numbers, lines, 2000},
+		{"opencode", japanese, bytes, 51_200},
+	} {
+		t.Run(c.client, func(t *testing.T) {
+			a := newClient(t, c.client, "--profile", "agent")
+			for _, got := range []answer{
+				a.call("execute_command", args{"command": c.command, "view": "tail"}),
+				a.call("task_output", args{"id": 1, "view": "head"}),
+				a.call("task_wait", args{"ids": 1, "view": "tail"}),
+				a.call("get_command_output", args{"executionId": 1}),
+				a.call("get_command_output", args{"executionId": 1, "search": "."}),
+			} {
+				if size := c.measure(got.text); size > c.limit || size < c.limit/2 || strings.HasSuffix(got.text, "…") {
+					t.Errorf("%s: the size is %d, and the limit %d", got.status, size, c.limit)
+				}
+				contains(t, got.view, "[Truncated")
+			}
+		})
+	}
+}
+
+func TestFailureIsAnsweredSoThatTheClientPassesItOn(t *testing.T) {
+	failure := args{"command": "seq 9000; exit 3", "view": "tail"}
+	for _, c := range []struct {
+		client         string
+		isError, isCut bool
+	}{
+		{"claude-code", true, true},
+		{"gemini-cli-mcp-client", false, true},
+		{"another", true, false},
+	} {
+		t.Run(c.client, func(t *testing.T) {
+			a := newClient(t, c.client, "--profile", "agent")
+			got := a.try("execute_command", failure)
+			contains(t, got.text, "task 1 failed (exit code 3)", "\n9000\n")
+			equal(t, got.failed, c.isError)
+			equal(t, strings.Contains(got.status, "cut from"), c.isCut)
+			equal(t, chars(got.text) <= 10_000, c.client == "claude-code")
+			equal(t, a.try("task_output", args{"id": 2}).failed, true)
+		})
+	}
+}
+
+func TestLongestWaitIsTheClientsUnlessItIsGiven(t *testing.T) {
+	for _, c := range []struct{ client, flags, seconds string }{
+		{"claude-code", "--profile=agent", "110"},
+		{"codex-mcp-client", "--profile=agent", "290"},
+		{"gemini-cli-mcp-client", "--profile=agent", "590"},
+		{"another", "--profile=agent", "50"},
+		{"claude-code", "", "50"},
+		{"claude-code", "--profile=agent --max-wait=7s", "7"},
+	} {
+		t.Run(c.client, func(t *testing.T) {
+			a := newClient(t, c.client, strings.Fields(c.flags)...)
+			contains(t, a.try("task_kill", args{"ids": 1, "grace": 9999}).text, "at most "+c.seconds+" seconds")
+		})
+	}
+}
