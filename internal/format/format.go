@@ -48,6 +48,11 @@ type View struct {
 	Name      string `json:"view"`
 	Cursor    int64  `json:"cursor"`
 	Compared  bool   `json:"-"` // the baseline was used
+
+	// What was cut, for a front end to word in its own way.
+	NextLine   int64       `json:"next_line,omitempty"`   // a range of lines goes on with this one
+	NextCursor int64       `json:"next_cursor,omitempty"` // a limit ended head, or a range of lines, at this cursor
+	Gaps       []LineRange `json:"gaps,omitempty"`        // the lines that a condensed view's markers stand for
 }
 
 // Condense holds the settings of the condensed views.

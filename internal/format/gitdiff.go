@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
-	"strings"
 
 	"taskd/internal/format/text"
 )
@@ -62,12 +61,11 @@ func gitDiff(src Source, opt Options) (View, error) {
 	}
 	// Both ends shrink in proportion. Only when they are gone do names give way.
 	shown := len(d.head) + len(d.tail)
-	content := d.strays.fit(len(d.files)+shown, opt.budget(), func(n int, strays []row) string {
+	return d.strays.fitView(len(d.files)+shown, opt.budget(), func(n int, strays []row) View {
 		changes := max(n-len(d.files), 0)
 		tail := changes * len(d.tail) / max(shown, 1)
 		return d.layOut(aroundStrays(d.head[:changes-tail], strays, d.tail[len(d.tail)-tail:]), n-changes)
-	})
-	return View{Content: content, Truncated: true}, nil
+	}), nil
 }
 
 func readDiff(src Source, opt Options) (*diffSummary, error) {
@@ -172,8 +170,8 @@ func aroundStrays(head []change, strays []row, tail []change) []change {
 }
 
 // layOut writes some changes, and the names of the first files.
-func (d *diffSummary) layOut(changes []change, files int) string {
-	var out strings.Builder
+func (d *diffSummary) layOut(changes []change, files int) View {
+	var out draft
 	named, next := 0, d.all.First
 	nameUpTo := func(line int64) {
 		for ; named < files && d.files[named].line <= line; named++ {
@@ -183,14 +181,14 @@ func (d *diffSummary) layOut(changes []change, files int) string {
 	for _, c := range changes {
 		if c.first > next {
 			nameUpTo(next)
-			out.WriteString(gapMarker(next, c.first-1))
+			out.skip(next, c.first-1)
 		}
 		nameUpTo(c.number)
 		out.WriteString(text.Valid(string(c.text)))
 		next = c.number + 1
 	}
 	if next < d.end || files < len(d.files) {
-		out.WriteString(gapMarker(next, d.all.Last))
+		out.skip(next, d.all.Last)
 	}
 	nameUpTo(d.all.Last)
 	rest := d.unlisted
@@ -200,5 +198,5 @@ func (d *diffSummary) layOut(changes []change, files int) string {
 	if rest.files > 0 {
 		fmt.Fprintf(&out, "=== %d more files (+%d -%d)\n", rest.files, rest.added, rest.deleted)
 	}
-	return out.String()
+	return out.view()
 }

@@ -17,12 +17,12 @@ func gitLog(src Source, opt Options) (View, error) {
 		log.read(lines)
 	}
 	log.endLog()
-	return log.view(&lineReader{Reader: lines}, opt)
+	return log.view(lines, opt)
 }
 
 // A commitList follows a log of commits, also past those that it has room for.
 type commitList struct {
-	list
+	rowList
 	opt                             Options
 	full                            bool
 	inCommit, wantsSubject, inPatch bool

@@ -113,23 +113,22 @@ func grep(src Source, opt Options) (View, error) {
 	if err != nil || matches == 0 {
 		return View{}, err
 	}
-	content := others.fit(len(rows), opt.budget(), func(n int, strays []row) string { return layOutMatches(rows[:n], strays, all) })
-	return View{Content: content, Truncated: true}, nil
+	return others.fitView(len(rows), opt.budget(), func(n int, strays []row) View { return layOutMatches(rows[:n], strays, all) }), nil
 }
 
-func layOutMatches(matches []grepRow, strays []row, all LineRange) string {
-	var heading string
+func layOutMatches(matches []grepRow, strays []row, all LineRange) View {
+	var out draft
 	folder := commonFolder(matches)
 	if folder != "" {
-		heading = "[in " + folder + "]\n"
+		out.WriteString("[in " + folder + "]\n")
 	}
 	rows := make([]row, len(matches))
 	for i, m := range matches {
 		rows[i] = m.row
 		rows[i].text = strings.TrimPrefix(m.file, folder) + m.text + m.repeats()
 	}
-	content, _ := layOutRows(withStrays(rows, strays), all)
-	return heading + content
+	out.writeRows(withStrays(rows, strays), all)
+	return out.view()
 }
 
 func (r grepRow) repeats() string {

@@ -41,7 +41,11 @@ type page struct {
 }
 
 func (p page) view(name string) View {
-	return View{Name: name, Content: string(p.text), Truncated: p.cut || p.dropped, Cursor: p.end.Offset}
+	view := View{Name: name, Content: string(p.text), Truncated: p.cut || p.dropped, Cursor: p.end.Offset}
+	if p.cut {
+		view.NextCursor = view.Cursor
+	}
+	return view
 }
 
 // readPage reads from a position up to the bounds. It always takes at least

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"reflect"
 	"strings"
 	"testing"
 )
@@ -69,9 +70,9 @@ func render(t failer, src Source, opt Options) View {
 	return view
 }
 
-func equal[T comparable](t *testing.T, got, want T) {
+func equal[T any](t *testing.T, got, want T) {
 	t.Helper()
-	if got != want {
+	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %#v\nwant %#v", got, want)
 	}
 }

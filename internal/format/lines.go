@@ -34,11 +34,14 @@ func lineRange(src Source, opt Options) (View, error) {
 	if page, err = readPage(src, from, bounds); err != nil {
 		return View{}, err
 	}
-	trailer := byCursor
+	trailer, nextLine := byCursor, int64(0)
 	if !page.dropped && page.end.Newlines > from.Newlines {
 		bounds.lines, trailer = int(page.end.Newlines-from.Newlines), byLines
+		nextLine = page.end.Newlines + 1
 		page, err = readPage(src, from, bounds)
 	}
 	page.text = append(page.text, trailer(page.end)...)
-	return page.view(viewLines), err
+	view := page.view(viewLines)
+	view.NextLine = nextLine
+	return view, err
 }

@@ -40,7 +40,7 @@ func isListing(s sample) bool {
 
 // ls gives the first entries of a long listing, each as its kind, size and name.
 func ls(src Source, opt Options) (View, error) {
-	var entries list
+	var entries rowList
 	var total int64 // a line of block counts, which the next row accounts for
 	pattern := longListing()
 	lines := text.NewReader(text.Source(src), opt.Cursor)
@@ -69,7 +69,7 @@ func ls(src Source, opt Options) (View, error) {
 		}
 		total = 0
 	}
-	return entries.view(&lineReader{Reader: lines}, opt)
+	return entries.view(lines, opt)
 }
 
 func kindIcon(kind string) string {

@@ -48,10 +48,12 @@ func (s *strays) ends(n int) []row {
 	return slices.Concat(s.rows[:n/2], s.rows[len(s.rows)-(n+1)/2:])
 }
 
-// fit returns the layout of the most items and strays that the room holds, or ""
-// if it holds none. Strays have the first claim to half of it, and get what the items leave.
-func (s *strays) fit(items int, room budget, layOut func(items int, strays []row) string) string {
-	fits := func(room budget, items, strays int) bool { return room.holds(costOf(layOut(items, s.ends(strays)))) }
+// fitView returns the layout of the most items and strays that the room holds, or an empty
+// view if it holds none. Strays have the first claim to half of it, and get what the items leave.
+func (s *strays) fitView(items int, room budget, layOut func(items int, strays []row) View) View {
+	fits := func(room budget, items, strays int) bool {
+		return room.holds(costOf(layOut(items, s.ends(strays)).Content))
+	}
 	kept := most(len(s.rows), func(n int) bool {
 		return fits(budget{room.chars / 2, room.lines / 2}, 0, n)
 	})
@@ -61,7 +63,7 @@ func (s *strays) fit(items int, room budget, layOut func(items int, strays []row
 	items = most(items, func(n int) bool { return fits(room, n, kept) })
 	kept += most(len(s.rows)-kept, func(n int) bool { return fits(room, items, kept+n) })
 	if items+kept == 0 {
-		return ""
+		return View{}
 	}
 	return layOut(items, s.ends(kept))
 }

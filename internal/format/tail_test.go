@@ -49,11 +49,11 @@ func TestTail(t *testing.T) {
 
 func TestHead(t *testing.T) {
 	long := numbered(1, 100)
-	equal(t, render(t, source(long), options("head", 47)), View{Content: "line 1\nl\n[Truncated. Continue with --cursor 8]", Truncated: true, Name: "head", Cursor: 8})
-	equal(t, render(t, source(long), options("head", 3)), View{Content: "lin", Truncated: true, Name: "head", Cursor: 3})
+	equal(t, render(t, source(long), options("head", 47)), View{Content: "line 1\nl\n[Truncated. Continue with --cursor 8]", Truncated: true, Name: "head", Cursor: 8, NextCursor: 8})
+	equal(t, render(t, source(long), options("head", 3)), View{Content: "lin", Truncated: true, Name: "head", Cursor: 3, NextCursor: 3})
 	equal(t, render(t, gapped("abcdef", 1, 3), options("head", 99)), View{Content: "a\n... [2 bytes dropped by taskd] ...\ndef", Truncated: true, Name: "head", Cursor: 6})
 	equal(t, render(t, source(long), Options{View: "head", MaxChars: 99, MaxLines: 1, Cursor: 7}),
-		View{Content: "line 2\n\n[Truncated. Continue with --cursor 14]", Truncated: true, Name: "head", Cursor: 14})
+		View{Content: "line 2\n\n[Truncated. Continue with --cursor 14]", Truncated: true, Name: "head", Cursor: 14, NextCursor: 14})
 }
 
 func TestLines(t *testing.T) {

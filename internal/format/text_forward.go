@@ -75,3 +75,7 @@ func (r *lineReader) skipRepeats() int64 {
 }
 
 func (r *lineReader) finish() (LineRange, error) { return r.Finish() }
+
+func (s *strays) fit(items int, room budget, layOut func(items int, strays []row) string) string {
+	return s.fitView(items, room, func(n int, strays []row) View { return View{Content: layOut(n, strays)} }).Content
+}

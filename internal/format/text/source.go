@@ -40,7 +40,10 @@ type Gap struct {
 
 // LineRange is 1-based and inclusive. First is 0 when unset, and Last is 0 for
 // a range that runs to the end.
-type LineRange struct{ First, Last int64 }
+type LineRange struct {
+	First int64 `json:"first"`
+	Last  int64 `json:"last"`
+}
 
 // Size counts the bytes that were dropped.
 func (g Gap) Size() int64 { return g.End.Offset - g.Start.Offset }

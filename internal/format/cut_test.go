@@ -1,0 +1,38 @@
+package format
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestARangeOfLinesSaysWhereItGoesOn(t *testing.T) {
+	for name, c := range map[string]struct {
+		output               string
+		maxChars             int
+		nextLine, nextCursor int64
+	}{
+		"between lines":   {numbered(1, 100), 70, 4, 21},
+		"within a line":   {"\n" + strings.Repeat("x", 999), 54, 0, 4},
+		"without trailer": {numbered(1, 100), 3, 0, 10},
+		"not cut":         {numbered(1, 100), 999, 0, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			view := render(t, source(c.output), Options{Lines: LineRange{First: 2, Last: 50}, MaxChars: c.maxChars})
+			equal(t, [2]int64{view.NextLine, view.NextCursor}, [2]int64{c.nextLine, c.nextCursor})
+		})
+	}
+}
+
+func TestGapsAreThoseThatTheMarkersName(t *testing.T) {
+	for _, name := range []string{"diff", "log", "grep", "ls"} {
+		view := render(t, source(strings.Repeat(recorded(t, "outputs/"+name), 9)), options("auto", 400))
+		var marked []LineRange
+		for _, row := range splitLines(view.Content) {
+			if _, from, to, ok := parseMarker(row); ok {
+				marked = append(marked, LineRange{First: int64(from), Last: int64(to)})
+			}
+		}
+		equal(t, len(marked) > 0, true)
+		equal(t, view.Gaps, marked)
+	}
+}
