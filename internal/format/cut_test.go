@@ -25,7 +25,9 @@ func TestARangeOfLinesSaysWhereItGoesOn(t *testing.T) {
 
 func TestGapsAreThoseThatTheMarkersName(t *testing.T) {
 	for _, name := range []string{"diff", "log", "grep", "ls"} {
-		view := render(t, source(strings.Repeat(recorded(t, "outputs/"+name), 9)), options("auto", 400))
+		opt := options("auto", 2000)
+		opt.MaxLines = 4
+		view := render(t, source(strings.Repeat(recorded(t, "outputs/"+name), 9)), opt)
 		var marked []LineRange
 		for _, row := range splitLines(view.Content) {
 			if _, from, to, ok := parseMarker(row); ok {

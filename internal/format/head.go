@@ -17,10 +17,10 @@ func head(src Source, opt Options) (View, error) {
 	bounds := pageBounds{chars: opt.MaxChars, lines: opt.MaxLines, lastLine: math.MaxInt64}
 	from := Mark{Offset: opt.Cursor}
 	page, err := readPage(src, from, bounds)
-	if room := opt.MaxChars - len(trailer(page.end.Offset)); err == nil && page.cut && room > 0 {
+	if room := opt.MaxChars - len(trailer(page.cursor)); err == nil && page.cut && room > 0 {
 		bounds.chars = room
 		page, err = readPage(src, from, bounds)
-		page.text = append(page.text, trailer(page.end.Offset)...)
+		page.text = append(page.text, trailer(page.cursor)...)
 	}
 	return page.view(viewHead), err
 }
@@ -36,8 +36,9 @@ type pageBounds struct {
 type page struct {
 	text    []byte
 	end     Mark
-	cut     bool // a limit ended it
-	dropped bool // it crosses a gap
+	cursor  int64 // end in the stored bytes, if the source is decoded
+	cut     bool  // a limit ended it
+	dropped bool  // it crosses a gap
 }
 
 func (p page) view(name string) View {
@@ -88,5 +89,7 @@ func readPage(src Source, from Mark, bounds pageBounds) (page, error) {
 		}
 	}
 	p.cut = p.end.Offset < src.Size && p.end.Newlines < bounds.lastLine
-	return p, nil
+	var err error
+	p.cursor, err = text.Source(src).StoredOffset(p.end.Offset)
+	return p, err
 }

@@ -38,7 +38,7 @@ func (h holed) ReadAt(p []byte, offset int64) (int, error) {
 func gapped(text string, offsets ...int) Source {
 	src := source(text)
 	for i := 0; i+1 < len(offsets); i += 2 {
-		src.Gaps = append(src.Gaps, Gap{markIn(text, offsets[i]), markIn(text, offsets[i+1])})
+		src.Gaps = append(src.Gaps, Gap{Start: markIn(text, offsets[i]), End: markIn(text, offsets[i+1])})
 	}
 	src.Data = holed{text, src.Gaps}
 	return src

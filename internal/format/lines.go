@@ -17,31 +17,31 @@ func lineRange(src Source, opt Options) (View, error) {
 	if opt.Lines.Last > 0 {
 		bounds.lastLine, last = opt.Lines.Last, strconv.FormatInt(opt.Lines.Last, 10)
 	}
-	page, err := readPage(src, from, bounds)
-	if err != nil || !page.cut {
-		return page.view(viewLines), err
+	shown, err := readPage(src, from, bounds)
+	if err != nil || !shown.cut {
+		return shown.view(viewLines), err
 	}
 
-	byLines := func(end Mark) string {
-		return fmt.Sprintf("\n[Truncated. Continue with --lines %d:%s]", end.Newlines+1, last)
+	byLines := func(p page) string {
+		return fmt.Sprintf("\n[Truncated. Continue with --lines %d:%s]", p.end.Newlines+1, last)
 	}
-	byCursor := func(end Mark) string {
-		return fmt.Sprintf("\n[Truncated. Continue with --view head --cursor %d]", end.Offset)
+	byCursor := func(p page) string {
+		return fmt.Sprintf("\n[Truncated. Continue with --view head --cursor %d]", p.cursor)
 	}
-	if bounds.chars -= max(len(byLines(page.end)), len(byCursor(page.end))); bounds.chars <= 0 {
-		return page.view(viewLines), nil
+	if bounds.chars -= max(len(byLines(shown)), len(byCursor(shown))); bounds.chars <= 0 {
+		return shown.view(viewLines), nil
 	}
-	if page, err = readPage(src, from, bounds); err != nil {
+	if shown, err = readPage(src, from, bounds); err != nil {
 		return View{}, err
 	}
 	trailer, nextLine := byCursor, int64(0)
-	if !page.dropped && page.end.Newlines > from.Newlines {
-		bounds.lines, trailer = int(page.end.Newlines-from.Newlines), byLines
-		nextLine = page.end.Newlines + 1
-		page, err = readPage(src, from, bounds)
+	if !shown.dropped && shown.end.Newlines > from.Newlines {
+		bounds.lines, trailer = int(shown.end.Newlines-from.Newlines), byLines
+		nextLine = shown.end.Newlines + 1
+		shown, err = readPage(src, from, bounds)
 	}
-	page.text = append(page.text, trailer(page.end)...)
-	view := page.view(viewLines)
+	shown.text = append(shown.text, trailer(shown)...)
+	view := shown.view(viewLines)
 	view.NextLine = nextLine
 	return view, err
 }

@@ -1,7 +1,7 @@
 package format
 
 import (
-	"bytes"
+	"math"
 	"regexp"
 
 	"taskd/internal/format/text"
@@ -10,9 +10,31 @@ import (
 // maxRescan bounds how much of an unfinished line Match reads again.
 const maxRescan = 64 << 10
 
+// MatchEncoded is Match for output in an encoding. The offsets count the stored bytes.
+func MatchEncoded(src Source, encoding string, re *regexp.Regexp, from int64) (matched bool, resume int64, err error) {
+	enc, _, err := findEncoding(encoding)
+	if err != nil {
+		return false, from, err
+	}
+	from = min(max(from, 0), src.Size)
+	if src, err = decode(src, enc, from, math.MaxInt64); err != nil {
+		return false, from, err
+	}
+	start, err := text.Source(src).DecodedOffset(from)
+	if err != nil {
+		return false, from, err
+	}
+	if matched, resume, err = Match(src, re, start); err != nil {
+		return false, from, err
+	}
+	resume, err = text.Source(src).StoredOffset(resume)
+	return matched, resume, err
+}
+
 // Match reports whether a line from offset from on matches re. The unfinished
 // last line counts too. The next call should start at resume, so that a match
-// across two writes is found and no byte is read many times.
+// across two writes is found and no byte is read many times. It reads in small
+// steps, so a source that fails once its context has ended stops it at once.
 func Match(src Source, re *regexp.Regexp, from int64) (matched bool, resume int64, err error) {
 	from = min(max(from, 0), src.Size)
 	if src, err = src.WholeCharacters(from); err != nil {
@@ -26,10 +48,10 @@ func Match(src Source, re *regexp.Regexp, from int64) (matched bool, resume int6
 		}
 		lines.Closes = before[0] == '\n'
 	}
-	finder := finder{pattern: re}
+	finder := newFinder(lines, re)
 	resume = src.Size
-	for lines.Next() {
-		if _, span := finder.find(lines); span != nil {
+	for ; lines.Next(); finder.skip() {
+		if _, span := finder.find(); span != nil {
 			return true, lines.Position().Offset, nil
 		}
 		if lines.Offset+int64(len(lines.Text)) == src.Size {
@@ -43,56 +65,4 @@ func Match(src Source, re *regexp.Regexp, from int64) (matched bool, resume int6
 		resume = src.Size - text.PieceOverlap
 	}
 	return false, resume, nil
-}
-
-// A finder matches a pattern against lines as a reader saw them: without
-// colour, and in each state of a line that was redrawn.
-type finder struct {
-	pattern *regexp.Regexp
-	cleaner text.Cleaner
-	guarded map[[2]bool]*regexp.Regexp
-}
-
-// find returns the last state of the current line that matches, and the span
-// of the match in it. Without a match it returns the last state and nil.
-func (f *finder) find(line *text.Scanner) (content []byte, span []int) {
-	stripped := f.cleaner.Strip(line.Text)
-	if line.Opens && line.Closes && bytes.IndexByte(stripped, '\r') < 0 {
-		return stripped, f.pattern.FindIndex(stripped)
-	}
-	for end := len(stripped); end >= 0; {
-		start := bytes.LastIndexByte(stripped[:end], '\r') + 1
-		if state := stripped[start:end]; len(state) > 0 {
-			if span := f.findIn(state, start == 0 && !line.Opens, end == len(stripped) && !line.Closes); span != nil {
-				return state, span
-			}
-		}
-		end = start - 1
-	}
-	return text.LastState(stripped), nil
-}
-
-// findIn matches a part of a line. Where the line goes on beyond the part, the
-// match must leave a character over, or ^, $ and \b would match at the cut.
-func (f *finder) findIn(part []byte, cutBefore, cutAfter bool) []int {
-	span := f.pattern.FindIndex(part)
-	if span == nil || (!cutBefore || span[0] > 0) && (!cutAfter || span[1] < len(part)) {
-		return span
-	}
-	key := [2]bool{cutBefore, cutAfter}
-	if f.guarded == nil {
-		f.guarded = map[[2]bool]*regexp.Regexp{}
-	}
-	if f.guarded[key] == nil {
-		guard := map[bool]string{true: "(?s:.)"}
-		guarded, err := regexp.Compile(guard[cutBefore] + "(" + f.pattern.String() + ")" + guard[cutAfter])
-		if err != nil { // an unclosed \Q takes the bracket for text
-			return span
-		}
-		f.guarded[key] = guarded
-	}
-	if spans := f.guarded[key].FindSubmatchIndex(part); spans != nil {
-		return spans[2:4]
-	}
-	return nil
 }

@@ -2,6 +2,7 @@ package format
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -17,6 +18,7 @@ type SearchOptions struct {
 	MaxChars int
 	MaxLines int       // 0 for no line limit
 	Lines    LineRange // when set, only these lines are searched
+	Encoding string    // of the output; empty for UTF-8
 }
 
 // SearchResult holds the first matching lines, in the style of grep -n.
@@ -27,37 +29,47 @@ type SearchResult struct {
 	Omitted   int64  `json:"omitted"` // those of them that Content leaves out
 }
 
-// Search finds the lines that match. It reads the whole source to count them.
+// Search finds the lines that match. It reads the whole source to count them,
+// in small steps, so a source that fails once its context has ended stops it at once.
 func Search(src Source, opt SearchOptions) (SearchResult, error) {
 	opt.MaxChars = max(opt.MaxChars, 1)
 	if src.Removed {
 		view := removed(src, Options{MaxChars: opt.MaxChars}, "")
 		return SearchResult{Content: view.Content, Truncated: view.Truncated}, nil
 	}
-	src, err := src.WholeCharacters(0)
+	enc, _, err := findEncoding(opt.Encoding)
+	if err == nil {
+		src, err = decodeLines(src, enc, max(opt.Lines.First, 1), math.MaxInt64)
+	}
+	if err == nil {
+		src, err = src.WholeCharacters(0)
+	}
 	if err != nil {
 		return SearchResult{}, err
 	}
 	// Each row takes at least three characters, so no more context could show.
 	opt.Context = min(max(opt.Context, 0), opt.MaxChars/3)
 	found := findings{opt: opt, width: min(text.LineWidth, max(opt.MaxChars/3, 1))}
-	finder := finder{pattern: opt.Pattern}
 	from, err := src.LineStart(max(opt.Lines.First, 1))
 	if err != nil {
 		return SearchResult{}, err
 	}
 	lines := text.NewScanner(text.Source(src), from)
+	finder := newFinder(lines, opt.Pattern)
 	var lastMatch int64
 	for lines.Next() && (opt.Lines.Last == 0 || lines.Number <= opt.Lines.Last) {
 		if lines.Number == lastMatch {
 			continue
 		}
-		content, span := finder.find(lines)
+		content, span := finder.find()
 		if span != nil {
 			lastMatch = lines.Number
 			found.addMatch(lines, content, span)
 		} else if lines.Opens {
 			found.addContext(lines, content)
+		}
+		if opt.Context == 0 || found.full() {
+			finder.skip()
 		}
 	}
 	if lines.Err != nil {

@@ -174,3 +174,23 @@ func (c *Cleaner) Shown(raw []byte) []byte {
 		line = line[:bytes.LastIndex(line, state)]
 	}
 }
+
+// HasHidden reports whether Strip may remove something from within one of the lines.
+func HasHidden(lines []byte) bool {
+	var hidden uint64
+	for ; len(lines) >= 8; lines = lines[8:] {
+		hidden |= hiddenBits(binary.LittleEndian.Uint64(lines))
+	}
+	last := [8]byte([]byte("        "))
+	copy(last[:], lines)
+	return hidden|hiddenBits(binary.LittleEndian.Uint64(last[:])) != 0
+}
+
+// hiddenBits sets the high bit of each of eight bytes that may start a control,
+// but for tabs, newlines and carriage returns.
+func hiddenBits(word uint64) uint64 {
+	const lowBits = 0x7f * ones
+	nonZero := func(w uint64) uint64 { return w&lowBits + lowBits | w }
+	printable := nonZero(word&(0xe0*ones)) & nonZero(word^del*ones) & nonZero(word^0xc2*ones)
+	return ^printable & nonZero(word^'\t'*ones) & nonZero(word^'\n'*ones) & nonZero(word^'\r'*ones) & highBits
+}

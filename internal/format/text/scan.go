@@ -32,7 +32,7 @@ func (s *Scanner) Position() Mark { return s.at }
 
 // Next moves to the next line or piece. It returns false at the end or on an error.
 func (s *Scanner) Next() bool {
-	for {
+	for s.Err == nil {
 		if i := bytes.IndexByte(s.unread, '\n'); i >= 0 {
 			s.take(i, i+1, true)
 			s.at.Newlines++
@@ -57,11 +57,10 @@ func (s *Scanner) Next() bool {
 		}
 		kept := copy(s.buf, s.unread)
 		s.unread = s.buf[:min(int64(len(s.buf)), to-s.at.Offset)]
-		if s.Err = s.src.fill(s.unread[kept:], end); s.Err != nil {
-			s.unread = nil
-			return false
-		}
+		s.Err = s.src.fill(s.unread[kept:], end)
 	}
+	s.unread = nil
+	return false
 }
 
 func (s *Scanner) take(length, advance int, closes bool) {
@@ -69,4 +68,31 @@ func (s *Scanner) take(length, advance int, closes bool) {
 	s.Opens, s.Closes = s.Closes, closes
 	s.unread = s.unread[advance:]
 	s.at.Offset += int64(advance)
+}
+
+// Peek returns the whole lines among the next n bytes that are in memory.
+func (s *Scanner) Peek(n int) []byte {
+	if !s.Closes {
+		return nil
+	}
+	ahead := s.unread[:min(n, len(s.unread))]
+	return ahead[:bytes.LastIndexByte(ahead, '\n')+1]
+}
+
+// Skip passes over lines that Peek returned.
+func (s *Scanner) Skip(lines []byte) {
+	s.unread = s.unread[len(lines):]
+	s.at = Mark{s.at.Offset + int64(len(lines)), s.at.Newlines + int64(bytes.Count(lines, []byte{'\n'}))}
+}
+
+// Check reads one byte, so that a caller who works long on what is in memory
+// learns that the source has failed. Next then returns false.
+func (s *Scanner) Check() {
+	data, at := s.src, s.Offset
+	if d, isDecoded := data.Data.(*decoded); isDecoded { // which would answer from its own memory
+		data, at = d.original, d.loaded.stored
+	}
+	if s.Err == nil {
+		s.Err = data.fill(make([]byte, 1), at)
+	}
 }
