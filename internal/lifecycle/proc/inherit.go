@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 	"syscall"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -42,14 +41,13 @@ var inherited = sync.OnceValue(func() task.Environment {
 
 // originalFileLimit returns the limit on open files that this process was
 // given. Go raises it at start-up and reveals the old value only by restoring it
-// before an exec, here one that is sure to fail. The raw call raises it again
-// without making Go forget what its children should get.
+// before an exec, here one that is sure to fail.
 func originalFileLimit() [2]uint64 {
 	var raised, original syscall.Rlimit
 	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &raised)
 	_ = syscall.Exec("/", nil, nil)
 	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &original)
-	_, _, _ = syscall.RawSyscall(syscall.SYS_SETRLIMIT, syscall.RLIMIT_NOFILE, uintptr(unsafe.Pointer(&raised)), 0)
+	setLimit(syscall.RLIMIT_NOFILE, raised)
 	return [2]uint64{original.Cur, original.Max}
 }
 
@@ -72,19 +70,19 @@ func BasicVariables(prefixes ...string) []string {
 // limitsToChange encodes, for Launch, the limits and niceness that a child would
 // not simply inherit. It is empty in the usual case, which saves a second exec.
 func limitsToChange(want task.Environment) string {
-	own, root := inherited(), os.Geteuid() == 0
+	own, ceilings := inherited(), Ceilings()
 	change := task.Environment{Rlimits: map[string][2]uint64{}}
 	for name, limit := range want.Rlimits {
 		have, known := own.Rlimits[name]
-		if !root {
-			limit = clamp(limit, have[1])
+		if ceiling, bounded := ceilings.Rlimits[name]; bounded {
+			limit = clamp(limit, ceiling)
 		}
 		if known && limit != have {
 			change.Rlimits[name] = limit
 		}
 	}
-	if want.Nice != nil && (*want.Nice > *own.Nice || root && *want.Nice < *own.Nice) {
-		change.Nice = want.Nice
+	if want.Nice != nil && max(*want.Nice, ceilings.Nice) != *own.Nice {
+		change.Nice = new(max(*want.Nice, ceilings.Nice))
 	}
 	if change.Nice == nil && len(change.Rlimits) == 0 {
 		return ""

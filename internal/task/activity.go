@@ -1,0 +1,45 @@
+package task
+
+import "encoding/json"
+
+// MaxProcesses bounds the processes and the ports that are listed for a task.
+const MaxProcesses = 20
+
+// Process is one of a task's processes. Its arguments are left out, since a
+// shell may have expanded a secret into them.
+type Process struct {
+	Pid  int    `json:"pid"`
+	Name string `json:"name"`
+}
+
+// Activity is what the system says of a running task at the time of asking.
+type Activity struct {
+	RunningSeconds float64 `json:"running_seconds"`
+	SilentSeconds  float64 `json:"silent_seconds"` // since its last output, or its start
+	// CPUPercent is measured over a tenth of a second; 100 is one core.
+	CPUPercent int `json:"cpu_percent"`
+	// UsesCPU also holds for a process that is waiting for a free core.
+	UsesCPU        bool      `json:"uses_cpu"`
+	ProcessCount   int       `json:"process_count"`
+	Processes      []Process `json:"processes"`        // the oldest
+	Ports          []int     `json:"ports"`            // TCP, listening
+	BlockedOnInput *bool     `json:"blocked_on_input"` // nil where the system does not tell
+}
+
+// LeftBehind is the processes that outlived a task.
+type LeftBehind struct {
+	Count     int       `json:"count"`
+	Processes []Process `json:"processes"` // the oldest
+	Killed    bool      `json:"killed"`    // kill has ended them since
+	// Trees lead the daemon to them, one for each attempt. Callers do not see it.
+	Trees []json.RawMessage `json:"trees,omitempty"`
+}
+
+// Killer is who sent a SIGKILL that taskd did not.
+type Killer string
+
+// The killers.
+const (
+	OutOfMemory Killer = "out_of_memory"
+	Outside     Killer = "outside"
+)
