@@ -11,9 +11,9 @@ import (
 	"taskd/internal/testkit"
 )
 
-// orphan has neither session, parent nor marker in common with its task.
+// orphan has neither session, parent, marker nor tag in common with its task.
 const orphan = `
-(setsid env -i sh -c 'echo $$ >>pids; touch escaped; exec sleep 999' &)
+(setsid prlimit --locks=unlimited env -i sh -c 'echo $$ >>pids; touch escaped; exec sleep 999' &)
 until [ -e escaped ]; do sleep 0.01; done
 echo ready
 sleep 999`

@@ -2,7 +2,9 @@ package proc
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,20 +12,34 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
+
+const cgroupMount = "/sys/fs/cgroup"
+
+// ownCgroup returns this process's path in the cgroup v1 hierarchy of a
+// controller, or with none in cgroup v2. It is empty if there is no such hierarchy.
+func ownCgroup(controller string) string {
+	own, _ := os.ReadFile("/proc/self/cgroup")
+	for line := range strings.Lines(string(own)) {
+		if fields := strings.SplitN(strings.TrimSpace(line), ":", 3); len(fields) == 3 && fields[1] == controller {
+			return fields[2]
+		}
+	}
+	return ""
+}
 
 // DelegatedCgroup returns this process's cgroup v2 folder if it may make cgroups
 // below it. Being able to write there is not enough, as root always is: systemd
 // must have marked it, or the caller knows that its unit asks for delegation.
 func DelegatedCgroup(unitDelegates bool) string {
-	own, _ := os.ReadFile("/proc/self/cgroup")
-	_, path, found := strings.Cut("\n"+string(own), "\n0::")
-	if path = strings.TrimSpace(path); !found || path == "/" {
+	path := strings.TrimSuffix(ownCgroup(""), "/"+ownLeaf)
+	if len(path) <= 1 {
 		return ""
 	}
-	for _, mount := range []string{"/sys/fs/cgroup", "/sys/fs/cgroup/unified"} {
+	for _, mount := range []string{cgroupMount, cgroupMount + "/unified"} {
 		dir := filepath.Join(mount, path)
 		var stat unix.Statfs_t
 		if unix.Statfs(dir, &stat) != nil || stat.Type != unix.CGROUP2_SUPER_MAGIC || unix.Access(dir, unix.W_OK) != nil {
@@ -38,20 +54,54 @@ func DelegatedCgroup(unitDelegates bool) string {
 
 // startInCgroup has the process born in a new cgroup, so that no child escapes
 // before a move.
-func startInCgroup(dir string, attr *syscall.SysProcAttr, start func() (int, error)) (pid int, err error) {
+func startInCgroup(dir string, memory int64, attr *syscall.SysProcAttr, start func() (int, error)) (pid int, err error) {
 	if err := os.Mkdir(dir, 0o700); err != nil {
+		return 0, errors.New(err.Error()) // not wrapped: neither a missing program nor a shortage
+	}
+	defer func() {
+		if err != nil {
+			removeCgroup(dir)
+		}
+	}()
+	if memory > 0 {
+		if err := limitMemory(dir, memory); err != nil {
+			return 0, fmt.Errorf("cannot set its memory limit: %s", err.Error())
+		}
+	}
+	if attr.CgroupFD, err = unix.Open(dir, unix.O_PATH|unix.O_CLOEXEC, 0); err != nil {
 		return 0, err
 	}
-	if attr.CgroupFD, err = unix.Open(dir, unix.O_PATH|unix.O_CLOEXEC, 0); err == nil {
-		attr.UseCgroupFD = true
-		pid, err = start()
-		attr.UseCgroupFD = false
-		unix.Close(attr.CgroupFD)
+	defer unix.Close(attr.CgroupFD)
+	attr.UseCgroupFD = true
+	defer func() { attr.UseCgroupFD = false }()
+	return start()
+}
+
+// cgroupCost covers every process that was ever in the cgroup. Its peak includes
+// cached files, so it stands in only after an out-of-memory kill, which leaves no
+// parent to wait for the largest process.
+func cgroupCost(dir string) (cpu time.Duration, peak int64) {
+	cpu = time.Duration(numberAfter(readCgroup(dir, "cpu.stat"), "usage_usec ")) * time.Microsecond
+	if numberAfter(readCgroup(dir, "memory.events"), oomKillsLabel) > 0 {
+		peak = int64(numberAfter(readCgroup(dir, "memory.peak"), ""))
 	}
-	if err != nil {
-		removeCgroup(dir)
+	return cpu, peak
+}
+
+// cgroupProcessLimit is the lowest pids.max around this process.
+func cgroupProcessLimit() uint64 {
+	mount, path, lowest := cgroupMount, ownCgroup(""), uint64(math.MaxUint64)
+	if legacy := ownCgroup("pids"); legacy != "" {
+		mount, path = cgroupMount+"/pids", legacy
 	}
-	return pid, err
+	for ; ; path = filepath.Dir(path) {
+		if limit := numberAfter(readCgroup(filepath.Join(mount, path), "pids.max"), ""); limit > 0 {
+			lowest = min(lowest, limit)
+		}
+		if len(path) <= 1 {
+			return lowest
+		}
+	}
 }
 
 func cgroupsBelow(dir string) []string {

@@ -122,13 +122,18 @@ func Launch(args []string) error {
 }
 
 // LiftOwnLimits frees a daemon from the soft limits on file size and CPU time of
-// whoever happened to start it.
+// whoever happened to start it, and from the tag by which a kill would reach it
+// if that was a task.
 func LiftOwnLimits() {
-	for _, resource := range []int{unix.RLIMIT_FSIZE, unix.RLIMIT_CPU} {
-		var limit syscall.Rlimit
-		if syscall.Getrlimit(resource, &limit) == nil {
-			limit.Cur = limit.Max
-			_ = syscall.Setrlimit(resource, &limit)
-		}
+	liftLimit(unix.RLIMIT_FSIZE)
+	liftLimit(unix.RLIMIT_CPU)
+	untag()
+	ReserveThreads()
+}
+
+func liftLimit(resource int) {
+	var limit syscall.Rlimit
+	if syscall.Getrlimit(resource, &limit) == nil {
+		setLimit(resource, syscall.Rlimit{Cur: limit.Max, Max: limit.Max})
 	}
 }

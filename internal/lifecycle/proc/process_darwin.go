@@ -1,7 +1,6 @@
 package proc
 
 import (
-	"errors"
 	"os"
 	"sync"
 	"syscall"
@@ -59,12 +58,13 @@ func inspect(pid int) (process, bool) {
 }
 
 func describe(info *unix.KinfoProc) process {
-	const zombie = 5
+	const zombie, exitingFlag = 5, 0x2000
 	pid := int(info.Proc.P_pid)
 	session, _ := unix.Getsid(pid)
 	return process{
 		pid: pid, parent: int(info.Eproc.Ppid), group: int(info.Eproc.Pgid), session: session,
 		started: uint64(info.Proc.P_starttime.Nano()), zombie: info.Proc.P_stat == zombie,
+		name: unix.ByteSliceToString(info.Proc.P_comm[:]), exiting: info.Proc.P_flag&exitingFlag != 0,
 	}
 }
 
@@ -74,16 +74,25 @@ func environmentOf(pid int) []byte {
 	return block
 }
 
-// DelegatedCgroup is empty: macOS has no cgroups, so the functions below are
-// never reached.
-func DelegatedCgroup(bool) string { return "" }
+func argumentsOf(pid int) []byte { return environmentOf(pid) }
 
-func startInCgroup(string, *syscall.SysProcAttr, func() (int, error)) (int, error) {
-	return 0, errors.ErrUnsupported
+// caughtSignals has bit n-1 set if signal n has a handler.
+func caughtSignals(pid int) uint64 {
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil {
+		return 0
+	}
+	return uint64(info.Proc.P_sigcatch)
 }
-func cgroupMembers(string) []process { return nil }
-func killCgroup(string)              {}
-func removeCgroup(string)            {}
+
+// lastPid is 0, for unknown. One call lists all processes anyway.
+func lastPid() int { return 0 }
+
+// macOS shows no limit of another process, so there is no tag.
+func tagFor(string) uint64 { return 0 }
+func tagOf(int) uint64     { return 0 }
+func tagChildren(string)   {}
+func untag()               {}
 
 // Pipe makes a blocking pipe that children do not inherit.
 func Pipe(fds *[2]int) error {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -51,21 +52,23 @@ func awaitExit(pid int) {
 func GrowPipe(fd, size int) { _, _ = unix.FcntlInt(uintptr(fd), unix.F_SETPIPE_SZ, size) }
 
 func listProcesses() []process {
-	entries, _ := os.ReadDir("/proc")
 	var table []process
-	for _, entry := range entries {
-		if pid, err := strconv.Atoi(entry.Name()); err == nil {
-			if p, ok := inspect(pid); ok {
-				table = append(table, p)
-			}
+	for _, pid := range numberedEntries("/proc", 0) {
+		if p, ok := inspect(pid); ok {
+			table = append(table, p)
 		}
 	}
 	return table
 }
 
+var lastPidGauge = sync.OnceValue(func() gauge { return openGauge("/proc/sys/kernel/ns_last_pid") })
+
+// lastPid is the pid that was given out last, or 0 if the kernel does not tell.
+func lastPid() int { return int(numberAfter(lastPidGauge().read(), "")) }
+
 // inspect reads /proc/PID/stat, whose fields proc(5) lists.
 func inspect(pid int) (process, bool) {
-	fd, err := unix.Open("/proc/"+strconv.Itoa(pid)+"/stat", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	fd, err := unix.Open(procPath(pid, "stat"), unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return process{}, false
 	}
@@ -73,22 +76,52 @@ func inspect(pid int) (process, bool) {
 	var buffer [1024]byte
 	n, _ := unix.Read(fd, buffer[:])
 	stat := buffer[:max(n, 0)]
-	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-	const state, parent, group, session, threads, started = 0, 1, 2, 3, 17, 19
-	if len(fields) <= started {
+	nameEnd := bytes.LastIndexByte(stat, ')')
+	fields := strings.Fields(string(stat[nameEnd+1:]))
+	const state, parent, group, session, terminal, flags, times, threads, started, exitSignal = 0, 1, 2, 3, 4, 6, 11, 17, 19, 35
+	if len(fields) <= exitSignal {
 		return process{}, false
 	}
+	const exitingFlag, clockTick = 4, 10 * time.Millisecond
 	number := func(i int) int { n, _ := strconv.Atoi(fields[i]); return n }
+	alone := number(threads) <= 1
 	return process{
 		pid: pid, parent: number(parent), group: number(group), session: number(session),
-		started: uint64(number(started)), zombie: fields[state] == "Z" && number(threads) <= 1,
+		name: string(stat[bytes.IndexByte(stat, '(')+1 : nameEnd]), started: uint64(number(started)), terminal: uint64(number(terminal)),
+		cpu:      time.Duration(number(times)+number(times+1)+number(times+2)+number(times+3)) * clockTick,
+		runnable: fields[state] == "R", exiting: number(flags)&exitingFlag != 0 && alone, zombie: fields[state] == "Z" && alone,
+		thread: number(exitSignal) < 0,
 	}, true
 }
 
-func environmentOf(pid int) []byte {
-	environment, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ")
-	return environment
+func environmentOf(pid int) []byte { return readProc(pid, "environ") }
+
+func argumentsOf(pid int) []byte { return readProc(pid, "cmdline") }
+
+// caughtSignals has bit n-1 set if signal n has a handler.
+func caughtSignals(pid int) uint64 {
+	mask, _ := strconv.ParseUint(fieldAfter(readProc(pid, "status"), "SigCgt:"), 16, 64)
+	return mask
 }
+
+func cpuOf(members []process) (sum time.Duration) {
+	for _, p := range members {
+		sum += p.cpu
+	}
+	return sum
+}
+
+const maxrssUnit = 1 << 10
+
+func peakIn(status []byte) int64 { return int64(numberAfter(status, "VmHWM:")) * maxrssUnit }
+
+func peakOf(pid int) int64 { return peakIn(readProc(pid, "status")) }
+
+var ownStatus = sync.OnceValue(func() gauge { return openGauge("/proc/self/status") })
+
+// inheritedPeak is the most that a child's peak can owe to this process. The
+// kernel's counts of pages lag a little behind each other.
+func inheritedPeak() int64 { return peakIn(ownStatus().read()) + 1<<20 }
 
 // Pipe makes a blocking pipe that children do not inherit.
 func Pipe(fds *[2]int) error { return unix.Pipe2(fds[:], unix.O_CLOEXEC) }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -30,10 +31,11 @@ type Command struct {
 	Terminal      bool // Input is its controlling terminal
 	Marker        string
 	Cgroup        string // a cgroup to create for it, or empty
+	Memory        int64  // the limit of that cgroup in bytes, or 0
 }
 
-// Start starts c. Calls must not overlap, because the umask belongs to the
-// whole process.
+// Start starts c. Calls must not overlap, because the umask and the tag belong
+// to the whole process.
 func Start(c Command) (*Tree, error) {
 	env := task.SetVariable(task.Convert[string](c.Env), MarkerVariable, c.Marker)
 	if err := unix.Access(c.Dir, unix.X_OK); err != nil {
@@ -42,7 +44,10 @@ func Start(c Command) (*Tree, error) {
 	}
 	path, err := lookPath(c.Argv[0], c.Dir, env)
 	if err != nil {
-		return nil, err
+		return nil, c.withShellHint(err)
+	}
+	if c.Memory > 0 && c.Cgroup == "" {
+		return nil, EnableMemory("")
 	}
 	launch := func(path string, argv []string, attr *syscall.ProcAttr) (int, error) {
 		return execute(c.Dir, path, argv, func(path string, argv []string) (int, error) { return syscall.ForkExec(path, argv, attr) })
@@ -56,17 +61,19 @@ func Start(c Command) (*Tree, error) {
 		Files: []uintptr{uintptr(c.Input), uintptr(c.Output), uintptr(c.Output)},
 		Sys:   &syscall.SysProcAttr{Setsid: true, Setctty: c.Terminal},
 	}
-	tree := &Tree{Marker: c.Marker, Boot: bootID(), child: true}
+	tree := &Tree{Marker: c.Marker, Cgroup: c.Cgroup, Boot: bootID(), child: true, began: time.Now(), oomKillsBefore: sharedOOMKills()}
 	defer syscall.Umask(syscall.Umask(*cmp.Or(c.Umask, new(defaultUmask))))
 	if c.Cgroup != "" {
-		if tree.Pid, err = startInCgroup(c.Cgroup, attr.Sys, func() (int, error) { return launch(path, argv, attr) }); err == nil {
-			tree.Cgroup = c.Cgroup
-		}
+		tree.Pid, err = startInCgroup(c.Cgroup, c.Memory, attr.Sys, func() (int, error) { return launch(path, argv, attr) })
 	}
-	if tree.Cgroup == "" {
-		if tree.Pid, err = launch(path, argv, attr); err != nil {
-			return nil, fmt.Errorf("%s: %w", c.Argv[0], err)
-		}
+	if c.Cgroup == "" || err != nil && c.Memory == 0 {
+		tree.Cgroup = ""
+		tagChildren(c.Marker)
+		tree.Pid, err = launch(path, argv, attr)
+		untag()
+	}
+	if err != nil {
+		return nil, c.withShellHint(fmt.Errorf("%s: %w", c.Argv[0], err))
 	}
 	if p, ok := inspect(tree.Pid); ok {
 		tree.Started = p.started
@@ -113,6 +120,22 @@ func FailureCode(err error) int {
 	return task.ExitNotExecutable
 }
 
+// withShellHint helps whoever gave a line for a shell in place of a program.
+func (c *Command) withShellHint(err error) error {
+	argv := c.Argv
+	if FailureCode(err) != task.ExitNotFound || !strings.ContainsAny(argv[0], " \t\n;&|<>$`=") {
+		return err
+	}
+	if _, statErr := os.Stat(locate(c.Dir, argv[0])); statErr == nil {
+		return err // it is its interpreter that is missing
+	}
+	line := argv[0]
+	if len(argv) > 1 {
+		line += " " + task.Quote(argv[1:]...)
+	}
+	return fmt.Errorf("%w; to have a shell read it, use -c %s", err, task.Quote(line))
+}
+
 func locate(dir, path string) string {
 	if filepath.IsAbs(path) {
 		return path
@@ -142,15 +165,4 @@ func lookPath(name, dir string, env []string) (string, error) {
 		}
 	}
 	return "", fmt.Errorf("%s: %w", name, cause)
-}
-
-// Wait reaps the process that Start started.
-func (t *Tree) Wait() (syscall.WaitStatus, error) {
-	awaitExit(t.Pid)
-	for {
-		var status syscall.WaitStatus
-		if _, err := syscall.Wait4(t.Pid, &status, 0, nil); !errors.Is(err, syscall.EINTR) {
-			return status, err
-		}
-	}
 }

@@ -1,7 +1,6 @@
 package proc
 
 import (
-	"bytes"
 	"sync"
 	"syscall"
 	"time"
@@ -28,28 +27,41 @@ type Tree struct {
 	Marker  string `json:"marker"`
 	Cgroup  string `json:"cgroup,omitempty"`
 
-	child bool // we started it, so its session is still its own
+	// These are set only in the process that started it.
+	child          bool // its session is still its own
+	began          time.Time
+	oomKillsBefore uint64
 
-	mu   sync.Mutex     // guards seen
+	mu   sync.Mutex     // guards the fields below
 	seen map[int]uint64 // start times of members, which may have lost their parent since
+	cost Cost
 }
 
 type process struct {
 	pid, parent, group, session int
-	started                     uint64
-	zombie                      bool
-	marker                      func() string
+	name                        string
+	started, terminal           uint64
+	cpu                         time.Duration // with that of the children it has waited for
+	runnable, exiting, zombie   bool
+	thread                      bool // and not the first of its process
+
+	// prepare sets these.
+	inChildsSession bool // of a child of this process
+	marker          func() string
+	tag             func() uint64
 }
 
 // members returns the living processes of the tree.
-func (t *Tree) members() []process {
+func (t *Tree) members() []process { return t.membersAmong(processTable) }
+
+func (t *Tree) membersAmong(candidates func() []process) []process {
 	if t.Boot != "" && t.Boot != bootID() {
 		return nil
 	}
 	if t.Cgroup != "" {
 		return cgroupMembers(t.Cgroup)
 	}
-	table := processTable()
+	table, tag := candidates(), tagFor(t.Marker)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	found := map[int]uint64{}
@@ -63,7 +75,7 @@ func (t *Tree) members() []process {
 			_, descends := found[p.parent]
 			started, seen := t.seen[p.pid]
 			if descends || seen && started == p.started || p.pid == t.Pid && p.started == t.Started ||
-				ownSession && p.session == t.Pid || p.marker() == t.Marker {
+				ownSession && p.session == t.Pid || t.marks(p, tag) {
 				found[p.pid], grew = p.started, true
 				ownSession = ownSession || t.Pid != 0 && p.session == t.Pid
 			}
@@ -79,6 +91,11 @@ func (t *Tree) members() []process {
 	return members
 }
 
+// marks spares a keeper the reading of all its other tasks' environments.
+func (t *Tree) marks(p process, tag uint64) bool {
+	return (!t.child || !p.inChildsSession) && (p.marker() == t.Marker || tag != 0 && p.tag() == tag)
+}
+
 // Signal sends sig once to each member, and returns how many there were.
 func (t *Tree) Signal(sig syscall.Signal) int {
 	members := t.members()
@@ -87,6 +104,9 @@ func (t *Tree) Signal(sig syscall.Signal) int {
 }
 
 func (t *Tree) send(members []process, sig syscall.Signal) {
+	if t.child && sig != syscall.SIGSTOP && sig != syscall.SIGCONT {
+		t.measure(members)
+	}
 	inGroup := false
 	for _, p := range members {
 		if t.Pid != 0 && p.group == t.Pid {
@@ -134,6 +154,7 @@ func (t *Tree) End(force <-chan struct{}) {
 func (t *Tree) Kill() {
 	deadline := time.Now().Add(killTimeout)
 	if t.Cgroup != "" && t.Boot == bootID() {
+		t.measure(t.members())
 		killCgroup(t.Cgroup)
 	}
 	for delay := firstRecheck; t.Signal(syscall.SIGKILL) > 0 && time.Now().Before(deadline); delay = min(2*delay, lastRecheck) {
@@ -147,36 +168,4 @@ func (t *Tree) Release() {
 	if t.Cgroup != "" {
 		removeCgroup(t.Cgroup)
 	}
-}
-
-// lastScan lets many kills at once share one reading of the process table.
-var lastScan struct {
-	sync.Mutex
-	began time.Time
-	table []process
-}
-
-// processTable returns all processes as they were at some time after the call.
-func processTable() []process {
-	asked := time.Now()
-	lastScan.Lock()
-	defer lastScan.Unlock()
-	if lastScan.began.Before(asked) {
-		lastScan.began = time.Now()
-		lastScan.table = listProcesses()
-		for i := range lastScan.table {
-			p := &lastScan.table[i]
-			p.marker = sync.OnceValue(func() string { return markerIn(environmentOf(p.pid)) })
-		}
-	}
-	return lastScan.table
-}
-
-func markerIn(environment []byte) string {
-	for entry := range bytes.SplitSeq(environment, []byte{0}) {
-		if marker, ok := bytes.CutPrefix(entry, []byte(MarkerVariable+"=")); ok {
-			return string(marker)
-		}
-	}
-	return ""
 }

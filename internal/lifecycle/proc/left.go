@@ -1,0 +1,49 @@
+package proc
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"taskd/internal/task"
+)
+
+// Reading the whole process table takes longer than a trivial task does. What a
+// brief task spawned has one of the few pids that were given out since its own,
+// as they cannot have gone full circle meanwhile.
+const (
+	briefLife     = 500 * time.Millisecond
+	maxProbedPids = 256
+)
+
+// Survivors returns the processes that live on after the tree's first one has
+// been reaped, oldest first.
+func (t *Tree) Survivors() []task.Process {
+	return listed(slices.DeleteFunc(t.membersAmong(t.possibleSurvivors), func(p process) bool { return p.exiting }))
+}
+
+func (t *Tree) possibleSurvivors() []process {
+	if time.Since(t.began) > briefLife {
+		return processTable()
+	}
+	last := lastPid()
+	if last < t.Pid || last > t.Pid+maxProbedPids {
+		return processTable()
+	}
+	var table []process
+	for pid := t.Pid + 1; pid <= last; pid++ {
+		if p, ok := inspect(pid); ok && !p.thread {
+			table = append(table, p)
+		}
+	}
+	return prepare(table)
+}
+
+func listed(members []process) []task.Process {
+	slices.SortFunc(members, func(a, b process) int { return cmp.Or(cmp.Compare(a.started, b.started), cmp.Compare(a.pid, b.pid)) })
+	list := make([]task.Process, len(members))
+	for i, p := range members {
+		list[i] = task.Process{Pid: p.pid, Name: p.name}
+	}
+	return list
+}
