@@ -13,9 +13,9 @@ import (
 )
 
 // Source presents file, which layout describes, to the views. Reads fail once
-// ctx has ended. A nil file is output that was removed.
+// ctx has ended. A nil file is output that was removed, or never stored.
 func Source(ctx context.Context, file *os.File, layout Layout) (format.Source, error) {
-	removed := file == nil && layout.Bytes > 0
+	removed := file == nil && layout.Stored > 0
 	if file == nil {
 		whole := layout
 		layout = Layout{}

@@ -36,6 +36,7 @@ type Writer struct {
 	file   *os.File // nil while it cannot be created
 	layout Layout
 	links  int
+	fault  string
 }
 
 // NewWriter continues the output that prior describes. After each spill it calls
@@ -47,24 +48,21 @@ func NewWriter(path, scratch string, quota int64, prior Layout, changed func(gro
 	} else {
 		w.layout.dropUpTo(prior)
 	}
-	w.open()
+	_ = w.open() // each spill tries again
 	return w
 }
 
-func (w *Writer) open() bool {
+func (w *Writer) open() error {
 	if w.file != nil {
-		return true
+		return nil
 	}
-	flags := os.O_RDWR | os.O_CREATE
+	flags := 0
 	if w.layout.Stored == 0 {
-		flags |= os.O_TRUNC
+		flags = os.O_TRUNC
 	}
-	file, err := os.OpenFile(w.path, flags, 0o600)
-	if os.IsNotExist(err) && os.Mkdir(filepath.Dir(w.path), 0o700) == nil {
-		file, err = os.OpenFile(w.path, flags, 0o600)
-	}
+	file, err := create(w.path, flags)
 	w.update(func() { w.file = file })
-	return err == nil
+	return err
 }
 
 func (w *Writer) update(change func()) {
@@ -132,6 +130,7 @@ func (w *Writer) Shrink(size int64) (freed int64) {
 // Close spills what is left and returns the final layout.
 func (w *Writer) Close() Layout {
 	w.spillWith(func() {
+		w.restore()
 		w.closed = true
 		w.file.Close()
 	})
@@ -164,6 +163,7 @@ func (w *Writer) LayoutFor(inode uint64) (layout Layout, link string) {
 		if os.Link(w.path, link) != nil {
 			link = w.path
 		}
+		link, _ = filepath.Abs(link)
 	}
 	return w.layout.clone(), link
 }
@@ -220,10 +220,11 @@ func (w *Writer) store(p []byte) {
 		marker = gap.marker()
 		p = append(marker, p...)
 	}
-	written := 0
-	if w.open() {
-		written = writeAt(w.file, p, w.layout.Stored)
+	written, err := 0, w.open()
+	if err == nil {
+		written, err = writeAt(w.file, p, w.layout.Stored)
 	}
+	w.noteFault(err)
 	if written > 0 && written <= len(marker) {
 		_ = w.file.Truncate(w.layout.Stored) // a marker is followed by output, or absent
 	}
@@ -241,14 +242,14 @@ func (w *Writer) store(p []byte) {
 
 // writeAt returns how much was written, which File.WriteAt does not promise to
 // get right when the disk fills in mid-write.
-func writeAt(file *os.File, p []byte, offset int64) int {
+func writeAt(file *os.File, p []byte, offset int64) (int, error) {
 	written := 0
 	for written < len(p) {
 		n, err := syscall.Pwrite(int(file.Fd()), p[written:], offset+int64(written))
 		if err != nil && err != syscall.EINTR { //nolint:errorlint // a bare errno
-			break
+			return written, err
 		}
 		written += max(n, 0)
 	}
-	return written
+	return written, nil
 }
