@@ -5,6 +5,8 @@ import (
 	"os"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"taskd/internal/task"
 )
 
@@ -37,6 +39,9 @@ func (in *input) send(data []byte, eof bool, timeout time.Duration) error {
 	if size > 0 {
 		in.openLine = data[size-1] != '\n' && data[size-1] != '\r'
 	}
+	if in.terminal && in.isRaw() {
+		pressEnter(data)
+	}
 	if eof && in.terminal {
 		// After text, a terminal takes the first Ctrl-D for the end of that text.
 		if data = append(data, endOfTransmission); in.openLine {
@@ -55,6 +60,27 @@ func (in *input) send(data []byte, eof bool, timeout time.Duration) error {
 		in.file.Close()
 	}
 	return nil
+}
+
+// isRaw reports whether the terminal hands a program the Enter key as it is, a
+// carriage return. In any other mode a newline has the same effect as that key.
+func (in *input) isRaw() (raw bool) {
+	if conn, err := in.file.SyscallConn(); err == nil {
+		_ = conn.Control(func(fd uintptr) {
+			mode, err := unix.IoctlGetTermios(int(fd), getTerminalMode)
+			raw = err == nil && mode.Lflag&unix.ICANON == 0 && mode.Iflag&(unix.ICRNL|unix.IGNCR) == 0
+		})
+	}
+	return raw
+}
+
+// pressEnter turns each newline into the Enter key, unless it follows that key.
+func pressEnter(text []byte) {
+	for i := len(text) - 1; i >= 0; i-- {
+		if text[i] == '\n' && (i == 0 || text[i-1] != '\r') {
+			text[i] = '\r'
+		}
+	}
 }
 
 func notRead(taken, size int, timeout time.Duration) error {
