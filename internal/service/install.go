@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/user"
-	"path/filepath"
 
 	kardianos "github.com/kardianos/service"
 
@@ -43,7 +42,7 @@ func (s Service) Install(ctx context.Context, unit Unit) error {
 	if err := s.start(ctx, state, manager, previous != text); err != nil {
 		return err
 	}
-	if !s.System && state.Manager == status.Systemd && !lingers() {
+	if !s.System && state.Manager == status.Systemd && !status.Lingers() {
 		s.note("It stops at your last logout. To keep it running, and to start it at boot: loginctl enable-linger")
 	}
 	return nil
@@ -97,14 +96,6 @@ func (s Service) refuseRival(ctx context.Context, state status.Report, account s
 		return fmt.Errorf("%s already has a user service; remove it first with `taskd service uninstall`, as %[1]s", account)
 	}
 	return nil
-}
-
-func lingers() bool {
-	me, err := user.Current()
-	if err == nil {
-		_, err = os.Stat(filepath.Join("/var/lib/systemd/linger", me.Username))
-	}
-	return err == nil
 }
 
 // Uninstall stops the service and removes its unit, and nothing else.

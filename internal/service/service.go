@@ -106,10 +106,15 @@ func installedHome(state status.Report) (home.Home, error) {
 }
 
 func (s Service) manager(unit string) (kardianos.Service, error) {
-	return kardianos.New(nil, &kardianos.Config{
+	manager, err := kardianos.New(nil, &kardianos.Config{
 		Name:   status.Name,
 		Option: kardianos.KeyValue{"UserService": !s.System, "SystemdScript": unit, "LaunchdConfig": unit},
 	})
+	if err != nil || s.System || status.Native != status.Launchd {
+		return manager, err
+	}
+	homeDir, err := os.UserHomeDir()
+	return userAgent{manager, status.Name, status.UnitPath(false, homeDir)}, err
 }
 
 func (s Service) start(ctx context.Context, state status.Report, manager kardianos.Service, again bool) error {

@@ -157,11 +157,12 @@ func (u Unit) launchd() string {
 	for _, v := range u.environment() {
 		fmt.Fprintf(&variables, "\t\t<key>%s</key>\n\t\t<string>%s</string>\n", v.name, plistText(v.value))
 	}
-	account := ""
+	// Without a session type, a user's agent loads only into a desktop session.
+	scope := "\t<key>LimitLoadToSessionType</key>\n\t<string>Background</string>\n"
 	if u.Account != "" {
-		account = fmt.Sprintf("\t<key>UserName</key>\n\t<string>%s</string>\n", u.Account)
+		scope = fmt.Sprintf("\t<key>UserName</key>\n\t<string>%s</string>\n", u.Account)
 	}
-	return fmt.Sprintf(launchdPlist, status.Name, plistText(u.Executable), variables.String(), account)
+	return fmt.Sprintf(launchdPlist, status.Name, plistText(u.Executable), variables.String(), scope)
 }
 
 func plistText(text string) string {
