@@ -32,9 +32,8 @@ const (
 
 // Daemon is the one daemon of a home.
 type Daemon struct {
-	lock     *os.File
-	listener *home.Listener
-	server   *server.Server
+	hold   *hold
+	server *server.Server
 }
 
 // Open takes the home and listens. A service takes it from a daemon that has it.
@@ -53,13 +52,14 @@ func Open(ctx context.Context, asService bool) (*Daemon, error) {
 		return nil, err
 	}
 	d := &Daemon{server: &server.Server{Home: h, Service: asService}}
-	if d.lock, err = takeLock(ctx, h, asService); err != nil {
+	lock, err := takeLock(ctx, h, asService)
+	if err != nil {
 		return nil, err
 	}
 	log := openLog(h)
 	d.server.Log = log
 	// Clients may connect from here on; they are answered once the engine is open.
-	if d.listener, err = home.Listen(h.Socket()); err != nil {
+	if d.hold, err = newHold(h, lock, log); err != nil {
 		return nil, h.Unusable(err)
 	}
 	d.server.Engine, err = lifecycle.Open(lifecycle.Options{
@@ -67,28 +67,34 @@ func Open(ctx context.Context, asService bool) (*Daemon, error) {
 	})
 	if err != nil {
 		log.Error("cannot start", "error", err)
-		d.listener.Close()
+		d.hold.listener.Close()
 		return nil, err
 	}
 	log.Info("started", "version", version.String(), "pid", os.Getpid(), "service", asService)
 	return d, nil
 }
 
-// Serve answers clients until ctx ends or one of them asks for a shutdown.
-func (d *Daemon) Serve(ctx context.Context) error { return d.server.Serve(ctx, d.listener) }
+// Serve answers clients until ctx ends, one of them asks for a shutdown, or the home
+// is taken away. The last is no failure, or a service manager would make a new home.
+func (d *Daemon) Serve(ctx context.Context) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	defer d.hold.keep(ctx, stop)()
+	return d.server.Serve(ctx, d.hold.listener)
+}
 
 // Close gives the home up. Running tasks go on.
 func (d *Daemon) Close() {
 	d.server.Engine.Close()
 	d.server.Log.Info("stopped")
-	d.lock.Close()
+	d.hold.release()
 }
 
 func takeLock(ctx context.Context, h home.Home, takeOver bool) (*os.File, error) {
 	ctx, cancel := context.WithTimeout(ctx, takeOverTimeout)
 	defer cancel()
 	for {
-		lock, err := home.TryLock(h.DaemonLock())
+		lock, err := h.LockDaemon()
 		switch {
 		case err == nil:
 			return lock, nil

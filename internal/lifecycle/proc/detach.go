@@ -1,36 +1,67 @@
 package proc
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"os/signal"
 	"runtime"
 	"strconv"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 )
 
 // Detach starts a long-lived process that keeps nothing of this one's terminal,
-// folder, descriptors or signal mask. Its descriptor 3 is link.
-func Detach(path string, args, env []string, link *os.File) (*exec.Cmd, error) {
+// folder, descriptors or signal mask, and is not its descendant, so that a program
+// which ends its descendants does not find it. Its descriptor 3 is link.
+func Detach(path string, args, env []string, link *os.File) (pid int, err error) {
 	entries, _ := os.ReadDir("/dev/fd")
 	for _, entry := range entries {
 		if fd, _ := strconv.Atoi(entry.Name()); fd > syscall.Stderr {
 			syscall.CloseOnExec(fd)
 		}
 	}
-	cmd := exec.Command(path, args...)
-	cmd.Dir, cmd.Env, cmd.ExtraFiles = "/", env, []*os.File{link}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	defer unblockSignals()()
-	if err := cmd.Start(); err != nil {
-		return nil, err
+	cmd := exec.Command(path, args...)
+	cmd.Dir, cmd.Env, cmd.ExtraFiles = "/", env, []*os.File{link}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if pid, err = startOrphan(cmd); err != nil {
+		return 0, err
 	}
-	go cmd.Wait() //nolint:errcheck // only reaps it
-	return cmd, nil
+	// Process 1 and a subreaper get the orphan back. For any other the wait fails at once.
+	if process, err := os.FindProcess(pid); err == nil {
+		go process.Wait() //nolint:errcheck // only reaps it
+	}
+	return pid, nil
+}
+
+// startOrphan starts cmd through a parent that exits at once. That is a shell, since Go
+// cannot fork. An image without one is a container, whose processes end together anyway.
+func startOrphan(cmd *exec.Cmd) (pid int, err error) {
+	const shell = "/bin/sh"
+	if unix.Access(shell, unix.X_OK) != nil {
+		if err := cmd.Start(); err != nil {
+			return 0, err
+		}
+		return cmd.Process.Pid, nil
+	}
+	// The shell could not say why its child failed to start, and has another /proc/self.
+	if _, err := exec.LookPath(cmd.Path); err != nil {
+		return 0, err
+	}
+	if rest, isOwn := strings.CutPrefix(cmd.Path, "/proc/self/"); isOwn {
+		cmd.Args[0] = "/proc/" + strconv.Itoa(os.Getpid()) + "/" + rest
+	}
+	cmd.Path, cmd.Args = shell, append([]string{"sh", "-c", `"$0" "$@" >/dev/null 2>&1 & echo $!`}, cmd.Args...)
+	printed, err := cmd.Output()
+	if err != nil {
+		return 0, fmt.Errorf("%s could not start a process: %w", shell, err)
+	}
+	return strconv.Atoi(strings.TrimSpace(string(printed)))
 }
 
 // LinkFromParent returns the link that Detach passed to this process.

@@ -36,6 +36,9 @@ func Locate() (Home, error) {
 	return h, errors.Join(dirErr, configErr)
 }
 
+// xdg is not adrg/xdg, which as of v0.5.3 looks up every XDG folder at each start of
+// a program, answers /.local/state when HOME is unset, and on macOS names another
+// folder than the one that holds users' tasks.
 func xdg(variable, belowHome string) string {
 	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
 		return filepath.Join(dir, "taskd")
@@ -84,7 +87,14 @@ func (h Home) Prepare() error {
 
 // Unusable explains an error that keeps taskd out of its home.
 func (h Home) Unusable(cause error) error {
-	return task.Errorf(task.Unavailable, "cannot use %s as taskd's home: %v; set TASKD_HOME to a folder of your own", h.Dir, cause)
+	remedy := "set TASKD_HOME to a folder of your own"
+	switch {
+	case errors.Is(cause, syscall.ENOSPC), errors.Is(cause, syscall.EDQUOT):
+		remedy = "its disk is out of space or of inodes (`df` and `df -i` tell which), so delete some files there"
+	case errors.Is(cause, syscall.EROFS):
+		remedy = "it is mounted read-only, as in a sandbox; call from outside that, or set TASKD_HOME to a folder that you can write"
+	}
+	return task.Errorf(task.Unavailable, "cannot use %s as taskd's home: %v; %s", h.Dir, cause, remedy)
 }
 
 func makePrivate(dir string) error {

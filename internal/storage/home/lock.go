@@ -2,7 +2,10 @@ package home
 
 import (
 	"errors"
+	"io"
 	"os"
+	"strconv"
+	"strings"
 	"syscall"
 )
 
@@ -11,6 +14,9 @@ var ErrLocked = errors.New("locked by another process")
 
 // TryLock takes the lock at path. It is held until the file is closed or the
 // process dies, so a lock that cannot be taken proves that its holder lives.
+//
+// It is one system call. gofrs/flock makes the same one but keeps the file to itself,
+// and the daemon needs the file to write its pid there.
 func TryLock(path string) (*os.File, error) {
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
@@ -24,4 +30,28 @@ func TryLock(path string) (*os.File, error) {
 		return nil, &os.PathError{Op: "lock", Path: path, Err: err}
 	}
 	return file, nil
+}
+
+// LockDaemon takes the daemon's lock, and notes this process as its holder.
+func (h Home) LockDaemon() (*os.File, error) {
+	lock, err := TryLock(h.DaemonLock())
+	if err == nil && lock.Truncate(0) == nil {
+		_, _ = lock.WriteString(strconv.Itoa(os.Getpid()) + "\n") // a full disk must not stop the daemon
+	}
+	return lock, err
+}
+
+// Daemon reports whether a daemon holds the home, and its pid if it has noted one.
+func (h Home) Daemon() (pid int, runs bool) {
+	lock, err := os.Open(h.DaemonLock())
+	if err != nil {
+		return 0, false
+	}
+	defer lock.Close()
+	if !errors.Is(syscall.Flock(int(lock.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
+		return 0, false
+	}
+	text, _ := io.ReadAll(lock)
+	pid, _ = strconv.Atoi(strings.TrimSpace(string(text)))
+	return pid, true
 }

@@ -3,7 +3,6 @@ package home
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"net"
 	"os"
 	"path/filepath"
@@ -43,48 +42,13 @@ func Dial(path string) (net.Conn, error) {
 	return conn, nil
 }
 
-// Listener accepts connections from this user only.
-type Listener struct {
-	*net.UnixListener
-	release func()
-}
-
-// Listen replaces whatever stands at path. The caller holds the lock that
-// guards it.
-func Listen(path string) (*Listener, error) {
-	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+// PeerPid returns the process that listens behind a connection from Dial. It is 0
+// where that is not known, as from inside another PID namespace.
+func PeerPid(conn net.Conn) (pid int) {
+	if raw, err := conn.(*net.UnixConn).SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { pid = peerPid(int(fd)) })
 	}
-	short, release, err := address(path)
-	if err != nil {
-		return nil, err
-	}
-	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: short})
-	if err != nil {
-		release()
-		return nil, err
-	}
-	return &Listener{listener, release}, os.Chmod(path, 0o600)
-}
-
-// Accept hangs up on other users.
-func (l *Listener) Accept() (net.Conn, error) {
-	for {
-		conn, err := l.AcceptUnix()
-		if err != nil {
-			return nil, err
-		}
-		if checkPeer(conn) == nil {
-			return conn, nil
-		}
-		conn.Close()
-	}
-}
-
-// Close stops listening and removes the socket.
-func (l *Listener) Close() error {
-	defer l.release()
-	return l.UnixListener.Close()
+	return pid
 }
 
 func checkPeer(conn *net.UnixConn) error {
