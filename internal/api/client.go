@@ -30,11 +30,15 @@ const (
 // Client talks to the daemon of one home. It starts the daemon when there is none,
 // and rides out a restart. It is safe for concurrent use.
 //
-// It writes requests to the socket itself, since http.Client would add a third to
-// the time of a short command.
+// It writes requests to the socket itself: a durable submit was measured at 4.8 ms
+// this way, and at 6.6 ms through http.Client.
 type Client struct {
 	Home      home.Home
 	Autostart bool
+	// Notice, if set, is told why a call that goes on waiting gets no answer.
+	Notice func(message string)
+
+	startsInSandbox bool
 
 	mu   sync.Mutex // guards idle
 	idle []*connection
@@ -52,6 +56,8 @@ type request struct {
 	body         any // a reader is sent as it is, and anything else as JSON
 	// unrepeatable is set where a second delivery could do the work twice.
 	unrepeatable bool
+	// needsKeeper is set where the answer waits for something that a task's keeper does.
+	needsKeeper bool
 	// prepare runs before each delivery.
 	prepare func(*request)
 }
@@ -88,16 +94,26 @@ func (c *Client) deliver(ctx context.Context, r request, read func(*http.Respons
 	if err := checkSegments(r.path); err != nil {
 		return err
 	}
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	var folder *home.Folder
 	for losses := 0; ; losses++ {
-		conn, err := c.connect(ctx, !r.unrepeatable && losses == 0, losses > 0)
+		conn, err := c.connect(ctx, !r.unrepeatable && losses == 0, folder, losses > 0)
 		if err != nil {
 			return err
+		}
+		if losses == 0 {
+			if folder, err = home.Hold(c.Home.Dir); err == nil {
+				defer folder.Close()
+			}
 		}
 		if r.prepare != nil {
 			r.prepare(&r)
 		}
 		sent := time.Now()
+		unwatch := c.watchLater(ctx, conn, r, giveUp)
 		err = c.exchange(ctx, conn, r, read)
+		unwatch()
 		lost, isLost := errors.AsType[lostError](err)
 		switch {
 		case !isLost:
@@ -111,6 +127,25 @@ func (c *Client) deliver(ctx context.Context, r request, read func(*http.Respons
 		}
 	}
 }
+
+// watchLater costs an answer that comes at once no more than a timer.
+func (c *Client) watchLater(ctx context.Context, conn *connection, r request, giveUp func(error)) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	timer := time.AfterFunc(probeDelay, func() {
+		err := c.watch(ctx, conn.Conn, r.needsKeeper)
+		if err != nil && r.changes() {
+			giveUp(fmt.Errorf("%w; the request may then still take effect", err))
+		} else if err != nil {
+			giveUp(err)
+		}
+	})
+	return func() {
+		timer.Stop()
+		cancel()
+	}
+}
+
+func (r request) changes() bool { return r.method != http.MethodGet && r.path != "/v1/wait" }
 
 func (c *Client) exchange(ctx context.Context, conn *connection, r request, read func(*http.Response) error) error {
 	reusable := false
@@ -134,7 +169,7 @@ func (c *Client) exchange(ctx context.Context, conn *connection, r request, read
 	}
 	crashpoint.Reach("client-answered")
 	if response.StatusCode >= http.StatusBadRequest {
-		return failureIn(response)
+		return c.failureIn(response)
 	}
 	if err := read(response); err != nil {
 		return err
@@ -162,7 +197,7 @@ func (c *Client) encode(r request) (*http.Request, error) {
 	return outgoing, nil
 }
 
-func failureIn(response *http.Response) error {
+func (c *Client) failureIn(response *http.Response) error {
 	var failure Failure
 	if err := json.NewDecoder(response.Body).Decode(&failure); err != nil || failure.Error == nil {
 		return fmt.Errorf("the daemon answered %s", response.Status)
@@ -170,7 +205,7 @@ func failureIn(response *http.Response) error {
 	if response.Header.Get("Retry-After") != "" {
 		return lostError{failure.Error}
 	}
-	return failure.Error
+	return c.explainAge(failure.Error, response.Header.Get(HeaderVersion))
 }
 
 func (c *Client) takeIdle() *connection {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 )
 
 // ErrLocked means that a living process holds the lock.
@@ -35,6 +36,13 @@ func TryLock(path string) (*os.File, error) {
 // LockDaemon takes the daemon's lock, and notes this process as its holder.
 func (h Home) LockDaemon() (*os.File, error) {
 	lock, err := TryLock(h.DaemonLock())
+	// A caller of Daemon holds the lock too, shared and for a moment.
+	for began := time.Now(); errors.Is(err, ErrLocked) && time.Since(began) < time.Second; time.Sleep(time.Millisecond) {
+		if _, runs := h.Daemon(); runs {
+			break
+		}
+		lock, err = TryLock(h.DaemonLock())
+	}
 	if err == nil && lock.Truncate(0) == nil {
 		_, _ = lock.WriteString(strconv.Itoa(os.Getpid()) + "\n") // a full disk must not stop the daemon
 	}
