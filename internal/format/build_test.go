@@ -135,7 +135,7 @@ func TestEachMarkerOpensItsLines(t *testing.T) {
 	var joined string
 	for _, row := range splitLines(failedBuild(t, text, 1500)) {
 		if _, from, to, ok := parseMarker(row); ok {
-			joined += render(t, src, Options{Lines: LineRange{int64(from), int64(to)}, MaxChars: 32000}).Content
+			joined += render(t, src, Options{Lines: LineRange{First: int64(from), Last: int64(to)}, MaxChars: 32000}).Content
 		} else {
 			joined += row + "\n"
 		}
