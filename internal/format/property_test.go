@@ -166,7 +166,7 @@ var (
 	markerPattern = regexp.MustCompile(`^\.\.\. \[(\d+) lines truncated by taskd: (\d+)-(\d+)\] \.\.\.$`)
 	repeatPattern = regexp.MustCompile(`^(.*) \[repeated (\d+) times\]$`)
 	reshaped      = map[string]*regexp.Regexp{
-		"git-diff": regexp.MustCompile(`^=== .*\)$`),
+		"git-diff": regexp.MustCompile(`^=== .*\)$|\^[@-_?]|<U\+00..>|\[-.*(-\]|…)|\{\+.*(\+\}|…)|^[-+ ]*…`), // or a change made visible
 		"git-log":  regexp.MustCompile(`^[0-9a-f]{7} \|`),
 		"grep":     regexp.MustCompile(`^\[in .*/\]$|:\d+:`),
 		"ls":       regexp.MustCompile(`^[📄📁🔗🔌] \d`),

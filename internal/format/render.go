@@ -92,6 +92,9 @@ func Render(src Source, opt Options) (View, error) {
 		}
 		return removed(src, opt, k.name), nil
 	}
+	if opt.Encoding != "" {
+		return renderDecoded(k, src, opt)
+	}
 	if src, err = src.wholeCharacters(opt.Cursor); err != nil {
 		return View{}, err
 	}
