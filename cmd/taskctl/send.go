@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -35,7 +36,11 @@ func send(in *invocation) error {
 		return in.err
 	}
 	ctx := in.ctx
-	ref, err := in.client.Pin(ctx, in.ref())
+	pinning := ctx
+	if query.Timeout != nil {
+		pinning = api.Within(ctx, time.Duration(*query.Timeout))
+	}
+	ref, err := in.client.Pin(pinning, in.ref())
 	if err != nil {
 		return err
 	}

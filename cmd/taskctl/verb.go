@@ -51,6 +51,7 @@ func (v verb) command() *cli.Command {
 			if err != nil {
 				return err
 			}
+			client.Notice = func(message string) { notef("%s", message) }
 			return v.action(&invocation{Context: c, ctx: c.Context, client: client})
 		},
 	}

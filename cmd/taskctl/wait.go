@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -39,6 +40,9 @@ func wait(in *invocation) error {
 	}
 	ctx, stop := interruptible(in.ctx)
 	defer stop()
+	if query.Timeout != nil {
+		ctx = api.Within(ctx, time.Duration(*query.Timeout))
+	}
 	var waited api.Waited
 	var err error
 	if many := query.All || len(query.Tasks) > 1; many && query.Until == "" && !in.Bool("json") && takesEscapes(os.Stderr) {

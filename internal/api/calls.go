@@ -26,6 +26,12 @@ func once(r request) request {
 	return r
 }
 
+// throughKeeper marks a request whose answer waits for something that a keeper does.
+func throughKeeper(r request) request {
+	r.needsKeeper = true
+	return r
+}
+
 // NewRequestID starts with the time, so that the index of ids grows at its end.
 func NewRequestID() string { return fmt.Sprintf("%x-%x", time.Now().UnixMicro(), rand.Uint64()) }
 
@@ -45,7 +51,10 @@ func (c *Client) SubmitBatch(ctx context.Context, spec task.Spec) (Batch, error)
 // that is zero. The spec's budget holds for this answer alone.
 func (c *Client) Run(ctx context.Context, spec task.Spec, defaultMaxLines task.Lines, wait time.Duration) (Output, error) {
 	spec.RequestID = NewRequestID()
-	r, addWait := post("/v1/run", spec), waiting(wait)
+	if wait > 0 {
+		ctx = Within(ctx, wait)
+	}
+	r, addWait := throughKeeper(post("/v1/run", spec)), waiting(wait)
 	r.query = parameters{}.number("default_max_lines", int64(defaultMaxLines))
 	r.prepare = func(r *request) { addWait(r.query) }
 	return call[Output](ctx, c, r)
@@ -94,12 +103,16 @@ func (c *Client) Output(ctx context.Context, ref task.Ref, q OutputQuery) (outpu
 	if q.UntilEnd {
 		query.text("until", "end")
 	}
+	if q.Wait > 0 {
+		ctx = Within(ctx, q.Wait)
+	}
 	if q.UntilEnd || q.Wait > 0 {
 		if ref, err = c.Pin(ctx, ref); err != nil {
 			return output, err
 		}
 	}
 	r, addWait := get(taskPath(ref, "/output"), query), waiting(q.Wait)
+	r.needsKeeper = q.UntilEnd || q.Wait > 0
 	r.prepare = func(r *request) { addWait(r.query) }
 	return call[Output](ctx, c, r)
 }
@@ -113,14 +126,14 @@ func (c *Client) Search(ctx context.Context, ref task.Ref, q SearchQuery) (Found
 
 // Kill ends or signals tasks.
 func (c *Client) Kill(ctx context.Context, q KillRequest) (Tasks, error) {
-	r := post("/v1/kill", q)
+	r := throughKeeper(post("/v1/kill", q))
 	r.unrepeatable = q.Signal != "" || !allIDs(q.Tasks)
 	return call[Tasks](ctx, c, r)
 }
 
 // SetPaused stops or continues tasks.
 func (c *Client) SetPaused(ctx context.Context, refs []task.Ref, paused bool) (Tasks, error) {
-	r := post("/v1/"+pauseVerb(paused), Selection{refs})
+	r := throughKeeper(post("/v1/"+pauseVerb(paused), Selection{refs}))
 	r.unrepeatable = !allIDs(refs)
 	return call[Tasks](ctx, c, r)
 }
@@ -134,12 +147,15 @@ func pauseVerb(paused bool) string {
 
 // Send writes to a task's input.
 func (c *Client) Send(ctx context.Context, ref task.Ref, q SendRequest) (task.Task, error) {
-	return call[task.Task](ctx, c, once(post(taskPath(ref, "/send"), q)))
+	if q.Timeout != nil {
+		ctx = Within(ctx, time.Duration(*q.Timeout))
+	}
+	return call[task.Task](ctx, c, throughKeeper(once(post(taskPath(ref, "/send"), q))))
 }
 
 // Remove deletes tasks.
 func (c *Client) Remove(ctx context.Context, q RemoveRequest) (Removed, error) {
-	return call[Removed](ctx, c, once(post("/v1/remove", q)))
+	return call[Removed](ctx, c, throughKeeper(once(post("/v1/remove", q))))
 }
 
 // Clean deletes finished tasks.
@@ -187,7 +203,7 @@ func (c *Client) Integrity(ctx context.Context) (Integrity, error) {
 
 // Shutdown returns once the daemon has exited. It never starts one.
 func (c *Client) Shutdown(ctx context.Context) (Stopped, error) {
-	stopped, err := call[Stopped](ctx, &Client{Home: c.Home}, once(post("/v1/shutdown", nil)))
+	stopped, err := call[Stopped](ctx, &Client{Home: c.Home, Notice: c.Notice}, once(post("/v1/shutdown", nil)))
 	if errors.Is(err, ErrNoDaemon) {
 		return Stopped{}, nil
 	}

@@ -32,6 +32,7 @@ func (s *Stream) Write(data []byte) (n int, err error) {
 func (c *Client) Stream(ctx context.Context, ref task.Ref, s *Stream) error {
 	ref, err := c.Pin(ctx, ref)
 	r := get(taskPath(ref, "/raw"), nil)
+	r.needsKeeper = s.Follow
 	r.prepare = func(r *request) {
 		r.query = parameters{}.flag("contiguous", true).flag("follow", s.Follow).number("cursor", s.Cursor)
 	}

@@ -11,8 +11,9 @@ import (
 // Wait returns when the tasks have ended, the output has matched or the time is up.
 // Names and All mean the tasks that they mean at the call, also across a restart.
 func (c *Client) Wait(ctx context.Context, q WaitRequest) (Waited, error) {
-	r := post("/v1/wait", &q)
+	r := throughKeeper(post("/v1/wait", &q))
 	if q.Timeout != nil {
+		ctx = Within(ctx, time.Duration(*q.Timeout))
 		left := countdown(time.Duration(*q.Timeout))
 		r.prepare = func(*request) { q.Timeout = new(task.Duration(left())) }
 	}

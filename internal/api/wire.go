@@ -159,6 +159,7 @@ type Info struct {
 	Trouble    *string              `json:"trouble"` // what keeps the daemon from working fully
 	Tasks      map[task.State]int64 `json:"tasks"`
 	Goroutines int                  `json:"goroutines"`
+	Ceilings   *task.Ceilings       `json:"ceilings"` // the loosest limits that it can give a task
 }
 
 // Integrity is the result of reading the whole database.

@@ -9,6 +9,7 @@ import (
 	"runtime"
 
 	"taskd/internal/api"
+	"taskd/internal/lifecycle/proc"
 	"taskd/internal/task"
 	"taskd/internal/version"
 )
@@ -29,6 +30,7 @@ func (s *Server) info(*call) (any, error) {
 		Trouble:    task.OrNil(cmp.Or(summary.Trouble, s.configFault)),
 		Tasks:      summary.Tasks,
 		Goroutines: runtime.NumGoroutine(),
+		Ceilings:   new(proc.Ceilings()),
 	}, err
 }
 
