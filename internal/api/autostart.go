@@ -30,7 +30,7 @@ func (c *Client) startDaemon(ctx context.Context) (died bool, err error) {
 		return false, task.Errorf(task.Unavailable, "no daemon can be reached at %s, and none is started inside %s, since it and its tasks would be confined to it and could end with it; "+
 			"start one outside the sandbox with `taskctl info` or `taskd service install`, or set TASKD_AUTOSTART=always if this sandbox lasts", c.Home.Socket(), name)
 	}
-	program, err := daemonProgram()
+	program, err := DaemonProgram()
 	if err != nil {
 		return false, task.Errorf(task.Unavailable, "no daemon is running, and taskd is neither beside this program nor on PATH; install both programs in one folder")
 	}
@@ -82,7 +82,8 @@ func (c *Client) watchStart(ctx context.Context, pid int) error {
 	}
 }
 
-func daemonProgram() (string, error) {
+// DaemonProgram is the taskd that a client starts.
+func DaemonProgram() (string, error) {
 	if self, err := os.Executable(); err == nil {
 		if beside, err := exec.LookPath(filepath.Join(filepath.Dir(self), "taskd")); err == nil {
 			return beside, nil

@@ -123,7 +123,7 @@ func (c *Client) probe(ctx context.Context, pid int, needsKeeper bool) finding {
 	if !needsKeeper || c.ask(ctx, "GET /v1/info", infoTimeout, &info) != nil {
 		return finding{}
 	}
-	stopped := info.stoppedKeepers(pid)
+	stopped := info.StoppedKeepers()
 	switch _, hasDeadline := deadlineOf(ctx); {
 	case len(stopped) > 0:
 		// The daemon keeps a timeout without a keeper, and its answer then says more. And
@@ -135,11 +135,10 @@ func (c *Client) probe(ctx context.Context, pid int, needsKeeper bool) finding {
 	return finding{}
 }
 
-// stoppedKeepers has a message for each keeper that a signal has stopped. Its pids mean
-// nothing to a caller who sees the daemon under another pid than its own.
-func (info Info) stoppedKeepers(daemonPid int) (messages []string) {
+// StoppedKeepers has a message for each keeper that a signal has stopped.
+func (info Info) StoppedKeepers() (messages []string) {
 	for _, pid := range slices.Sorted(slices.Values(info.KeeperPids)) {
-		if info.Pid == daemonPid && isStopped(pid) {
+		if isStopped(pid) {
 			messages = append(messages, stoppedProcess("keeper", pid))
 		}
 	}

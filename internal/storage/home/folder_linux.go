@@ -51,8 +51,6 @@ func NetworkFileSystem(fs *unix.Statfs_t) string {
 		return "AFS"
 	case unix.CEPH_SUPER_MAGIC:
 		return "Ceph"
-	case unix.V9FS_MAGIC:
-		return "9P"
 	case 0x0bd00bd0:
 		return "Lustre"
 	case 0x47504653:
