@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -119,12 +120,14 @@ func openLog(h home.Home) *slog.Logger {
 	return slog.New(slog.NewJSONHandler(&lumberjack.Logger{Filename: h.Log(), MaxSize: logMegabytes, MaxBackups: 1}, nil))
 }
 
-// generation changes with the program's file, and with who runs it: a keeper from
-// before the service is outside the service's cgroup.
+// generation changes with the program's file, and with who runs it and under which
+// limits: a keeper from before the service is outside the service's cgroup, and none
+// can lift a limit that it was started under.
 func generation(asService bool) string {
 	info, err := os.Stat(proc.Executable())
 	if err != nil {
 		return version.String()
 	}
-	return fmt.Sprintf("%s-%x-%x-%t", version.String(), info.Size(), info.ModTime().UnixNano(), asService)
+	return fmt.Sprintf("%s-%x-%x-%t-%x", version.String(), info.Size(), info.ModTime().UnixNano(), asService,
+		crc32.ChecksumIEEE(fmt.Append(nil, proc.Ceilings())))
 }
