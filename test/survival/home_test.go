@@ -1,0 +1,102 @@
+package survival
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"taskd/internal/api"
+	"taskd/internal/testkit"
+)
+
+func TestDeletedSocketAndLockComeBack(t *testing.T) {
+	for name, files := range map[string][]string{
+		"socket":          {"taskd.sock"},
+		"lock":            {"taskd.lock"},
+		"socket and lock": {"taskd.sock", "taskd.lock"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := newHome(t)
+			finish := gate(h, "finish")
+			id := start(h, "echo ready; cat finish; exit 7")
+			first := h.Info().Pid
+			for _, file := range files {
+				must(t, os.Remove(filepath.Join(h.Dir, file)))
+			}
+			// With both gone, a caller may start a second daemon first. The old one then leaves.
+			serving := h.Info().Pid
+			if serving != first && len(files) == 1 {
+				t.Errorf("daemon %d became %d", first, serving)
+			} else if serving != first {
+				awaitDeath(t, first)
+			}
+			testkit.Eventually(t, "the daemon holds its lock", func() bool {
+				holder, _ := h.Daemon()
+				return holder == serving
+			})
+			finish()
+			expectEnd(h, id, "failed (exit code 7)")
+		})
+	}
+}
+
+func TestShutdownFindsADaemonWhoseSocketWasDeleted(t *testing.T) {
+	h := newHome(t)
+	pid := h.Info().Pid
+	must(t, os.Remove(h.Socket()))
+	if stopped := testkit.JSON[api.Stopped](h, "shutdown"); stopped.Pid == nil || *stopped.Pid != pid {
+		t.Errorf("daemon %d was not stopped: %+v", pid, stopped)
+		testkit.Kill(t, pid)
+	}
+}
+
+// follow returns a caller that is known to be connected.
+func follow(h *testkit.Home, id string) *caller {
+	c := call(h, "output", id, "--follow")
+	testkit.Eventually(h.T, "follow has caught up", func() bool { return c.printed() != "" })
+	return c
+}
+
+func TestAMovedHomeIsNamedAndWorksInItsNewPlace(t *testing.T) {
+	for name, moved := range map[string]string{"the home": "outer/home", "a folder above it": "outer"} {
+		t.Run(name, func(t *testing.T) {
+			h := newHome(t)
+			setHome := func(dir string) { h.Dir, h.Env = dir, append(h.Env, "TASKD_HOME="+dir) }
+			setHome(filepath.Join(h.Work, "outer/home"))
+			finish := gate(h, "finish")
+			id := start(h, "echo ready; cat finish; echo after; exit 7")
+			daemon, follower, before := h.Info().Pid, follow(h, id), h.Dir
+
+			from, to := filepath.Join(h.Work, moved), filepath.Join(h.Work, "elsewhere")
+			must(t, os.Rename(from, to))
+			setHome(to + before[len(from):])
+			awaitDeath(t, daemon)
+			expectText(t, follower.result().Stderr, before, "was moved to", h.Dir[len(h.Work):], "TASKD_HOME")
+			if exists(from) {
+				t.Error("the old place was made again")
+			}
+
+			finish()
+			expectEnd(h, id, "failed (exit code 7)")
+			expectOutput(h, id, "ready\nafter\n")
+		})
+	}
+}
+
+func TestADeletedHomeIsNamedAndItsDaemonLeaves(t *testing.T) {
+	h := newHome(t)
+	finish := gate(h, "finish")
+	id := start(h, "echo ready; cat finish")
+	info, follower := h.Info(), follow(h, id)
+	t.Cleanup(func() {
+		if keeper := info.KeeperPids[0]; testkit.Alive(keeper) {
+			finish()
+			awaitDeath(t, keeper)
+		}
+	})
+	// Under load the daemon may put a file back before the last is gone.
+	testkit.Eventually(t, "the home is deleted", func() bool { return os.RemoveAll(h.Dir) == nil })
+	awaitDeath(t, info.Pid)
+	expectText(t, follower.result().Stderr, h.Dir, "was deleted")
+	expectText(t, h.Ctl("run", "--", "echo", "afresh"), "afresh")
+}
