@@ -1,0 +1,32 @@
+package hub
+
+import (
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync/atomic"
+)
+
+// serverLog passes on the server's warnings, among them every denied publish, and
+// keeps the reason for which it gave up.
+type serverLog struct {
+	log   *slog.Logger
+	fatal atomic.Pointer[string]
+}
+
+func (l *serverLog) Noticef(string, ...any) {}
+func (l *serverLog) Debugf(string, ...any)  {}
+func (l *serverLog) Tracef(string, ...any)  {}
+
+// Warnf leaves out the warning about clients that start without TLS, of which there are none.
+func (l *serverLog) Warnf(layout string, args ...any) {
+	if !strings.Contains(layout, "TLS Handshake First") {
+		l.log.Warn(fmt.Sprintf(layout, args...))
+	}
+}
+
+func (l *serverLog) Errorf(layout string, args ...any) { l.log.Error(fmt.Sprintf(layout, args...)) }
+
+func (l *serverLog) Fatalf(layout string, args ...any) {
+	l.fatal.Store(new(fmt.Sprintf(layout, args...)))
+}

@@ -1,0 +1,134 @@
+package protocol
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"taskd/internal/task"
+)
+
+// The verbs of ToHub, with what each takes and answers.
+const (
+	JoinVerb     = "join"     // Join, Member
+	RevokedVerb  = "revoked"  // nothing, bool; it fails for a machine that never joined
+	HelloVerb    = "hello"    // Hello, Welcome
+	ReportedVerb = "reported" // a worker has put all that it holds into the stream
+	RosterVerb   = "roster"   // nothing, Roster
+	LeaveVerb    = "leave"
+)
+
+// Join presents a token.
+type Join struct {
+	Secret string   `json:"secret"`
+	Name   string   `json:"name,omitempty"`
+	Host   string   `json:"host"` // a name is made from it where none is given
+	Pools  []string `json:"pools,omitempty"`
+}
+
+// Hello opens a session.
+type Hello struct {
+	Connection uint64        `json:"connection"`
+	Seen       task.Position `json:"seen"`
+	Version    string        `json:"version"`
+	Cores      int           `json:"cores"`
+}
+
+// Welcome answers Hello.
+type Welcome struct {
+	Epoch  int64  `json:"epoch"`
+	Boot   int64  `json:"boot"`
+	Roster Roster `json:"roster"`
+}
+
+// Member is a machine that has joined and is not revoked.
+type Member struct {
+	task.Machine
+	ID         string `json:"id"`
+	Reported   bool   `json:"reported,omitempty"`   // since the hub started
+	Connection uint64 `json:"connection,omitempty"` // differs each time that it comes online
+}
+
+// AllPools returns the pools whose tasks the machine takes.
+func (m *Member) AllPools() []string {
+	if m.Role != task.Worker {
+		return nil
+	}
+	return append(slices.Clone(m.Pools), m.Name)
+}
+
+// Roster lists the members by name, and the pools that a task can be sent to.
+type Roster struct {
+	Revision int64    `json:"revision"` // grows while the hub runs
+	Members  []Member `json:"members"`
+	Pools    []string `json:"pools"`
+	// Revoked holds the names of the machines that were revoked or have left, by id.
+	Revoked map[string]string `json:"revoked,omitempty"`
+}
+
+// Member returns the member with this id, or nil.
+func (r *Roster) Member(id string) *Member {
+	if i := slices.IndexFunc(r.Members, func(m Member) bool { return m.ID == id }); i >= 0 {
+		return &r.Members[i]
+	}
+	return nil
+}
+
+// Name returns the name of a machine that is or was a member, or else its id.
+func (r *Roster) Name(id string) string {
+	if m := r.Member(id); m != nil {
+		return m.Name
+	}
+	return cmp.Or(r.Revoked[id], id)
+}
+
+// Unreported returns the workers of a pool that have yet to say which tasks they hold.
+func (r *Roster) Unreported(pool string) []*Member {
+	return slices.DeleteFunc(r.Workers(pool), func(m *Member) bool { return m.Reported })
+}
+
+// Workers returns the members that take a pool's tasks.
+func (r *Roster) Workers(pool string) (workers []*Member) {
+	for i := range r.Members {
+		if m := &r.Members[i]; m.Role == task.Worker && (m.Name == pool || slices.Contains(m.Pools, pool)) {
+			workers = append(workers, m)
+		}
+	}
+	return workers
+}
+
+type reply struct {
+	Error  *task.Error `json:"error,omitempty"`
+	Answer any         `json:"answer,omitempty"`
+}
+
+// Reply encodes the answer to a request, or its failure.
+func Reply(answer any, err error) []byte {
+	if err != nil {
+		data, _ := json.Marshal(reply{Error: task.AsError(err)})
+		return data
+	}
+	data, err := json.Marshal(reply{Answer: answer})
+	if err != nil {
+		return Reply(nil, err)
+	}
+	return data
+}
+
+// ReadReply decodes what Reply wrote.
+func ReadReply(data []byte, answer any) error {
+	r := reply{Answer: answer}
+	if err := json.Unmarshal(data, &r); err != nil || r.Error == nil {
+		return err
+	}
+	return r.Error
+}
+
+// Serve adapts a handler to a request in JSON.
+func Serve[Request, Answer any](data []byte, handle func(Request) (Answer, error)) (any, error) {
+	var request Request
+	if err := json.Unmarshal(data, &request); err != nil {
+		return nil, task.Errorf(task.Invalid, "the request cannot be read (%v); run the same version of taskd on all machines", err)
+	}
+	return handle(request)
+}

@@ -1,0 +1,122 @@
+// Package protocol holds what the hub and its machines must agree on: subjects,
+// requests and tokens. Fields are only ever added. It imports no NATS.
+//
+// One stream carries each task's exchange as t.OWNER.UID.KIND.PARTY, where OWNER
+// and a worker are machine ids. A condition on a publish is the expected last
+// sequence over t.OWNER.UID.>, so that a claim and a cancel cannot both win.
+package protocol
+
+import (
+	"crypto/sha256"
+	"encoding/base32"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Kind is one step of a task's exchange.
+type Kind string
+
+// The owner writes the first five kinds, and the worker the others.
+const (
+	Offer  Kind = "offer"  // to a pool, if nothing is before it
+	Cancel Kind = "cancel" // if the offer is the last message
+	Kill   Kind = "kill"
+	Pause  Kind = "pause" // or resume; the last one counts
+	Done   Kind = "done"  // the owner has committed the result
+	Claim  Kind = "claim" // if the offer is the last message
+	Start  Kind = "start"
+	End    Kind = "end"
+)
+
+// Nobody is the party of a message that is for no worker.
+const Nobody = "-"
+
+// Header is on every message of the stream. One without it is an answer of the
+// server that a machine had sent there, by naming a subject as its reply address.
+const Header = "Taskd"
+
+// The values of Header.
+const (
+	Plain  = "plain"
+	Secret = "secret" // an offer whose variables must be wiped from the disk
+)
+
+// Limits and times that both sides count on.
+const (
+	// MaxMessageBytes fits the largest view in its longest JSON form.
+	MaxMessageBytes = 2 << 20
+	// A link that misses two pings is taken for dead.
+	PingInterval = 5 * time.Second
+	// MaxRedialPause is the longest that a machine waits between two tries.
+	MaxRedialPause = 2 * time.Second
+	// SettleTimeout is how long a hub that has started waits for its machines to
+	// say what they have seen, before it lets any of them act.
+	SettleTimeout = 5 * time.Second
+	// LongestAsk bounds how long a worker may put off an answer.
+	LongestAsk = 5 * time.Minute
+)
+
+// Address is the subject of a message in the stream.
+type Address struct {
+	Owner, UID string
+	Kind       Kind
+	Party      string
+}
+
+// Subject spells the address.
+func (a Address) Subject() string {
+	return "t." + a.Owner + "." + a.UID + "." + string(a.Kind) + "." + a.Party
+}
+
+// Exchange matches all messages of the task.
+func (a Address) Exchange() string { return "t." + a.Owner + "." + a.UID + ".>" }
+
+// ParseAddress reads what Subject wrote.
+func ParseAddress(subject string) (Address, bool) {
+	parts := strings.Split(subject, ".")
+	if len(parts) != 5 || parts[0] != "t" {
+		return Address{}, false
+	}
+	return Address{parts[1], parts[2], Kind(parts[3]), parts[4]}, true
+}
+
+// MachineID derives a machine's id from its public key, so that a name can pass
+// to a new machine and the old one's tasks cannot.
+func MachineID(publicKey string) string {
+	sum := sha256.Sum256([]byte(publicKey))
+	return base32.StdEncoding.EncodeToString(sum[:10])
+}
+
+// PoolParty spells a pool as one part of a subject.
+func PoolParty(pool string) string { return strings.ReplaceAll(pool, ".", "~") }
+
+// PartyPool reads what PoolParty wrote.
+func PartyPool(party string) string { return strings.ReplaceAll(party, "~", ".") }
+
+// Stream names the stream of an epoch.
+func Stream(epoch int64) string { return "tasks-" + strconv.FormatInt(epoch, 10) }
+
+// PoolConsumer hands each offer of a pool to one of its workers.
+func PoolConsumer(pool string) string { return "pool-" + PoolParty(pool) }
+
+// InboxConsumer gives one connection all messages that concern its machine.
+func InboxConsumer(connection uint64) string { return fmt.Sprintf("inbox-%d", connection) }
+
+// Pull is the subject that asks a consumer for messages.
+func Pull(stream, consumer string) string {
+	return "$JS.API.CONSUMER.MSG.NEXT." + stream + "." + consumer
+}
+
+// Replies starts the subjects on which a machine is answered.
+func Replies(machine string) string { return "in." + machine }
+
+// ToHub is the subject of a machine's request to the hub.
+func ToHub(machine, verb string) string { return "hub." + machine + "." + verb }
+
+// ToWorker is the subject of an owner's request to a worker.
+func ToWorker(worker, owner, verb string) string { return "ask." + worker + "." + owner + "." + verb }
+
+// RosterChanged carries each new Roster to the submitters.
+const RosterChanged = "roster"
