@@ -33,6 +33,10 @@ type change struct {
 	text   []byte // with the header of the hunk, if it is the first in it
 	first  int64  // the line after the change before it
 	number int64
+
+	lineAt  int // where in text the line starts
+	long    longLine
+	columns int
 }
 
 // A diffSummary holds the two ends of a diff and its files.
@@ -47,10 +51,26 @@ type diffSummary struct {
 	end        int64 // no change stands on this line or after it
 }
 
-type diffTotal struct{ files, added, deleted int64 }
+type diffTotal struct{ files, added, deleted, uncounted int64 }
 
 func (t diffTotal) plus(f diffFile) diffTotal {
-	return diffTotal{t.files + 1, t.added + f.added, t.deleted + f.deleted}
+	if t.files++; f.uncounted {
+		t.uncounted++
+	} else {
+		t.added, t.deleted = t.added+f.added, t.deleted+f.deleted
+	}
+	return t
+}
+
+func (t diffTotal) String() string {
+	counts := fmt.Sprintf("+%d -%d", t.added, t.deleted)
+	switch {
+	case t.uncounted == t.files:
+		counts = notCounted
+	case t.uncounted > 0:
+		counts += fmt.Sprintf(", %d %s", t.uncounted, notCounted)
+	}
+	return fmt.Sprintf("=== %d more files (%s)\n", t.files, counts)
 }
 
 // gitDiff gives the first and last changed lines, and names every file.
@@ -66,63 +86,6 @@ func gitDiff(src Source, opt Options) (View, error) {
 		tail := changes * len(d.tail) / max(shown, 1)
 		return d.layOut(aroundStrays(d.head[:changes-tail], strays, d.tail[len(d.tail)-tail:]), n-changes)
 	}), nil
-}
-
-func readDiff(src Source, opt Options) (*diffSummary, error) {
-	settings := opt.Condense.GitDiff
-	// A change takes two characters or more, and a huge one must not crowd out the rest.
-	headLines, tailLines := min(settings.HeadLines, opt.MaxChars/2), min(settings.TailLines, opt.MaxChars/2, maxEndLines)
-	d := &diffSummary{}
-	var parser diffParser
-	var hunk []byte
-	lines := text.NewReader(text.Source(src), opt.Cursor)
-	next, first, headSize := lines.First, lines.First, 0
-	for lines.Next() {
-		if lines.Number != next { // dropped output: the counts of the hunk no longer hold
-			parser.oldLeft, parser.miscounted, hunk = min(parser.oldLeft, 1), true, hunk[:0]
-			first = lines.Number
-		}
-		next = lines.Number + 1
-		content := lines.Text
-		if parser.columns > 0 && len(lines.Raw) > len(content) {
-			content = withSign(lines)
-		}
-		switch role := parser.parse(content, lines.Number); {
-		case role == diffOpening:
-			d.addFile(parser.previous, opt.MaxChars)
-			hunk = hunk[:0]
-		case role == diffHunk:
-			hunk = appendLine(hunk[:0], content)
-		case role == diffSkipped || len(content) == 0:
-		default:
-			c := d.slot(len(d.head) < headLines && headSize <= 4*opt.MaxChars, tailLines)
-			c.text, c.first, c.number = appendLine(append(c.text[:0], hunk...), content), first, lines.Number
-			if role == diffStray {
-				d.strays.add(row{string(c.text), first, lines.Number}, opt.MaxChars)
-			}
-			first, hunk, headSize = next, hunk[:0], headSize+len(c.text)
-		}
-	}
-	d.addFile(parser.file, opt.MaxChars)
-	var err error
-	d.all, err = lines.Finish()
-	d.closeRing(tailLines, first)
-	return d, err
-}
-
-// maxEndLines bounds the memory for the lines at one end of a view.
-const maxEndLines = 10000
-
-// withSign keeps the sign of a changed line that holds a carriage return.
-func withSign(lines *text.Reader) []byte {
-	return bytes.ReplaceAll(new(text.Cleaner).Strip(lines.Raw), []byte("\r"), nil)
-}
-
-func appendLine(to, line []byte) []byte {
-	if len(line) > text.LineWidth {
-		return append(append(to, text.Clip(line)...), '\n')
-	}
-	return append(append(to, line...), '\n')
 }
 
 // slot returns the place for the next change. The ring has one place to spare.
@@ -163,7 +126,7 @@ func aroundStrays(head []change, strays []row, tail []change) []change {
 	changes := slices.Clone(head)
 	for _, r := range strays {
 		if (len(head) == 0 || r.last > head[len(head)-1].number) && (len(tail) == 0 || r.last < tail[0].number) {
-			changes = append(changes, change{[]byte(r.text), r.first, r.last})
+			changes = append(changes, change{text: []byte(r.text), first: r.first, number: r.last})
 		}
 	}
 	return append(changes, tail...)
@@ -196,7 +159,7 @@ func (d *diffSummary) layOut(changes []change, files int) View {
 		rest = rest.plus(f)
 	}
 	if rest.files > 0 {
-		fmt.Fprintf(&out, "=== %d more files (+%d -%d)\n", rest.files, rest.added, rest.deleted)
+		out.WriteString(rest.String())
 	}
 	return out.view()
 }

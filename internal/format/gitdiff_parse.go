@@ -9,11 +9,14 @@ import (
 	"taskd/internal/format/text"
 )
 
+const notCounted = "not counted"
+
 // A diffFile is one file of a diff.
 type diffFile struct {
 	name, oldName  string
 	status         string // new, deleted, renamed, copied or mode changed
 	binary         bool
+	uncounted      bool // a hunk of it does not add up, so added and deleted say nothing
 	added, deleted int64
 	line           int64 // where it starts in the output
 }
@@ -22,6 +25,9 @@ func (f diffFile) String() string {
 	name, notes := f.name, fmt.Sprintf("+%d -%d", f.added, f.deleted)
 	if f.oldName != "" {
 		name = f.oldName + " => " + name
+	}
+	if f.uncounted {
+		notes = notCounted
 	}
 	if f.binary {
 		notes = "binary"
@@ -41,6 +47,7 @@ const (
 	diffOpening                 // the first line of a file
 	diffHunk
 	diffChange
+	diffNote    // what git says of the change above it
 	diffSkipped // a header or context
 )
 
@@ -50,9 +57,10 @@ type diffParser struct {
 	file, previous diffFile
 	inHeader       bool
 	inBinary       bool
-	columns        int // of signs before each line of the hunk; 0 outside one
-	oldLeft        int64
-	miscounted     bool // output was dropped, so oldLeft says little
+	hunk           hunk
+	sign           byte   // of the latest line of the hunk
+	quoting        bool   // the hunk is one of quoted
+	unsure, quoted doubts // found in this reading, and in the one before
 	within         preamble
 }
 
@@ -79,14 +87,11 @@ func isStatLine(line []byte) bool {
 }
 
 func (p *diffParser) parse(line []byte, number int64) diffRole {
-	if p.columns > 0 {
-		if role, ok := p.parseHunkLine(line); ok {
+	if p.hunk.line > 0 {
+		if role, ok := p.parseInHunk(line); ok {
 			return role
 		}
-		if !text.Starts(line, "@@") && p.oldLeft > 0 && !opensFile(line) {
-			return diffStray // stderr came between
-		}
-		p.columns = 0
+		p.endHunk()
 	}
 	switch {
 	case opensFile(line):
@@ -99,8 +104,10 @@ func (p *diffParser) parse(line []byte, number int64) diffRole {
 		p.open(nameInHeader(line[4:]), number)
 		return diffOpening
 	case text.Starts(line, "@@") && p.file.line > 0:
-		p.columns = max(len(line)-len(bytes.TrimLeft(line, "@"))-1, 1)
-		p.inHeader, p.miscounted, p.oldLeft = false, false, oldLength(line)
+		p.hunk.start(line, number)
+		p.inHeader, p.sign, p.quoting = false, ' ', p.quoted.miscounted.has(number)
+		p.file.uncounted = p.file.uncounted || p.quoting
+		p.quoting = p.quoting || p.quoted.unchanged.has(number)
 		return diffHunk
 	case p.inBinary && commitHash(line) == nil, p.inHeader && p.parseHeader(line), isStatLine(line):
 		return diffSkipped
@@ -137,39 +144,72 @@ func (p *diffParser) parseBetweenFiles(line []byte) diffRole {
 }
 
 func (p *diffParser) open(name string, number int64) {
-	*p = diffParser{previous: p.file, file: diffFile{name: name, line: number}, inHeader: true}
+	*p = diffParser{previous: p.file, file: diffFile{name: name, line: number}, inHeader: true, unsure: p.unsure, quoted: p.quoted}
 }
 
-func (p *diffParser) parseHunkLine(line []byte) (role diffRole, ok bool) {
-	if p.oldLeft <= 0 && (text.Starts(line, "--- ") || string(line) == "-- ") {
-		return 0, false
+func (p *diffParser) endHunk() {
+	switch {
+	case p.hunk.line == 0:
+	case !p.hunk.addsUp():
+		p.unsure.miscounted.add(p.hunk.line)
+	case !p.hunk.changed:
+		p.unsure.unchanged.add(p.hunk.line)
 	}
-	if p.oldLeft <= 0 && p.columns == 1 && !p.miscounted && text.Starts(line, " ") && !isStatLine(line) {
-		return diffStray, true // the hunk has had all its context
+	p.hunk.line, p.quoting = 0, false
+}
+
+// parseInHunk returns false for a line that ends the hunk.
+func (p *diffParser) parseInHunk(line []byte) (role diffRole, ok bool) {
+	h := &p.hunk
+	if p.quoting {
+		return p.parseQuoted(line)
 	}
-	role = diffSkipped
-	var sign byte
-	for _, b := range line[:min(p.columns, len(line))] {
-		switch b {
-		case '+', '-':
-			role, sign = diffChange, b
-		case '\\':
-			return diffSkipped, true
-		case ' ':
-		default:
+	if h.complete() {
+		switch {
+		case len(line) == 0, text.Starts(line, "--- "), string(line) == "-- ", isStatLine(line):
 			return 0, false
+		case line[0] == ' ' && !text.StartsAny(line[1:min(h.columns(), len(line))], "+", "-"):
+			return diffStray, true // the hunk has had all its context
 		}
 	}
-	switch sign {
+	switch sign := h.count(line); sign {
 	case '+':
-		p.file.added++
+		p.file.added, p.sign = p.file.added+1, sign
 	case '-':
-		p.file.deleted++
+		p.file.deleted, p.sign = p.file.deleted+1, sign
+	case ' ':
+		h.unsure, p.sign = h.unsure || firstWordMark(line) >= 0, sign
+		return diffSkipped, true
+	default:
+		return p.parseUnsigned(line)
 	}
-	if len(line) == 0 || line[0] == '-' || sign == 0 || line[0] == ' ' && sign == '+' {
-		p.oldLeft--
+	return diffChange, true
+}
+
+func (p *diffParser) parseUnsigned(line []byte) (role diffRole, ok bool) {
+	switch {
+	case line[0] == '\\' && p.sign == ' ': // both files lack the last newline
+		return diffSkipped, true
+	case line[0] == '\\':
+		return diffNote, true
+	case string(line) == "~": // a newline of --word-diff=porcelain
+		p.hunk.unsure = true
 	}
-	return role, true
+	return diffStray, !p.hunk.complete() && !text.Starts(line, "@@") && !opensFile(line) // stderr came between
+}
+
+// parseQuoted takes every line up to what plainly starts something else.
+func (p *diffParser) parseQuoted(line []byte) (role diffRole, ok bool) {
+	if text.StartsAny(line, "@@ -", "@@@", "diff -") || commitHash(line) != nil || opensMail(line) || p.hunk.complete() && text.Starts(line, "--- ") {
+		return 0, false
+	}
+	switch p.sign = p.hunk.count(line); {
+	case p.sign == '+' || p.sign == '-':
+		return diffChange, true
+	case p.sign == 0 && !isDiffLine(line):
+		return diffStray, true
+	}
+	return diffMessage, true
 }
 
 func (p *diffParser) parseHeader(line []byte) bool {
@@ -197,17 +237,6 @@ func (p *diffParser) parseHeader(line []byte) bool {
 		return text.StartsAny(line, "--- ", "index ", "old mode ", "mode ", "similarity index ", "dissimilarity index ")
 	}
 	return true
-}
-
-// oldLength reads how many lines of the old file a hunk covers.
-func oldLength(header []byte) int64 {
-	_, span, _ := bytes.Cut(header, []byte("-"))
-	span = span[text.Digits(span):]
-	if !text.Starts(span, ",") {
-		return 1
-	}
-	n, _ := strconv.ParseInt(string(span[1:1+text.Digits(span[1:])]), 10, 64)
-	return n
 }
 
 // nameInOpening takes the second of two names. Unless a later header says

@@ -25,7 +25,6 @@ func (s Source) header(limit int) string                     { return cutHeader(
 
 const (
 	lineWidth     = text.LineWidth
-	escape        = 0x1b
 	byteOrderMark = text.ByteOrderMark
 	ellipsis      = text.Ellipsis
 	readSize      = text.ReadSize

@@ -8,6 +8,8 @@ import (
 const (
 	// LineWidth is how many characters are shown of a line that is reshaped or searched.
 	LineWidth = 500
+	// PlainStart is how far into a long line something may stand for the start to show it.
+	PlainStart = 400
 	// Ellipsis marks a cut within a line.
 	Ellipsis = "…"
 )
@@ -80,4 +82,17 @@ func IsASCII(text []byte) bool {
 		all |= binary.LittleEndian.Uint64(text)
 	}
 	return all&highBits == 0
+}
+
+// ClipAround is Clip, but keeps the byte at focus and some of what follows it in sight.
+func ClipAround(line []byte, focus int) string {
+	const reach = LineWidth * utf8.UTFMax
+	for back := 1; back < utf8.UTFMax && focus > 0 && focus < len(line) && !utf8.RuneStart(line[focus]); back++ {
+		focus--
+	}
+	if focus <= reach && utf8.RuneCount(line[:focus]) <= PlainStart || len(line) <= reach && utf8.RuneCount(line) <= LineWidth {
+		return Clip(line)
+	}
+	before := LastChars(string(line[max(focus-reach, 0):focus]), LineWidth-PlainStart)
+	return Ellipsis + Clip(line[focus-len(before):])
 }

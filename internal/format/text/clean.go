@@ -3,6 +3,7 @@ package text
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"math/bits"
 	"strconv"
 	"strings"
@@ -193,4 +194,23 @@ func hiddenBits(word uint64) uint64 {
 	nonZero := func(w uint64) uint64 { return w&lowBits + lowBits | w }
 	printable := nonZero(word&(0xe0*ones)) & nonZero(word^del*ones) & nonZero(word^0xc2*ones)
 	return ^printable & nonZero(word^'\t'*ones) & nonZero(word^'\n'*ones) & nonZero(word^'\r'*ones) & highBits
+}
+
+// AppendVisible appends a line with its control characters, tabs apart, written
+// as ^M or <U+0085>. Escape sequences are left out instead if they are only style.
+func AppendVisible(to, line []byte, styled bool) []byte {
+	for i := nextControl(line); i < len(line); i = nextControl(line) {
+		to, line = append(to, line[:i]...), line[i:]
+		size := 1
+		switch {
+		case line[0] == escape && styled:
+			size = escapeLength(line)
+		case line[0] == 0xc2:
+			to, size = fmt.Appendf(to, "<%U>", line[1]), 2
+		default:
+			to = append(to, '^', line[0]^0x40)
+		}
+		line = line[size:]
+	}
+	return append(to, line...)
 }
