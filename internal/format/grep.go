@@ -3,6 +3,7 @@ package format
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,7 +17,11 @@ const (
 )
 
 // A grepMatch is a line of the form file:line:text or file:line:column:text.
-type grepMatch struct{ file, line, text []byte }
+type grepMatch struct {
+	file, line []byte
+	rest       []byte // the column, if it is one, and the text
+	text       []byte
+}
 
 func parseMatch(line []byte) (m grepMatch, ok bool) {
 	colon := bytes.IndexByte(line[:min(len(line), longestPath)], ':')
@@ -29,11 +34,17 @@ func parseMatch(line []byte) (m grepMatch, ok bool) {
 	if n == 0 || !text.Starts(rest[n:], ":") || isClock {
 		return m, false
 	}
-	m = grepMatch{file: line[:colon], line: rest[:n], text: rest[n+1:]}
+	m = grepMatch{file: line[:colon], line: rest[:n], rest: rest[n+1:], text: rest[n+1:]}
 	if n = text.Digits(m.text); n > 0 && text.Starts(m.text[n:], ":") {
 		m.text = m.text[n+1:]
 	}
 	return m, true
+}
+
+// surelyNumbered is false where the number may be the start of the text: grep
+// without -n gives file:10:15:00 for a line that starts with a time.
+func (m grepMatch) surelyNumbered() bool {
+	return m.line[0] != '0' && (len(m.line) > 2 || text.Digits(m.rest) != 2)
 }
 
 // isContext recognises what -C adds: lines of the form file-line-text, and the dashes between groups.
@@ -79,6 +90,7 @@ func grep(src Source, opt Options) (View, error) {
 	var matches, size int
 	var others strays
 	known := map[string]int{}
+	command := readGrepCommand(opt.Argv)
 	lines := text.NewReader(text.Source(src), opt.Cursor)
 	for full := false; (!full || seeksStrays(lines, opt)) && lines.Next(); {
 		m, isMatch := parseMatch(lines.Text)
@@ -89,8 +101,9 @@ func grep(src Source, opt Options) (View, error) {
 			continue
 		}
 		here := row{first: lines.Number, last: lines.Number}
-		key = append(append(append(key[:0], m.file...), 0), m.text...)
-		if i, repeated := known[string(key)]; repeated && lines.Whole && rows[len(rows)-1].last == lines.Number-1 {
+		key = append(append(append(key[:0], m.file...), 0), m.rest...)
+		merges := isMatch && lines.Whole && !command.unnumbered && m.surelyNumbered()
+		if i, repeated := known[string(key)]; repeated && merges && rows[len(rows)-1].last == lines.Number-1 {
 			rows[len(rows)-1].last = lines.Number
 			if rows[i].count++; rows[i].count <= listedRepeats {
 				rows[i].lines = append(rows[i].lines, string(m.line))
@@ -100,12 +113,16 @@ func grep(src Source, opt Options) (View, error) {
 		if full = matches >= opt.Condense.Grep.Max; full {
 			continue
 		}
-		here.text = text.Clip(lines.Text[len(m.file):])
+		var err error
+		if here.text, err = aroundMatch(src, lines, m, command.patterns); err != nil {
+			return View{}, err
+		}
 		size += text.Chars(here.text) + 1
 		if isMatch {
-			if matches++; len(m.text) <= text.LineWidth {
-				known[string(key)] = len(rows)
-			}
+			matches++
+		}
+		if merges && len(m.rest) <= text.LineWidth {
+			known[string(key)] = len(rows)
 		}
 		rows = append(rows, grepRow{here, text.Valid(string(m.file)), 1, []string{string(m.line)}})
 	}
@@ -114,6 +131,41 @@ func grep(src Source, opt Options) (View, error) {
 		return View{}, err
 	}
 	return others.fitView(len(rows), opt.budget(), func(n int, strays []row) View { return layOutMatches(rows[:n], strays, all) }), nil
+}
+
+// aroundMatch returns the current line without its file, or its position and the part around the match.
+func aroundMatch(src Source, lines *text.Reader, m grepMatch, patterns []*regexp.Regexp) (string, error) {
+	line, content := lines.Text[len(m.file):], m.text
+	if m.file == nil {
+		content = line
+	}
+	if len(line) <= text.LineWidth {
+		return text.Clip(line), nil
+	}
+	position := string(line[:len(line)-len(content)])
+	for _, pattern := range patterns {
+		if span := pattern.FindIndex(content); span != nil {
+			if len(position)+span[0] <= text.PlainStart {
+				break
+			}
+			return position + text.ClipAround(content, span[0]), nil
+		}
+		if lines.Whole {
+			continue
+		}
+		// Only the start of a huge line is at hand, and the rest comes in pieces.
+		pieces := text.NewScanner(text.Source(src), Mark{Offset: lines.Start + int64(len(lines.Raw)/2)})
+		finder := newFinder(pieces, pattern)
+		for pieces.Closes = false; !pieces.Closes && pieces.Next(); {
+			if piece, span := finder.find(); span != nil {
+				return position + text.Ellipsis + strings.TrimPrefix(text.ClipAround(piece, span[0]), text.Ellipsis), nil
+			}
+		}
+		if pieces.Err != nil {
+			return "", pieces.Err
+		}
+	}
+	return text.Clip(line), nil
 }
 
 func layOutMatches(matches []grepRow, strays []row, all LineRange) View {
