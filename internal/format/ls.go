@@ -5,15 +5,17 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"taskd/internal/format/text"
 )
 
-// longListing matches a line of ls -l, and captures the kind, the size and the name.
+// longListing matches a line of ls -l, and captures the kind, the fields
+// between the count of links and the size, the size and the name.
 func longListing() *regexp.Regexp {
 	const (
 		mode  = `^ *(?:[\d.,]+[KMGT]? +){0,2}([-dlbcps])(?:[-r][-w][-xsStT]){3}[.+@]? +\d+ +`
-		size  = `(?:\S+ +){0,5}?(\d+, +\d+|\d[\d.,]*[BkKMGTPE]?) +`
+		size  = `((?:\S+ +){0,5}?)(\d+, +\d+|\d[\d.,]*[BkKMGTPE]?) +`
 		month = `\pL[\pL.]*`
 		named = `(?:` + month + ` +\d\d?|\d\d?\.? +` + month + `|\d\d?月 +\d\d?) +(?:\d\d?:\d\d(?::\d\d \d{4})?|\d{4})`
 		iso   = `(?:\d{4}-)?\d\d-\d\d(?: \d\d:\d\d(?::[\d.]+ [-+]\d{4})?| )`
@@ -59,8 +61,10 @@ func ls(src Source, opt Options) (View, error) {
 			continue
 		}
 		content := text.Clip(lines.Text)
-		if fields := pattern.FindStringSubmatch(content); fields != nil {
-			content = kindIcon(fields[1]) + " " + shortSize(fields[2]) + " " + fields[3]
+		fields := pattern.FindStringSubmatch(content)
+		// A space before the name may belong to the date, as it does in Estonian.
+		if fields != nil && fields[4][0] != ' ' && isSurelySize(fields[3], strings.Fields(fields[2])) {
+			content = kindIcon(fields[1]) + " " + shortSize(fields[3]) + " " + fields[4]
 			entries.items++
 		}
 		entries.add(content, lines.Number)
@@ -70,6 +74,20 @@ func ls(src Source, opt Options) (View, error) {
 		total = 0
 	}
 	return entries.view(lines, opt)
+}
+
+// isSurelySize is false where an earlier field may be the size instead, and this
+// one a part of a date in a layout that longListing does not know.
+func isSurelySize(field string, earlier []string) bool {
+	const ownerAndGroup = 2
+	n, err := strconv.Atoi(strings.TrimRight(field, ".,"))
+	inDate := err == nil && (n >= 1 && n <= 31 || n >= 1900 && n <= 2600) // the Thai year is 543 ahead
+	for i, other := range earlier {
+		if text.IsDigit(other[0]) && (inDate || i >= ownerAndGroup) {
+			return false
+		}
+	}
+	return true
 }
 
 func kindIcon(kind string) string {
