@@ -42,7 +42,7 @@ func withBench(ctx context.Context, parent string, quick bool, use func(*bench) 
 	if b.heading, err = b.describe(); err != nil {
 		return err
 	}
-	if err := b.build("-o", b.program("")+"/", "./cmd/taskd", "./cmd/taskctl"); err != nil {
+	if err := b.build("-o", b.program("")+"/", "./cmd/taskd", "./cmd/taskctl", "./bench/floor/..."); err != nil {
 		return err
 	}
 	return use(b)

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -48,6 +49,14 @@ func (p program) run(args ...string) error {
 func (p program) timed(args ...string) trial { return timed(func() error { return p.run(args...) }) }
 
 func (p program) read(args ...string) (string, error) { return read(p.command(args...)) }
+
+func (p program) decode(into any, args ...string) error {
+	text, err := p.read(args...)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal([]byte(text), into)
+}
 
 // start leaves the command running until the lab ends.
 func (p program) start(args ...string) (pid int, err error) {

@@ -26,6 +26,8 @@ var families = []family{
 	slowFamily,
 	floodFamily,
 	queueFamily,
+	sweepFamily,
+	growthFamily,
 	storedFamily,
 	memoryFamily,
 	idleFamily,
@@ -53,7 +55,7 @@ func dispatch(ctx context.Context, args []string) error {
 	flags.Usage = func() {
 		fmt.Fprint(os.Stderr, usage)
 		for _, r := range allRows() {
-			fmt.Fprintf(os.Stderr, "  %-16s %s\n", r.name, r.work)
+			fmt.Fprintf(os.Stderr, "  %-18s %s\n", r.name, r.work)
 		}
 		fmt.Fprintln(os.Stderr)
 		flags.PrintDefaults()

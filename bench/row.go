@@ -36,7 +36,23 @@ func (r *row) holds(got result) bool {
 	return holds
 }
 
-// target judges the medians of a result, and words the figure that it judged.
+// compared is the median of what figure makes of each round's two samples, and its
+// interval in words. Sides that were not taken in pairs are compared by their medians.
+func (r result) compared(figure func(ours, theirs float64) float64, show func(float64) string) (median float64, interval string) {
+	if len(r.ours) != len(r.theirs) {
+		return figure(r.ours.median(), r.theirs.median()), ""
+	}
+	pairs := make(samples, len(r.ours))
+	for i := range pairs {
+		pairs[i] = figure(r.ours[i], r.theirs[i])
+	}
+	if low, high, known := pairs.interval(); known {
+		interval = " (" + show(low) + " to " + show(high) + ")"
+	}
+	return pairs.median(), interval
+}
+
+// target judges a result, and words the figure that it judged.
 type target struct {
 	text  string
 	judge func(result, unit) (figure string, holds bool)
@@ -44,15 +60,18 @@ type target struct {
 
 func ratioAtMost(limit float64) target {
 	return target{fmt.Sprintf("≤ %g×", limit), func(r result, _ unit) (string, bool) {
-		ratio := r.ours.median() / r.theirs.median()
-		return digits(ratio) + "×", ratio <= limit
+		ratio, interval := r.compared(func(ours, theirs float64) float64 { return ours / theirs }, digits)
+		return digits(ratio) + "×" + interval, ratio <= limit
 	}}
 }
 
+// noTarget is for a row that explains others, such as a floor.
+var noTarget = target{judge: ratioAtMost(math.Inf(1)).judge}
+
 func fasterBy(factor float64) target {
 	return target{fmt.Sprintf("> %g× faster", factor), func(r result, _ unit) (string, bool) {
-		ratio := r.theirs.median() / r.ours.median()
-		return digits(ratio) + "× faster", ratio > factor
+		ratio, interval := r.compared(func(ours, theirs float64) float64 { return theirs / ours }, digits)
+		return digits(ratio) + "× faster" + interval, ratio > factor
 	}}
 }
 
@@ -70,8 +89,8 @@ func atLeast(limit float64, u unit) target {
 
 func extraAtMost(limit float64, u unit) target {
 	return target{"≤ " + u.show(limit) + " more", func(r result, u unit) (string, bool) {
-		extra := r.ours.median() - r.theirs.median()
-		return u.show(extra) + " more", extra <= limit
+		extra, interval := r.compared(func(ours, theirs float64) float64 { return ours - theirs }, u.show)
+		return u.show(extra) + " more" + interval, extra <= limit
 	}}
 }
 
@@ -132,15 +151,18 @@ func digits(value float64) string {
 func table(rows []*row, results map[*row]result) string {
 	var text strings.Builder
 	line := func(cells ...string) { text.WriteString("| " + strings.Join(cells, " | ") + " |\n") }
-	line("row", "work", "median (quartiles)", "against", "median (quartiles)", "result", "target", "holds")
+	line("row", "work", "median (quartiles)", "against", "median (quartiles)", "result (95% interval)", "target", "holds")
 	text.WriteString(strings.Repeat("| --- ", 8) + "|\n")
 	for _, r := range rows {
 		got, figure, verdict := results[r], "", "**not measured**"
 		if got.ours != nil {
 			var holds bool
-			if figure, holds = r.target.judge(got, r.unit); holds {
+			switch figure, holds = r.target.judge(got, r.unit); {
+			case r.target.text == "":
+				verdict = ""
+			case holds:
 				verdict = "yes"
-			} else {
+			default:
 				verdict = "**no**"
 			}
 		}

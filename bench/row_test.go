@@ -30,6 +30,44 @@ func TestTargetsJudgeMedians(t *testing.T) {
 	}
 }
 
+func TestRatiosAreTakenInPairs(t *testing.T) {
+	// The machine slows down from round to round, and one round is disturbed on one side.
+	got := result{samples{2, 4, 6, 8, 10, 12, 700}, samples{1, 2, 3, 4, 5, 600, 350}}
+	if figure, holds := ratioAtMost(2).judge(got, counted); figure != "2× (0.02 to 2)" || !holds {
+		t.Errorf("got %s, %v", figure, holds)
+	}
+	got = result{samples{2, 20, 21}, samples{1, 100, 10.5}}
+	if figure, _ := ratioAtMost(2).judge(got, counted); figure != "2×" {
+		t.Errorf("got %s, where the medians give 1.9×", figure)
+	}
+}
+
+// The ranks are those of the tables for the sign test.
+func TestInterval(t *testing.T) {
+	for n, want := range map[int][2]float64{1: {}, 5: {}, 6: {1, 6}, 9: {2, 8}, 12: {3, 10}, 100: {40, 61}, 2000: {956, 1045}} {
+		ranks := make(samples, n)
+		for i := range ranks {
+			ranks[i] = float64(n - i)
+		}
+		if low, high, known := ranks.interval(); [2]float64{low, high} != want || known != (n >= 6) {
+			t.Errorf("of %d samples: got %v to %v, want %v", n, low, high, want)
+		}
+	}
+}
+
+func TestRowsShareTheirTrials(t *testing.T) {
+	b := &bench{chosen: []*row{runAPI, runCLI}, results: map[*row]result{}}
+	var runs [4]float64
+	var trials [4]trial
+	for i := range trials {
+		trials[i] = func() (float64, error) { runs[i]++; return float64(i), nil }
+	}
+	err := b.compareAll(3, match{runAPI, &trials[0], &trials[1]}, match{runCLI, &trials[2], &trials[1]}, match{runPueue, &trials[2], &trials[3]})
+	if got := b.results[runCLI]; err != nil || runs != [4]float64{4, 4, 4, 0} || !slices.Equal(got.ours, samples{2, 2, 2}) || !slices.Equal(got.theirs, samples{1, 1, 1}) {
+		t.Errorf("got %v and %v after %v runs", got, err, runs)
+	}
+}
+
 func TestAnUnmeasuredRowIsAMiss(t *testing.T) {
 	if misses([]*row{runAPI}, nil) == nil {
 		t.Error("a row without samples holds")

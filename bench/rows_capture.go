@@ -13,12 +13,13 @@ import (
 )
 
 var (
-	captureTime   = &row{"capture/time", "capturing 1 GiB", "a shell's redirect to a file", inSeconds, ratioAtMost(1.4)}
+	captureTime   = &row{"capture/time", "capturing 1 GiB", "a shell's redirect to a file", inSeconds, ratioAtMost(1.3)}
+	captureFloor  = &row{"capture/floor", "floor: 1 GiB spliced from a pipe into a file", "a shell's redirect to a file", inSeconds, noTarget}
 	captureMemory = &row{"capture/memory", "peak RSS of daemon plus keeper, capturing 1 GiB", "", inBytes, atMost(64*mib, inBytes)}
 	outputTail    = &row{"output/tail", "`taskctl output` of 1 GiB", "of 50 KB", inSeconds, ratioAtMost(1.2)}
 	outputLines   = &row{"output/lines", "`taskctl output --lines` in the middle of 1 GiB", "of 50 KB", inSeconds, ratioAtMost(2)}
 
-	captureFamily = family{"capture", []*row{captureTime, captureMemory, outputTail, outputLines}, measureCapture}
+	captureFamily = family{"capture", []*row{captureTime, captureFloor, captureMemory, outputTail, outputLines}, measureCapture}
 )
 
 const (
@@ -26,7 +27,7 @@ const (
 	logLineBytes  = 64
 	linesAsked    = 50
 	// The time that the kernel takes to find a gibibyte of pages varies widely.
-	captureRounds = 15
+	captureRounds = 12
 )
 
 // buildLog is a file of numbered lines, and the name of the task that prints it.
@@ -83,9 +84,17 @@ func measureCapture(l *lab) error {
 	}
 	ours := timed(func() error { return large.capture(d) }).
 		then(func() error { return errors.Join(large.checkStored(d), d.ctl.run("rm", large.name)) })
-	redirect := l.tool(task.Shell).timed("-c", large.printer()+" >redirected").
-		then(func() error { return os.Remove(filepath.Join(l.dir, "redirected")) })
-	if err := l.compare(captureTime, captureRounds, ours, redirect); err != nil {
+	removeCopy := func() error {
+		path := filepath.Join(l.dir, "copy")
+		info, err := os.Stat(path)
+		if err != nil {
+			return err
+		}
+		return errors.Join(expect("bytes copied", info.Size(), int64(large.lines)*logLineBytes), os.Remove(path))
+	}
+	redirect := l.tool(task.Shell).timed("-c", large.printer()+" >copy").then(removeCopy)
+	floor := l.tool(l.program("floor")).timed("copy", "copy", large.printer()).then(removeCopy)
+	if err := l.compareAll(captureRounds, match{captureTime, &ours, &redirect}, match{captureFloor, &floor, &redirect}); err != nil {
 		return err
 	}
 

@@ -17,7 +17,7 @@ const idleSeconds = 30
 
 // Both rows share one window: processes that sleep cannot disturb each other.
 func measureIdle(l *lab) error {
-	_, resting, p, err := restingPair(l, "")
+	d, p, err := startPair(l, "")
 	if err != nil {
 		return err
 	}
@@ -25,7 +25,8 @@ func measureIdle(l *lab) error {
 	if err != nil {
 		return err
 	}
-	if err := l.sleep(settling); err != nil {
+	resting, err := d.rest()
+	if err != nil {
 		return err
 	}
 	watched := [][]int{resting, {p.pid}, waiting}

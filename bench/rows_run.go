@@ -1,13 +1,22 @@
 package main
 
-import "taskd/internal/task"
+import (
+	"errors"
+	"io"
+	"net"
+	"path/filepath"
+
+	"taskd/internal/task"
+)
 
 var (
-	runAPI   = &row{"run/api", "run and wait for `true`, on an open API connection", "`tsp -f true`", inSeconds, ratioAtMost(1)}
-	runCLI   = &row{"run/cli", "`taskctl run -- true`", "`tsp -f true`", inSeconds, ratioAtMost(3.5)}
-	runPueue = &row{"run/pueue", "`taskctl run -- true`", "`pueue add`, then `pueue wait`", inSeconds, fasterBy(200)}
+	runAPI      = &row{"run/api", "run and wait for `true`, on an open API connection", "`tsp -f true`", inSeconds, ratioAtMost(1)}
+	runCLI      = &row{"run/cli", "`taskctl run -- true`", "`tsp -f true`", inSeconds, ratioAtMost(3)}
+	runPueue    = &row{"run/pueue", "`taskctl run -- true`", "`pueue add`, then `pueue wait`", inSeconds, fasterBy(200)}
+	runAPIFloor = &row{"run/api-floor", "floor: two synced writes around `true`, on an open connection", "`tsp -f true`", inSeconds, noTarget}
+	runCLIFloor = &row{"run/cli-floor", "floor: the same, asked for by an empty Go program", "`tsp -f true`", inSeconds, noTarget}
 
-	runFamily = family{"run", []*row{runAPI, runCLI, runPueue}, measureRun}
+	runFamily = family{"run", []*row{runAPI, runAPIFloor, runCLI, runCLIFloor, runPueue}, measureRun}
 )
 
 // shortRounds is for work that takes milliseconds.
@@ -24,11 +33,14 @@ func measureRun(l *lab) error {
 	}
 	spec := d.spec()
 	spec.Argv = []task.Text{"true"}
-	if err := l.compare(runAPI, shortRounds, timed(func() error { return d.run(spec) }), tsp.timed("-f", "true")); err != nil {
+	floorOnAPI, floorFromCLI, err := startFloor(l)
+	if err != nil {
 		return err
 	}
-	fromCLI := d.ctl.timed("run", "--", "true")
-	if err := l.compare(runCLI, shortRounds, fromCLI, tsp.timed("-f", "true")); err != nil {
+	onAPI, fromCLI, spooled := timed(func() error { return d.run(spec) }), d.ctl.timed("run", "--", "true"), tsp.timed("-f", "true")
+	err = l.compareAll(shortRounds, match{runAPI, &onAPI, &spooled}, match{runAPIFloor, &floorOnAPI, &spooled},
+		match{runCLI, &fromCLI, &spooled}, match{runCLIFloor, &floorFromCLI, &spooled})
+	if err != nil || !l.wants(runPueue) {
 		return err
 	}
 	// pueued comes last, so that its ticks disturb no other row.
@@ -37,4 +49,26 @@ func measureRun(l *lab) error {
 		return err
 	}
 	return l.compare(runPueue, longRounds, fromCLI, timed(p.runTrue))
+}
+
+func startFloor(l *lab) (onConnection, fromProgram trial, err error) {
+	socket := filepath.Join(l.dir, "floor.sock")
+	if _, err := l.tool(l.program("floor")).start("serve", socket); err != nil {
+		return nil, nil, err
+	}
+	var conn net.Conn
+	err = eventually(l.ctx, func() (err error) {
+		conn, err = new(net.Dialer).DialContext(l.ctx, "unix", socket)
+		return err
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	l.atEnd(conn.Close)
+	message := make([]byte, 1)
+	return timed(func() error {
+		_, writeErr := conn.Write(message)
+		_, readErr := io.ReadFull(conn, message)
+		return errors.Join(writeErr, readErr)
+	}), l.tool(l.program("empty")).timed(socket), nil
 }

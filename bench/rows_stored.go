@@ -3,7 +3,7 @@ package main
 import (
 	"errors"
 	"runtime"
-	"syscall"
+	"slices"
 
 	"taskd/internal/task"
 )
@@ -13,8 +13,9 @@ var (
 	storedStatus  = &row{"stored/status", "`taskctl status`, with 100,000 tasks stored", "with 100", inSeconds, ratioAtMost(1.2)}
 	storedSubmit  = &row{"stored/submit", "`taskctl submit`, with 100,000 tasks stored", "with 100", inSeconds, ratioAtMost(1.2)}
 	storedRestart = &row{"stored/restart", "a restarted daemon's first answer, with 100,000 finished and 200 running", "with no task", inSeconds, ratioAtMost(3)}
+	storedMemory  = &row{"stored/memory", "PSS at rest, after running 100,000 tasks", "", inBytes, atMost(restingMemory, inBytes)}
 
-	storedFamily = family{"stored", []*row{storedList, storedStatus, storedSubmit, storedRestart}, measureStored}
+	storedFamily = family{"stored", slices.Concat([]*row{storedList, storedStatus, storedSubmit}, selectorRows(), []*row{storedRestart, storedMemory}), measureStored}
 )
 
 // withHistory really runs its tasks, so that each leaves its events and its output file.
@@ -38,11 +39,21 @@ func measureStored(l *lab) error {
 	if err != nil {
 		return err
 	}
-	small, inSmall, err := withHistory(l, fewTasks)
+	if l.wants(storedMemory) {
+		atRest, err := full.memoryAtRest()
+		if err != nil {
+			return err
+		}
+		l.results[storedMemory] = result{ours: samples{atRest}}
+	}
+	small, err := l.taskd("")
 	if err != nil {
 		return err
 	}
-	syscall.Sync()
+	if err := measureSelectors(l, full, small); err != nil {
+		return err
+	}
+	inSmall := string(task.RefTo(fewTasks / 2))
 	if err := l.compare(storedList, shortRounds, full.ctl.timed("list"), small.ctl.timed("list")); err != nil {
 		return err
 	}
@@ -60,6 +71,9 @@ func measureStored(l *lab) error {
 }
 
 func measureRestart(l *lab, full *taskd) error {
+	if !l.wants(storedRestart) {
+		return nil
+	}
 	empty, err := l.taskd("")
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -18,6 +19,24 @@ func (s samples) quantile(q float64) float64 {
 }
 
 func (s samples) median() float64 { return s.quantile(0.5) }
+
+// interval holds the true median with a confidence of at least 95%, however the samples
+// are distributed: each falls below the median as a coin falls heads. It takes six.
+func (s samples) interval() (low, high float64, known bool) {
+	n := len(s)
+	outside := 0
+	for tail, logTerm := 0.0, -float64(n)*math.Ln2; ; outside++ {
+		if tail += math.Exp(logTerm); tail > 0.025 {
+			break
+		}
+		logTerm += math.Log(float64(n-outside) / float64(outside+1))
+	}
+	if outside == 0 {
+		return 0, 0, false
+	}
+	sorted := slices.Sorted(slices.Values(s))
+	return sorted[outside-1], sorted[n-outside], true
+}
 
 // rates turns the seconds that an amount took into amounts a second.
 func (s samples) rates(amount int) (rates samples) {
@@ -70,12 +89,34 @@ func takeTurns(rounds int, trials ...trial) ([]samples, error) {
 
 // compare fills a row, if it is wanted, from two trials that take turns.
 func (b *bench) compare(r *row, rounds int, ours, theirs trial) error {
-	if !b.wants(r) {
-		return nil
+	return b.compareAll(rounds, match{r, &ours, &theirs})
+}
+
+// match is a row and its two sides.
+type match struct {
+	row          *row
+	ours, theirs *trial
+}
+
+// compareAll fills the wanted rows from the same rounds, in which a trial that several
+// of them share runs once.
+func (b *bench) compareAll(rounds int, matches ...match) error {
+	matches = slices.DeleteFunc(matches, func(m match) bool { return !b.wants(m.row) })
+	var trials []trial
+	place := map[*trial]int{}
+	for _, m := range matches {
+		for _, side := range []*trial{m.ours, m.theirs} {
+			if _, placed := place[side]; !placed {
+				place[side], trials = len(trials), append(trials, *side)
+			}
+		}
 	}
-	taken, err := takeTurns(b.scaled(rounds), ours, theirs)
-	if err == nil {
-		b.results[r] = result{taken[0], taken[1]}
+	taken, err := takeTurns(b.scaled(rounds), trials...)
+	if err != nil {
+		return err
 	}
-	return err
+	for _, m := range matches {
+		b.results[m.row] = result{taken[place[m.ours]], taken[place[m.theirs]]}
+	}
+	return nil
 }

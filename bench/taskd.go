@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"taskd/internal/api"
 	"taskd/internal/lifecycle/proc"
@@ -22,6 +23,9 @@ type taskd struct {
 	ctx context.Context
 	ctl program
 	api *api.Client
+
+	sleepers  int
+	discarded bool // no task ever started, so its queue need not be ended
 }
 
 // taskd starts a daemon as a user does, by calling taskctl.
@@ -34,7 +38,7 @@ func (l *lab) taskd(config string) (*taskd, error) {
 	if err := os.WriteFile(h.Config, []byte(config), 0o600); err != nil {
 		return nil, err
 	}
-	d := &taskd{l.ctx, l.tool(l.program("taskctl"), "TASKD_HOME="+dir), &api.Client{Home: h}}
+	d := &taskd{ctx: l.ctx, ctl: l.tool(l.program("taskctl"), "TASKD_HOME="+dir), api: &api.Client{Home: h}}
 	l.atEnd(d.stop)
 	return d, d.ctl.run("info")
 }
@@ -44,6 +48,10 @@ func (d *taskd) stop() error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(d.ctx), timeout)
 	defer cancel()
 	defer d.api.Close()
+	if d.discarded {
+		_, err := d.api.Shutdown(ctx)
+		return err
+	}
 	// Only a daemon can end tasks, and taskctl starts one.
 	if _, err := read(d.ctl.commandIn(ctx, "info")); err != nil {
 		return err
@@ -108,15 +116,17 @@ func (d *taskd) submitMany(group string, parallel, count int, command string) ([
 	return batch.IDs, err
 }
 
-// startSleepers returns once each has its process.
+// startSleepers adds so many, and returns once each has its process.
 func (d *taskd) startSleepers(count int) error {
-	if _, err := d.submitMany("sleepers", count, count, sleeper); err != nil {
+	d.sleepers += count
+	if _, err := d.submitMany("sleepers", d.sleepers, count, sleeper); err != nil {
 		return err
 	}
 	return eventually(d.ctx, func() error {
-		page, err := d.api.List(d.ctx, api.ListQuery{States: []string{string(task.Running)}, Limit: count})
+		var page api.Page
+		err := d.ctl.decode(&page, "list", "--json", "--state", string(task.Running), "--limit", fmt.Sprint(d.sleepers))
 		started := slices.DeleteFunc(page.Tasks, func(t task.Task) bool { return t.Pid == nil })
-		return errors.Join(err, expect("sleepers with a process", len(started), count))
+		return errors.Join(err, expect("sleepers with a process", len(started), d.sleepers))
 	})
 }
 
@@ -126,6 +136,29 @@ func (d *taskd) expectTasks(state task.State, want int) error {
 		return err
 	}
 	return expect(fmt.Sprint(state, " tasks"), info.Tasks[state], int64(want))
+}
+
+// rest lets what follows the last task happen, and returns the processes that are left.
+// It asks the daemon nothing meanwhile, since that would be work.
+func (d *taskd) rest() ([]int, error) {
+	info, err := d.api.Info(d.ctx)
+	if err != nil {
+		return nil, err
+	}
+	d.api.Close()
+	left := info.KeeperPids
+	for began := time.Now(); len(left) > 0 && time.Since(began) < keeperRest && err == nil; err = d.ctl.lab.sleep(100 * time.Millisecond) {
+		left = slices.DeleteFunc(left, func(pid int) bool { return exited(pid) == nil })
+	}
+	return append(left, info.Pid), errors.Join(err, d.ctl.lab.sleep(settling))
+}
+
+func (d *taskd) memoryAtRest() (float64, error) {
+	pids, err := d.rest()
+	if err != nil {
+		return 0, err
+	}
+	return pss.sum(pids...)
 }
 
 // pids are those of the daemon and of its one keeper, which the first task starts.
