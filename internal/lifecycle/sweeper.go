@@ -95,23 +95,32 @@ func (e *Engine) freeSpace(quota int64) (free int64, usages map[*keeper.Client]k
 	return free, usages, err
 }
 
-// share divides the free space among the keepers. While there is finished output
-// to remove, each may hold up to ceiling and calls when its share is used. With
-// none left, ceiling is 0 and each shrinks its outputs to stay within its share.
+// share divides the room among the keepers, so that together they keep the quota
+// without a daemon too. Each calls when it has used its part of the free space,
+// and shrinks its outputs past its part of the ceiling. While there is finished
+// output to remove, the ceiling is the whole quota. With none left it is 0, and
+// only the free space is there to share.
 func share(usages map[*keeper.Client]keeper.Usage, free, ceiling int64) {
 	var held int64
 	for _, usage := range usages {
 		held += usage.Held
 	}
+	n, removable := int64(len(usages)), ceiling > 0
+	if !removable {
+		ceiling = held + free
+	}
 	for client, usage := range usages {
-		n := int64(len(usages))
-		if ceiling > 0 {
-			client.SetRoom(keeper.Room{Growth: usage.Growth + free/n, Held: ceiling})
-		} else if free >= 0 {
-			client.SetRoom(keeper.Room{Growth: math.MaxInt64, Held: usage.Held + free/n})
-		} else {
-			client.SetRoom(keeper.Room{Growth: math.MaxInt64, Held: (held + free) / n})
+		room := keeper.Room{Growth: math.MaxInt64, Held: usage.Held + (ceiling-held)/n}
+		switch {
+		case free < 0:
+			room.Held = ceiling / n
+		case n > 1:
+			// It calls early, to be given what the others have not used.
+			room.Growth = usage.Growth + free/n/2
+		case removable:
+			room.Growth = usage.Growth + free
 		}
+		client.SetRoom(room)
 	}
 }
 

@@ -230,3 +230,30 @@ func TestFollowAccountsForEveryByteUnderAQuota(t *testing.T) {
 		t.Errorf("follow exited %d, and accounts for %d of %d bytes: %s", got.Code, accounted, want, got.Stderr)
 	}
 }
+
+func TestTotalQuotaHoldsForSeveralKeepersWithoutADaemon(t *testing.T) {
+	const quota, keepers = 1 << 20, 3
+	i := newInstallation(t)
+	h := i.Home
+	h.WriteConfig("[storage]\ntotal_quota = \"1MiB\"\n")
+	h.Ctl("run", "--", "echo", "finished") // with output to remove, a keeper gets more than the free space
+	var gates []func()
+	for n := range keepers {
+		install(t, testkit.Bin, i.dir) // a new file is a new build, which gets a keeper of its own
+		i.restart()
+		gates = append(gates, gate(h, fmt.Sprint("gate", n)))
+		start(h, fmt.Sprintf("echo ready; cat gate%d; seq 140000", n)) // just under the quota
+	}
+	pids := h.Info().KeeperPids
+	if len(pids) != keepers {
+		t.Fatalf("the keepers are %v", pids)
+	}
+	h.Ctl("shutdown")
+	for _, open := range gates {
+		open()
+	}
+	awaitDeath(t, pids...)
+	if size := outputsSize(h); size > quota+keepers*2<<10 {
+		t.Errorf("the outputs have %d bytes", size)
+	}
+}
