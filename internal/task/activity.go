@@ -1,7 +1,5 @@
 package task
 
-import "encoding/json"
-
 // MaxProcesses bounds the processes and the ports that are listed for a task.
 const MaxProcesses = 20
 
@@ -25,21 +23,3 @@ type Activity struct {
 	Ports          []int     `json:"ports"`            // TCP, listening
 	BlockedOnInput *bool     `json:"blocked_on_input"` // nil where the system does not tell
 }
-
-// LeftBehind is the processes that outlived a task.
-type LeftBehind struct {
-	Count     int       `json:"count"`
-	Processes []Process `json:"processes"` // the oldest
-	Killed    bool      `json:"killed"`    // kill has ended them since
-	// Trees lead the daemon to them, one for each attempt. Callers do not see it.
-	Trees []json.RawMessage `json:"trees,omitempty"`
-}
-
-// Killer is who sent a SIGKILL that taskd did not.
-type Killer string
-
-// The killers.
-const (
-	OutOfMemory Killer = "out_of_memory"
-	Outside     Killer = "outside"
-)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"taskd/internal/crashpoint"
+	"taskd/internal/format/text"
 	"taskd/internal/lifecycle/proc"
 	"taskd/internal/storage/home"
 	"taskd/internal/storage/output"
@@ -26,10 +27,13 @@ const briefTask = 20 * time.Millisecond
 type attempt struct {
 	keeper     *keeper
 	key        Key
-	launched   chan struct{} // closed once the start was tried; output and input are set by then
+	launched   chan struct{} // closed once the start was tried; the fields down to script are set by then
 	ended      chan struct{} // closed once the exit was published
 	output     *output.Writer
 	input      *input
+	began      time.Time
+	script     string       // what a shell that taskd added runs, or empty
+	lastOutput atomic.Int64 // nanoseconds after began
 	watched    atomic.Bool
 	wantPaused atomic.Bool
 
@@ -41,6 +45,7 @@ type attempt struct {
 	state     Report
 	reaped    bool
 	verdict   task.State // Killed or TimedOut, once we have set out to end it
+	sentKill  bool       // SIGKILL, as a signal that a caller chose
 	ending    *ending
 	timeout   *time.Timer
 	deadline  time.Time
@@ -55,16 +60,25 @@ func (a *attempt) report() Report {
 	return report
 }
 
+// flushedReport first brings the output file up to date, for a reader.
+func (a *attempt) flushedReport() Report {
+	a.output.Flush()
+	a.output.Restore()
+	report := a.report()
+	report.Facts.OutputFault = a.output.Fault()
+	return report
+}
+
 func (a *attempt) launch(start *Start) {
 	k := a.keeper
-	startedAt := time.Now().UnixNano()
+	a.began = time.Now()
 	tree, streams, err := a.spawn(start)
 	crashpoint.Reach("keeper-spawned")
 	// The file is made while the program loads; the pipe holds what comes early.
 	a.output = output.NewWriter(home.Home{Dir: k.Home}.Output(a.key.Task), k.dir(), start.Quota, start.Prior, a.outputChanged)
 	k.usage.add(Usage{Held: a.output.Stored()})
 	a.mu.Lock()
-	a.state.Tree, a.state.StartedAt, a.state.Output = tree, startedAt, a.output.Layout()
+	a.state.Tree, a.state.StartedAt, a.state.Output = tree, a.began.UnixNano(), a.output.Layout()
 	a.state.Output.Marks = nil
 	if err == nil && start.Timeout > 0 {
 		a.startTimeout(start.Timeout)
@@ -72,7 +86,7 @@ func (a *attempt) launch(start *Start) {
 	a.mu.Unlock()
 	close(a.launched)
 	if err != nil {
-		_, _ = fmt.Fprintf(a.output, "taskd: %v\n", err)
+		_, _ = fmt.Fprintln(a.output, "taskd:", text.Printable(err.Error()))
 		a.finish(Exit{State: task.Failed, Code: new(proc.FailureCode(err)), At: time.Now().UnixNano()})
 		return
 	}
@@ -90,6 +104,12 @@ func (a *attempt) spawn(start *Start) (*proc.Tree, *streams, error) {
 		return nil, nil, fmt.Errorf("the stored command or environment of task %d cannot be read", a.key.Task)
 	}
 	command.Cgroup = cgroupOf(a.keeper.Cgroup, command.Marker)
+	if argv := command.Argv; len(argv) == 3 && argv[0] == task.Shell && argv[1] == "-c" {
+		a.script = argv[2]
+	}
+	a.mu.Lock()
+	a.state.Facts.NotInherited = proc.Ceilings().Shortfalls(command.Environment)
+	a.mu.Unlock()
 	streams, err := openStreams(start.Input)
 	if err != nil {
 		return nil, nil, err
@@ -109,7 +129,10 @@ func (a *attempt) supervise(tree *proc.Tree, streams *streams) {
 	drained := make(chan struct{})
 	go func() {
 		defer close(drained)
-		drain(streams.output, a.output)
+		drain(streams.output, func(p []byte) {
+			a.lastOutput.Store(int64(time.Since(a.began)))
+			_, _ = a.output.Write(p)
+		})
 	}()
 	announcement := time.AfterFunc(briefTask, func() { a.keeper.announceStart(a) })
 	status, err := tree.Wait()
@@ -124,13 +147,16 @@ func (a *attempt) supervise(tree *proc.Tree, streams *streams) {
 	if a.timeout != nil {
 		a.timeout.Stop()
 	}
+	sentKill := a.sentKill
 	a.mu.Unlock()
+	killer := killerOf(tree, exit, sentKill)
 	// Children that clean up during the grace are still heard.
 	a.awaitEnding()
 	_ = streams.output.SetReadDeadline(time.Now().Add(drainTimeout))
 	<-drained
 	a.awaitEnding()
 	streams.close()
+	a.account(tree, killer)
 	tree.Release()
 	a.finish(exit)
 }
@@ -154,7 +180,7 @@ func exitOf(status syscall.WaitStatus, err error) Exit {
 func (a *attempt) finish(exit Exit) {
 	layout := a.output.Close()
 	a.mu.Lock()
-	a.state.Output, a.state.Exit = layout, &exit
+	a.state.Output, a.state.Exit, a.state.Facts.OutputFault = layout, &exit, a.output.Fault()
 	a.mu.Unlock()
 	a.keeper.publish(a, "exit")
 	close(a.ended)

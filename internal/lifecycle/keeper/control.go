@@ -58,8 +58,16 @@ func (a *attempt) startTimeout(after time.Duration) {
 func (a *attempt) signal(sig syscall.Signal) {
 	a.control.Lock()
 	defer a.control.Unlock()
-	if report := a.report(); report.Tree != nil && report.Exit == nil {
-		report.Tree.Signal(sig)
+	a.mu.Lock()
+	tree, over := a.state.Tree, a.state.Exit != nil
+	a.sentKill = a.sentKill || sig == syscall.SIGKILL
+	a.mu.Unlock()
+	switch {
+	case tree == nil || over:
+	case a.script != "":
+		tree.SignalCommands(sig, a.script)
+	default:
+		tree.Signal(sig)
 	}
 }
 

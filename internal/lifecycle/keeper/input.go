@@ -15,13 +15,16 @@ const endOfTransmission = 4 // Ctrl-D
 // input is the writing end of a task's stdin or terminal.
 type input struct {
 	file     *os.File
+	theirs   os.FileInfo // what the task reads from
 	terminal bool
 	turn     chan struct{} // held for a whole send, so that two never mix
 	openLine bool
 }
 
-func newInput(file *os.File, terminal bool) *input {
-	return &input{file: file, terminal: terminal, turn: make(chan struct{}, 1)}
+func newInput(file, theirs *os.File, terminal bool) *input {
+	in := &input{file: file, terminal: terminal, turn: make(chan struct{}, 1)}
+	in.theirs, _ = theirs.Stat()
+	return in
 }
 
 func (in *input) send(data []byte, eof bool, timeout time.Duration) error {

@@ -73,18 +73,17 @@ type keeper struct {
 // returns when it has no daemon and no running task.
 func Run(options Options) error {
 	proc.PrepareToParent()
+	proc.ReserveThreads()
 	link := proc.LinkFromParent()
 	first, err := net.FileConn(link)
 	if err != nil {
 		return fmt.Errorf("this verb is for the daemon's own use: %w", err)
 	}
 	link.Close()
-	lock, err := home.TryLock(filepath.Join(options.dir(), lockName))
-	if err != nil {
+	if err := options.enterHome(); err != nil {
 		return err
 	}
-	defer lock.Close()
-	listener, err := home.Listen(filepath.Join(options.dir(), socketName))
+	folder, err := openFolder(options.dir())
 	if err != nil {
 		return err
 	}
@@ -97,7 +96,8 @@ func Run(options Options) error {
 			start()
 		}
 	})
-	go k.serveDaemons(first, listener)
+	go k.serveDaemons(first, folder.listener)
+	go k.stayReachable(folder)
 	<-k.done
 	return nil
 }

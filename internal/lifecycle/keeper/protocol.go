@@ -40,6 +40,7 @@ type Report struct {
 	Paused    bool          `json:"paused,omitempty"`
 	Output    output.Layout `json:"output,omitzero"`
 	Exit      *Exit         `json:"exit,omitempty"`
+	Facts     task.Facts    `json:"facts,omitzero"` // of this attempt alone
 }
 
 // Exit is how an attempt ended.
@@ -85,6 +86,7 @@ const (
 	opSignal   = "signal"
 	opPause    = "pause"
 	opSend     = "send"
+	opActivity = "activity"
 )
 
 // request goes to the keeper, which answers if Seq is set.
@@ -107,12 +109,13 @@ type request struct {
 
 // message comes from the keeper: an answer if Seq is set, else a Notice.
 type message struct {
-	Seq     int64       `json:"seq,omitempty"`
-	Error   *task.Error `json:"error,omitempty"`
-	Reports []Report    `json:"reports,omitempty"`
-	Link    string      `json:"link,omitempty"`
-	Usage   Usage       `json:"usage,omitzero"`
-	Hello   *Hello      `json:"hello,omitempty"`
+	Seq      int64          `json:"seq,omitempty"`
+	Error    *task.Error    `json:"error,omitempty"`
+	Reports  []Report       `json:"reports,omitempty"`
+	Link     string         `json:"link,omitempty"`
+	Usage    Usage          `json:"usage,omitzero"`
+	Hello    *Hello         `json:"hello,omitempty"`
+	Activity *task.Activity `json:"activity,omitempty"`
 	Notice
 }
 

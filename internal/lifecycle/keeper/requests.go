@@ -73,8 +73,7 @@ func (k *keeper) snapshot(keys []Key) (reports []Report) {
 	for _, key := range keys {
 		if a := k.find(key); a != nil {
 			<-a.launched
-			a.output.Flush()
-			report := a.report()
+			report := a.flushedReport()
 			report.Output = a.output.Layout()
 			report.Output.Marks = nil
 			reports = append(reports, report)
@@ -86,8 +85,7 @@ func (k *keeper) snapshot(keys []Key) (reports []Report) {
 func (a *attempt) serve(r request, reply *message) error {
 	switch r.Op {
 	case opRead:
-		a.output.Flush()
-		report := a.report()
+		report := a.flushedReport()
 		if report.Output, reply.Link = a.output.LayoutFor(r.Inode); !r.Marks {
 			report.Output.Marks = nil
 		}
@@ -106,6 +104,8 @@ func (a *attempt) serve(r request, reply *message) error {
 		a.applyPause()
 	case opSend:
 		return a.input.send(r.Data, r.EOF, r.Wait)
+	case opActivity:
+		reply.Activity = a.activity()
 	default:
 		return task.Errorf(task.Unavailable, "this task runs under an older keeper, which cannot %s; try again with a new task", r.Op)
 	}

@@ -3,7 +3,6 @@ package keeper
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"sync"
 	"syscall"
@@ -53,7 +52,8 @@ func openStreams(kind task.Input) (*streams, error) {
 	if kind != task.Pipe {
 		s.childInput, err = unix.Open(os.DevNull, unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	} else if err = proc.Pipe(&in); err == nil {
-		s.childInput, s.input = in[0], newInput(pollable(in[1]), false)
+		file := pollable(in[1])
+		s.childInput, s.input = in[0], newInput(file, file, false)
 	}
 	if err != nil {
 		s.closeChildEnds()
@@ -79,7 +79,7 @@ func openTerminal() (*streams, error) {
 		return nil, fmt.Errorf("cannot open a terminal: %w", err)
 	}
 	file := pollable(ours)
-	return &streams{childInput: theirs, childOutput: theirs, output: file, input: newInput(file, true)}, nil
+	return &streams{childInput: theirs, childOutput: theirs, output: file, input: newInput(file, slave, true)}, nil
 }
 
 func pollable(fd int) *os.File {
@@ -102,7 +102,7 @@ func (s *streams) close() {
 }
 
 // drain copies until the last writer has gone or the read deadline has passed.
-func drain(from *os.File, to io.Writer) {
+func drain(from *os.File, write func([]byte)) {
 	raw, err := from.SyscallConn()
 	if err != nil {
 		return
@@ -113,7 +113,7 @@ func drain(from *os.File, to io.Writer) {
 		buffer := readBuffers.Get().(*[readSize]byte)
 		defer readBuffers.Put(buffer)
 		if n, readErr = syscall.Read(int(fd), buffer[:]); n > 0 {
-			_, _ = to.Write(buffer[:n])
+			write(buffer[:n])
 		}
 		return !errors.Is(readErr, syscall.EAGAIN)
 	}

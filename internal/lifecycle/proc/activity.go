@@ -15,7 +15,7 @@ const (
 )
 
 // Activity looks at the tree for a tenth of a second, and leaves the times of the
-// task to the caller. input is what the task reads from, or nil if that is unknown.
+// task to the caller. input is what the task reads from, or nil for /dev/null.
 func (t *Tree) Activity(input os.FileInfo) task.Activity {
 	members := t.members()
 	before, began := cpuOf(members), time.Now()
@@ -33,6 +33,7 @@ func (t *Tree) Activity(input os.FileInfo) task.Activity {
 	examined := living[:min(len(living), maxExamined)]
 	ports := slices.Compact(slices.Sorted(slices.Values(listeningPorts(examined))))
 	activity.Ports = append([]int{}, ports[:min(len(ports), task.MaxProcesses)]...)
+	activity.BlockedOnInput = new(false)
 	if input != nil {
 		activity.BlockedOnInput = blockedOn(input, examined)
 	}

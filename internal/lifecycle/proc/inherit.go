@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"taskd/internal/format/text"
 	"taskd/internal/task"
 )
 
@@ -118,7 +119,7 @@ func Launch(args []string) error {
 		}
 	}
 	_, err := execute(".", args[1], args[2:], func(path string, argv []string) (int, error) { return 0, syscall.Exec(path, argv, env) })
-	return fmt.Errorf("%s: %w", args[2], err)
+	return fmt.Errorf("%s: %w", text.Printable(args[2]), err)
 }
 
 // LiftOwnLimits frees a daemon from the soft limits on file size and CPU time of

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -20,6 +21,29 @@ const (
 // been reaped, oldest first.
 func (t *Tree) Survivors() []task.Process {
 	return listed(slices.DeleteFunc(t.membersAmong(t.possibleSurvivors), func(p process) bool { return p.exiting }))
+}
+
+// encodedTree has the members too, since only the tree's parent can know one by
+// its session alone.
+type encodedTree struct {
+	*Tree
+	Members map[int]uint64 `json:"members,omitempty"`
+}
+
+// Encode lets another process find the survivors.
+func (t *Tree) Encode() json.RawMessage {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	encoded, _ := json.Marshal(encodedTree{t, t.seen})
+	return encoded
+}
+
+// Decode reads what Encode wrote.
+func Decode(encoded json.RawMessage) (*Tree, error) {
+	decoded := encodedTree{Tree: &Tree{}}
+	err := json.Unmarshal(encoded, &decoded)
+	decoded.seen = decoded.Members
+	return decoded.Tree, err
 }
 
 func (t *Tree) possibleSurvivors() []process {

@@ -97,14 +97,30 @@ var sharedEvents = sync.OnceValue(func() gauge {
 
 func sharedOOMKills() uint64 { return numberAfter(sharedEvents().read(), oomKillsLabel) }
 
+// explainedKills is the shared count up to which each kill has its tree.
+var explainedKills struct {
+	sync.Mutex
+	count uint64
+}
+
 // OutOfMemory reports whether the kernel killed a process of the tree for want of
 // memory. A tree without a memory cgroup of its own shares its count with others,
-// so a kill is taken for its own only if it died of SIGKILL.
+// so a kill is taken for its own only if it died of SIGKILL and no other tree has.
 func (t *Tree) OutOfMemory(diedOfSIGKILL bool) bool {
 	if t.Cgroup != "" {
 		if events := readCgroup(t.Cgroup, "memory.events"); len(events) > 0 {
 			return numberAfter(events, oomKillsLabel) > 0
 		}
 	}
-	return diedOfSIGKILL && sharedOOMKills() > t.oomKillsBefore
+	if !diedOfSIGKILL {
+		return false
+	}
+	explainedKills.Lock()
+	defer explainedKills.Unlock()
+	explained := max(explainedKills.count, t.oomKillsBefore)
+	if sharedOOMKills() <= explained {
+		return false
+	}
+	explainedKills.count = explained + 1
+	return true
 }
