@@ -22,6 +22,7 @@ func topVerb() *cli.Command {
 			if !isTerminal(os.Stdin) || !takesEscapes(os.Stdout) {
 				return task.Errorf(task.Invalid, "top needs a terminal that can move its cursor; use `taskctl list` and `taskctl output ID --follow` here")
 			}
+			in.client.Notice = nil // it would be written across the screen
 			return top.Run(in.ctx, in.client, top.Options{Group: in.String("group"), Colour: takesColour(os.Stdout), Environment: proc.CallerEnvironment()})
 		},
 	}.command()
