@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 	"golang.org/x/text/encoding/unicode"
@@ -23,6 +24,8 @@ import (
 const (
 	maxFileSize   = 1 << 20
 	maxCachedFile = 64
+
+	typographicQuotes = "“”„‘’‚«»‹›＂＇「」"
 )
 
 // Load reads the file at path. A missing file gives the defaults.
@@ -71,7 +74,7 @@ func (r *reader) read() error {
 		}
 		table = r.key("", node) + "."
 		if !slices.ContainsFunc(r.config.settings(), func(s setting) bool { return strings.HasPrefix(s.key, table) }) {
-			return fmt.Errorf("unknown table [%s]; the tables are output, condense, queue and storage", format.Printable(table[:len(table)-1]))
+			return fmt.Errorf("unknown table [%s]; the tables are %s", format.Printable(table[:len(table)-1]), r.config.tables())
 		}
 	}
 	syntax, ok := errors.AsType[*unstable.ParserError](r.parser.Error())
@@ -79,10 +82,43 @@ func (r *reader) read() error {
 		return r.parser.Error()
 	}
 	text := bytes.Split(r.parser.Data(), []byte{'\n'})
-	if r.line = len(text); len(syntax.Highlight) > 0 {
-		r.line = r.parser.Shape(r.parser.Range(syntax.Highlight)).Start.Line
+	r.line = len(text)
+	problem, remedy := syntax.Message, "write key = value, with text in quotes"
+	if len(syntax.Highlight) > 0 {
+		at := r.parser.Shape(r.parser.Range(syntax.Highlight)).Start
+		r.line, problem = at.Line, withWholeCharacter(problem, r.parser.Data()[at.Offset:])
 	}
-	return fmt.Errorf("%s in `%.80s`; write key = value, with text in quotes", syntax.Message, format.Printable(string(bytes.TrimSpace(text[r.line-1]))))
+	line := string(bytes.TrimSpace(text[r.line-1]))
+	switch {
+	case !utf8.ValidString(line):
+		remedy = "save the file as UTF-8"
+	case strings.ContainsAny(line, typographicQuotes):
+		remedy = `write the plain quote " in place of a typographic one`
+	}
+	return fmt.Errorf("%s in `%.80s`; %s", problem, format.Printable(line), remedy)
+}
+
+// withWholeCharacter mends a message of the parser, which names the first byte
+// of a character as if that were one in Latin-1.
+func withWholeCharacter(message string, from []byte) string {
+	at := bytes.IndexFunc(from, func(r rune) bool { return r >= utf8.RuneSelf })
+	if at < 0 {
+		return message
+	}
+	whole, _ := utf8.DecodeRune(from[at:])
+	return strings.Replace(message, fmt.Sprintf("%#U", from[at]), fmt.Sprintf("%#U", whole), 1)
+}
+
+// tables lists the outermost ones for a message.
+func (c *Config) tables() string {
+	var names []string
+	for _, s := range c.settings() {
+		name, _, _ := strings.Cut(s.key, ".")
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
 }
 
 func (r *reader) key(prefix string, node *unstable.Node) string {
