@@ -197,21 +197,43 @@ func askDaemon(ctx context.Context, placeholder string, states []task.State, cur
 		}
 		return found
 	}
-	page, _ := client.List(ctx, api.ListQuery{States: task.Convert[string](states), Limit: tasksSearched})
-	return tasksOffer(page.Tasks, current)
+	var tasks []task.Task
+	for _, stage := range stages() {
+		if states != nil {
+			stage = slices.DeleteFunc(stage, func(s task.State) bool { return !slices.Contains(states, s) })
+		}
+		if len(stage) == 0 {
+			continue
+		}
+		var query api.ListQuery
+		query.States, query.Limit = task.Convert[string](stage), tasksSearched
+		page, _ := client.List(ctx, query)
+		tasks = append(tasks, page.Tasks...)
+	}
+	return tasksOffer(tasks, current)
+}
+
+// stages are offered apart, so that a long queue cannot crowd out what runs.
+func stages() [][]task.State {
+	ended := slices.DeleteFunc(slices.Clone(task.States), func(s task.State) bool { return !s.Final() })
+	return [][]task.State{{task.Running}, {task.Paused}, {task.Queued}, ended}
 }
 
 func tasksOffer(tasks []task.Task, current string) offer {
 	found := wordsOffer[string]()
-	named, ids := map[string]bool{"": true}, 0
+	named, ids := map[string]bool{"": true}, map[task.State]int{}
 	for _, t := range tasks {
 		about := display.Cut(string(t.State)+": "+format.Printable(task.CommandLine(t.Argv)), aboutWidth)
 		if name := valueOf(t.Name); !named[name] {
 			named[name] = true
 			found.add(name, about)
 		}
-		if id := strconv.FormatInt(t.ID, 10); ids < idsOffered && strings.HasPrefix(id, current) {
-			ids++
+		id, stage := strconv.FormatInt(t.ID, 10), t.State
+		if stage.Final() {
+			stage = task.Succeeded
+		}
+		if ids[stage] < idsOffered && strings.HasPrefix(id, current) {
+			ids[stage]++
 			found.add(id, about)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -129,5 +130,31 @@ func TestCompletionOfAnUnknownShellIsRefused(t *testing.T) {
 	result := testkit.NewHome(t).Try("completion", "tcsh")
 	if result.Code != task.ExitOwnFailure || result.Stdout != "" || !strings.Contains(result.Stderr, "bash, zsh or fish") {
 		t.Errorf("got %+v", result)
+	}
+}
+
+// offered returns the words that a Tab at the end of the line would offer.
+func offered(h *testkit.Home, line string) (words []string) {
+	for _, row := range strings.Split(h.Ctl("__complete", "taskctl "+line), "\n")[1:] {
+		word, _, _ := strings.Cut(row, "\t")
+		words = append(words, word)
+	}
+	return words
+}
+
+func TestALongQueueHidesNoRunningTaskFromCompletion(t *testing.T) {
+	t.Parallel()
+	h := testkit.NewHome(t)
+	h.Ctl("submit", "--name", "server", "--", "sleep", "600")
+	h.Ctl("submit", "--", "sleep", "600")
+	h.Ctl("pause", "2")
+	finished(h, "true")
+	writeFile(h, "jobs", strings.Repeat("true\n", 1100))
+	h.Ctl("submit", "--batch", "jobs", "--after", "server")
+	for line, want := range map[string][]string{"kill ": {"server", "1", "2", "1103"}, "output ": {"server", "1", "2", "3", "1103"}} {
+		got := offered(h, line)
+		if slices.ContainsFunc(want, func(word string) bool { return !slices.Contains(got, word) }) || slices.Contains(got, "3") != slices.Contains(want, "3") {
+			t.Errorf("%sgets %q, want %q among them", line, got, want)
+		}
 	}
 }
