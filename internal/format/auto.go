@@ -16,10 +16,7 @@ func auto(src Source, opt Options) (View, error) {
 	if err != nil {
 		return View{}, err
 	}
-	for _, k := range kinds() {
-		if k.recognises == nil || !k.recognises(s) {
-			continue
-		}
+	if k, known := kindOf(s); known {
 		if !k.enabled(opt.Condense) {
 			return View{}, nil
 		}

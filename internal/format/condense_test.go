@@ -99,7 +99,7 @@ func TestSwitches(t *testing.T) {
 
 func TestUnknownView(t *testing.T) {
 	_, err := Render(source(""), options("diff", 99))
-	equal(t, fmt.Sprint(err), `there is no view "diff"; use one of tail, head, auto, build, git-diff, git-log, grep, ls`)
+	equal(t, fmt.Sprint(err), `there is no view "diff"; use one of tail, head, auto, build, git-diff, git-log, grep, ls, brief`)
 }
 
 func TestNeedsIndex(t *testing.T) {

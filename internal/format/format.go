@@ -3,7 +3,10 @@
 // packages below it.
 package format
 
-import "taskd/internal/format/text"
+import (
+	"taskd/internal/format/cause"
+	"taskd/internal/format/text"
+)
 
 // The types that callers fill in.
 type (
@@ -33,6 +36,8 @@ type Options struct {
 	AttemptStart int64     // where the output of the latest attempt begins
 	Baseline     *Baseline // nil for none
 	Encoding     string    // of the output; empty for UTF-8
+
+	Model *cause.Model // nil for the fitted weights
 }
 
 // Baseline is the output of a run of the same command that passed.

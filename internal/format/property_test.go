@@ -134,7 +134,19 @@ func (c trial) check(t *testing.T, name string) {
 		fail("the loss is not reported")
 	}
 	body := view.Content
-	if view.Name == "tail" && view.Truncated || view.Name != "head" && dropped {
+	switch {
+	case view.Name == "brief":
+		if err := c.checkBrief(view, dropped); err != nil {
+			fail("%v", err)
+		}
+		return
+	case name == "brief" && view.Name != "tail": // the view of its kind, under the header of brief
+		if !strings.HasPrefix(body, "[Brief: the "+view.Name+" view") {
+			fail("no header")
+		}
+		body = body[strings.IndexByte(body, '\n')+1:]
+	}
+	if view.Name == "tail" && view.Truncated || name != "head" && name != "brief" && dropped {
 		if !strings.HasPrefix(body+"[Truncated"[min(len(body), 10):], "[Truncated") {
 			fail("no header")
 		}

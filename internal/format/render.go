@@ -10,6 +10,7 @@ const (
 	viewTail  = "tail"
 	viewHead  = "head"
 	viewAuto  = "auto"
+	viewBrief = "brief"
 	viewBuild = "build"
 	viewLines = "lines"
 )
@@ -34,6 +35,7 @@ func kinds() []kind {
 		{"git-log", gitLog, func(c Condense) bool { return c.GitLog.Enabled }, isGitLog},
 		{"grep", grep, func(c Condense) bool { return c.Grep.Enabled }, isGrep},
 		{"ls", ls, func(c Condense) bool { return c.Ls.Enabled }, isListing},
+		{viewBrief, brief, func(Condense) bool { return true }, nil},
 	}
 }
 
@@ -44,6 +46,16 @@ func Names() []string {
 		names = append(names, k.name)
 	}
 	return names
+}
+
+// kindOf returns the view that recognises a sample.
+func kindOf(s sample) (kind, bool) {
+	for _, k := range kinds() {
+		if k.recognises != nil && k.recognises(s) {
+			return k, true
+		}
+	}
+	return kind{}, false
 }
 
 // lookUp returns the view of that name, or tail when it is switched off.
@@ -98,7 +110,7 @@ func Render(src Source, opt Options) (View, error) {
 	if src, err = src.wholeCharacters(opt.Cursor); err != nil {
 		return View{}, err
 	}
-	if k.enabled != nil {
+	if k.enabled != nil && k.name != viewBrief {
 		return condense(k, src, opt)
 	}
 	return k.render(src, opt)

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"math"
+	"math/rand/v2"
+	"strings"
+
+	"taskd/internal/format/cause"
+	"taskd/internal/format/cause/trees"
+	"taskd/internal/format/text"
+)
+
+// shortestPart is the length from which a label also marks a line that only holds it.
+const shortestPart = 8
+
+// A lesson is a judged log with the weight of each line of its cause.
+type lesson struct {
+	*run
+	log    *cause.Log
+	causes map[int64]float32 // by line number; copies of a line share its weight
+	weight float32
+}
+
+func newLesson(r *run, inProject int) (*lesson, error) {
+	log, err := cause.Read(text.Source(source(r.text)), 0, cause.Ends{})
+	if err != nil {
+		return nil, err
+	}
+	if r.baseline != nil {
+		log.Compare(text.Source(source(r.baseline)))
+	}
+	l := &lesson{run: r, log: log, causes: map[int64]float32{}}
+	lines := plainLines(string(r.text))
+	for _, label := range r.Cause {
+		var copies []int64
+		for i, line := range lines {
+			if line == label || len(label) >= shortestPart && strings.Contains(line, label) || strings.HasSuffix(line, "Z "+label) {
+				copies = append(copies, int64(i+1))
+			}
+		}
+		for _, number := range copies {
+			l.causes[number] = max(l.causes[number], 1/float32(len(copies)))
+		}
+	}
+	// Neither a project with many logs nor a log with a long label may outweigh the rest.
+	l.weight = float32(math.Pow(5/float64(max(len(r.Cause), 2)), .75) * min(math.Sqrt(8/float64(inProject)), 1))
+	return l, nil
+}
+
+func newLessons(sets []*set) (lessons []*lesson, err error) {
+	for _, s := range sets {
+		inProject := map[string]int{}
+		for _, r := range s.runs {
+			inProject[r.Project]++
+		}
+		for _, r := range s.runs {
+			l, err := newLesson(r, inProject[r.Project])
+			if err != nil {
+				return nil, err
+			}
+			lessons = append(lessons, l)
+		}
+	}
+	return lessons, nil
+}
+
+var stageSettings = [cause.Stages]trees.Settings{
+	{Trees: int(90), Rate: .12, Damping: 10},
+	{Trees: int(50), Rate: .08, Damping: 20},
+	{Trees: 16, Rate: .15, Damping: 20},
+}
+
+// fullLog is the number of lines past which only a share of a log's harmless lines is drawn.
+const fullLog = 300
+
+// fit fits a model to the lessons outside one fold.
+func fit(lessons []*lesson, without int) *cause.Model {
+	model, random := &cause.Model{}, rand.New(rand.NewPCG(1, 2))
+	var examples []trees.Example
+	for stage, settings := range stageSettings {
+		examples = examples[:0]
+		for _, l := range lessons {
+			if l.fold == without {
+				continue
+			}
+			share := min(fullLog/float32(l.log.Lines), 1)
+			l.log.Examples(model, stage, func(line int64, row *trees.Row, score float32, suspect bool) {
+				switch weight, yes := l.causes[line]; {
+				case yes:
+					examples = append(examples, trees.Example{Row: *row, Yes: true, Weight: l.weight * weight, Score: score})
+				case suspect:
+					examples = append(examples, trees.Example{Row: *row, Weight: l.weight, Score: score})
+				case random.Float32() < share:
+					examples = append(examples, trees.Example{Row: *row, Weight: l.weight / share, Score: score})
+				}
+			})
+		}
+		settings.Directions = cause.Directions(stage)
+		model.Forests[stage] = trees.Fit(examples, settings)
+	}
+	return model
+}

@@ -1,0 +1,97 @@
+package format
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+
+	"taskd/internal/format/text"
+)
+
+// What a command does, by its program or by its program and first word.
+const (
+	printers = "cat bat tac nl head tail less more sed awk cut sort uniq wc column xxd od hexdump strings zcat " +
+		"grep egrep fgrep zgrep rg ag ack diff comm ls find fd tree du df stat file ps printenv man jq yq curl sqlite3 psql mysql duckdb " +
+		"git:diff git:show git:log git:grep git:blame git:status git:ls-files git:branch git:tag git:cat-file git:shortlog git:reflog " +
+		"go:doc go:list go:env npm:ls npm:view pip:list pip:show pip:freeze cargo:tree cargo:metadata docker:ps docker:images docker:inspect " +
+		"kubectl:get kubectl:describe gh:api gh:issue gh:pr"
+	bystanders = "cd pushd popd export set source . echo printf true pwd sleep for do done then fi"
+	builders   = "make gmake ninja cmake ctest meson gcc g++ cc c++ clang clang++ rustc javac tsc jest vitest mocha pytest tox rspec phpunit " +
+		"mvn mvnw gradle gradlew sbt bazel"
+	// buildWords make a build of any program that they are the first or second word after.
+	buildWords = "test build install ci add check vet lint clippy bench compile update upgrade sync pytest unittest jest vitest mocha tsc rspec --test"
+	wrappers   = "sudo env time nice nohup command xargs"
+)
+
+func listed(list, word string) bool { return strings.Contains(" "+list+" ", " "+word+" ") }
+
+// commandWords returns the words of each command that argv runs, from its program on.
+func commandWords(argv []string) (commands [][]string) {
+	all := [][]string{argv}
+	if len(argv) > 2 && strings.HasSuffix(argv[0], "sh") && strings.HasPrefix(argv[1], "-") && strings.HasSuffix(argv[1], "c") {
+		all = shellCommands(argv[2])
+	}
+	for _, words := range all {
+		for len(words) > 0 && (listed(wrappers+" do then", words[0]) || strings.Contains(words[0], "=") || words[0] != "" && words[0][0] == '-') {
+			words = words[1:]
+		}
+		if len(words) > 0 && text.Digits([]byte(words[0])) < len(words[0]) { // the 1 of 2>&1 is no program
+			commands = append(commands, append([]string{path.Base(words[0])}, words[1:]...))
+		}
+	}
+	return commands
+}
+
+// prints reports whether a command's job is to show some text.
+func prints(words []string) bool {
+	if slices.ContainsFunc(words, func(word string) bool {
+		return strings.HasPrefix(word, ">") || strings.HasPrefix(word, "<<") && words[0] == "cat" || word == "-exec" || words[0] == "sed" && strings.HasPrefix(word, "-i")
+	}) {
+		return false
+	}
+	operands := words[1:]
+	for len(operands) > 0 && strings.HasPrefix(operands[0], "-") {
+		if (operands[0] == "-C" || operands[0] == "-c") && len(operands) > 1 {
+			operands = operands[1:]
+		}
+		operands = operands[1:]
+	}
+	return listed(printers, words[0]) || len(operands) > 0 && listed(printers, words[0]+":"+operands[0]) || slices.Contains(words, "--help")
+}
+
+// ranBuild reports whether one of the commands builds, tests or installs.
+func ranBuild(argv []string) bool {
+	return slices.ContainsFunc(commandWords(argv), func(words []string) bool {
+		return !prints(words) && !listed(bystanders, words[0]) &&
+			(listed(builders, words[0]) || slices.ContainsFunc(words[1:min(len(words), 3)], func(word string) bool { return listed(buildWords, word) }))
+	})
+}
+
+// wasAskedFor reports whether the output is text that the caller wanted to read, by the command or by its looks.
+func wasAskedFor(s sample, opt Options) bool {
+	commands := slices.DeleteFunc(commandWords(opt.Argv), func(words []string) bool { return listed(bystanders, words[0]) })
+	failed := opt.Failed || opt.Stopped
+	if len(commands) > 0 && prints(commands[0]) && (!failed || !slices.ContainsFunc(commands, func(words []string) bool { return !prints(words) })) {
+		return true
+	}
+	if ranBuild(opt.Argv) {
+		return !failed && isJSON(s)
+	}
+	if _, known := kindOf(s); known || isJSON(s) {
+		return !opt.Stopped && (!failed || !isGrep(s))
+	}
+	return !failed && (s.opensWith(40, opensSource) || s.opensWith(1, opensFile))
+}
+
+// isJSON recognises one array or object, and not a log with an object to a line.
+func isJSON(s sample) bool {
+	if len(s.lines) == 0 {
+		return false
+	}
+	first, last := s.lines[0], s.lines[len(s.lines)-1]
+	if len(s.lines) == 1 {
+		return text.StartsAny(first, `{"`, `[{`, `["`, `[[`)
+	}
+	return len(first) == 1 && len(last) == 1 && bytes.ContainsAny(first, "[{") && bytes.ContainsAny(last, "]}")
+}

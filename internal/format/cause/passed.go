@@ -1,0 +1,160 @@
+package cause
+
+// The lines that are shown of a run that passed.
+const (
+	shownTotals   = 12
+	shownMeasures = 200
+	shownWarnings = 20
+	shownLast     = 2
+	// tableRows bounds the rows between the head and the foot of a table of figures.
+	tableRows = 40
+)
+
+// Failed reports whether there is a cause to look for.
+func (l *Log) Failed(r Request) bool { return r.Failed || r.Stopped || l.ReportsFailure() }
+
+// ReportsFailure reports whether the output itself says that the run failed,
+// for a caller that has no exit code or got it from the end of a pipe.
+func (l *Log) ReportsFailure() bool {
+	var errors, passed bool
+	for i := range l.entries {
+		switch e := &l.entries[i]; {
+		case e.has(muted):
+		case e.role == roleExit, e.role == roleEcho && e.has(fromTool), e.has(hangs):
+			return true
+		case e.role == roleSummary && (e.has(totals) || len(l.entries)-i <= 30):
+			errors, passed = true, false
+		case e.role == roleCause && e.has(namesTest) && e.has(fromTool) && !e.has(opensAside):
+			return true
+		case e.role == roleCause && (e.has(fromTool) || e.grade >= gradeCrash):
+			errors, passed = true, false
+		case e.has(totals):
+			passed = !errors || !l.summarisedNear(i)
+		}
+	}
+	return errors && !passed
+}
+
+// summarisedNear reports whether one of the lines just above entry i counts failures.
+func (l *Log) summarisedNear(i int) bool {
+	for j := max(i-8, 0); j < i; j++ {
+		if l.entries[j].role == roleSummary {
+			return true
+		}
+	}
+	return false
+}
+
+// IsRoutine reports whether the output is that of a build, a test run or an
+// install, whose lines nobody asked for: it ends with a test runner's totals,
+// or a third of it is progress and warnings. After a command that builds, one such line is enough.
+func (l *Log) IsRoutine(built bool) bool {
+	var routine int64
+	for i := range l.entries {
+		switch e := &l.entries[i]; {
+		case e.has(countsTests) && len(l.entries)-i <= 30 && !e.has(quotesCode):
+			return true
+		case e.role == roleRoutine || e.role == roleStep || e.role == roleWarning || e.has(cleared|inWarning|inDoneStage|totals):
+			routine++
+		}
+	}
+	return built && routine+l.ToolLines > 0 || routine*3 >= l.Lines || l.ToolLines*10 >= l.Lines
+}
+
+// passedChances picks the totals, the figures and the distinct warnings of a run, and how it ends.
+func (l *Log) passedChances() []float32 {
+	chances := make([]float32, len(l.entries))
+	left := struct{ totals, measures, last int }{shownTotals, shownMeasures, shownLast}
+	counted := map[uint32]int{}
+	for i := len(l.entries) - 1; i >= 0; i-- {
+		switch e := &l.entries[i]; {
+		case e.role == roleBlank || e.has(rule):
+			continue
+		case e.has(measures) && left.measures > 0:
+			chances[i] = 1
+			left.measures--
+		case (e.has(totals) || e.role == roleSummary) && !e.has(muted) && left.totals > 0:
+			if counted[e.opening]++; counted[e.opening] <= 3 && !e.has(endsSuite) {
+				chances[i] = 1
+				left.totals--
+			}
+		case left.last > 0:
+			chances[i] = .5
+		}
+		left.last--
+	}
+	l.addTables(chances)
+	l.addWarnings(chances)
+	return chances
+}
+
+// addTables adds the rows below the head of a table of figures.
+func (l *Log) addTables(chances []float32) {
+	rows := 0
+	for i := range l.entries {
+		switch e := &l.entries[i]; {
+		case e.has(opensTable):
+			rows = tableRows
+		case e.role == roleBlank || !l.joined(i):
+			rows = 0
+		case rows > 0 && !e.has(rule):
+			chances[i] = 1
+			rows--
+		}
+	}
+}
+
+// addWarnings adds the first of the warnings that say the same, with its place, and counts the others.
+func (l *Log) addWarnings(chances []float32) {
+	firsts := map[uint32]int{}
+	l.reports = l.reports[:0]
+	for i := range l.entries {
+		e := &l.entries[i]
+		if e.report = 0; e.role != roleWarning || e.has(cleared|inWarning) || chances[i] == 1 {
+			continue
+		}
+		gist := hashMasked(withoutQuoted(withoutPlace(e)))
+		if first, seen := firsts[gist]; seen {
+			l.reports[first].alike++
+			continue
+		}
+		if len(firsts) == shownWarnings {
+			continue
+		}
+		firsts[gist] = len(l.reports)
+		l.reports = append(l.reports, report{verdict: i})
+		chances[i] = 1
+		if l.joined(i+1) && l.entries[i+1].has(closes) {
+			chances[i+1] = 1
+		}
+		if heading := l.headingOf(i); heading >= 0 && e.place == 0 {
+			chances[heading] = 1
+		}
+	}
+}
+
+// headingOf finds the line that an indented one stands under, such as the name of its file, or returns -1.
+func (l *Log) headingOf(i int) int {
+	for j := i; l.joined(j) && i-j < tableRows && l.entries[j-1].role != roleBlank; j-- {
+		if l.entries[j-1].indent < l.entries[i].indent {
+			return j - 1
+		}
+	}
+	return -1
+}
+
+// withoutQuoted leaves out the names that a message quotes.
+func withoutQuoted(message []byte) (rest []byte) {
+	quoting := false
+	for _, r := range string(message) {
+		switch r {
+		case '\'', '"', '`', '‘', '’', '»', '«':
+			quoting = !quoting
+		default:
+			if !quoting {
+				rest = append(rest, string(r)...)
+			}
+		}
+	}
+	return rest
+}
