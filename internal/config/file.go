@@ -144,6 +144,9 @@ func (r *reader) assign(table string, node *unstable.Node) error {
 		return nil
 	case unstable.Array:
 		text = "a list"
+		if r.config.set(key, text) == nil { // a key that takes any text
+			return fmt.Errorf("%s must be one text in quotes, not a list", key)
+		}
 	case unstable.Integer:
 		if n, err := strconv.ParseInt(text, 0, 64); err == nil {
 			text = strconv.FormatInt(n, 10)
