@@ -38,8 +38,13 @@ type tasksRead struct {
 	info  api.Info
 }
 
+func (m *model) listQuery() (query api.ListQuery) {
+	query.Group, query.States, query.Limit = m.options.Group, task.Convert[string](m.list.filter.states), sectionSize
+	return query
+}
+
 func (m *model) followTasks() tea.Cmd {
-	first := tasksRead{query: api.ListQuery{Group: m.options.Group, States: task.Convert[string](m.list.filter.states), Limit: sectionSize}}
+	first := tasksRead{query: m.listQuery()}
 	ctx, client, selected := m.listFeed.restart(m.ctx), m.watcher, m.list.selected
 	return func() tea.Msg { return first.again(ctx, client, selected, true) }
 }
@@ -176,7 +181,7 @@ func (m *model) readLastLines() tea.Cmd {
 }
 
 func (m *model) takeLastLines(read lastLinesRead) {
-	for _, t := range m.list.all {
+	for _, t := range slices.Concat(m.list.read, m.list.found) {
 		if _, fresh := read[t.ID]; !fresh && m.lastLines[t.ID].size > 0 {
 			read[t.ID] = m.lastLines[t.ID]
 		}

@@ -157,13 +157,15 @@ func (m *model) askFilter(int) tea.Cmd {
 	return nil
 }
 
-// setFilter has the daemon pick the states, so that old failures are found too.
+// setFilter asks the daemon anew, so that old tasks are found too.
 func (m *model) setFilter(text string) tea.Cmd {
 	before := m.list.filter.states
-	if m.list.setFilter(parseFilter(text)); slices.Equal(before, m.list.filter.states) {
-		return nil
+	m.list.searched = false
+	m.list.setFilter(parseFilter(text))
+	if slices.Equal(before, m.list.filter.states) {
+		return m.followSearch()
 	}
-	return m.followTasks()
+	return tea.Batch(m.followTasks(), m.followSearch())
 }
 
 func (m *model) stepBack(int) tea.Cmd {

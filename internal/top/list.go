@@ -2,6 +2,8 @@ package top
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,13 +14,17 @@ import (
 // taskList is the upper pane. Its selection is a task and not a row, so a key acts
 // on what the user chose however the rows have moved.
 type taskList struct {
-	all, rows []task.Task // rows pass the filter
-	unread    int64       // tasks too old for their section
-	filter    filter
-	selected  int64 // 0 for none
-	wanted    int64 // is selected once it is in the list
-	first     int
-	loaded    bool
+	read     []task.Task // in the sections
+	unread   int64       // tasks that their section had no room for
+	found    []task.Task // by the latest search for a filter's words
+	searched bool        // that search was for this filter
+	foundAll bool
+	rows     []task.Task // those of both that pass the filter
+	filter   filter
+	selected int64 // 0 for none
+	wanted   int64 // is selected once it is in the list
+	first    int
+	loaded   bool
 }
 
 func hasID(id int64) func(task.Task) bool { return func(t task.Task) bool { return t.ID == id } }
@@ -35,14 +41,43 @@ func rank(t task.Task) int {
 }
 
 func (l *taskList) replace(tasks []task.Task, unread int64) {
-	slices.SortFunc(tasks, func(a, b task.Task) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(b.ID, a.ID)) })
-	l.all, l.unread, l.loaded = tasks, unread, true
+	l.read, l.unread, l.loaded = tasks, unread, true
 	l.setFilter(l.filter)
+}
+
+func (l *taskList) setFound(tasks []task.Task, more bool) {
+	l.found, l.searched, l.foundAll = tasks, true, !more
+	l.setFilter(l.filter)
+}
+
+// all prefers the sections' copy of a task, which is read more often.
+func (l *taskList) all() []task.Task {
+	latest := map[int64]task.Task{}
+	for _, t := range slices.Concat(l.found, l.read) {
+		latest[t.ID] = t
+	}
+	return slices.SortedFunc(maps.Values(latest), func(a, b task.Task) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(b.ID, a.ID)) })
+}
+
+// leftOut says that there may be tasks which pass the filter and are not among the rows.
+func (l *taskList) leftOut() string {
+	switch {
+	case l.unread <= 0 || l.searched && l.foundAll:
+		return ""
+	case len(l.filter.words) == 0:
+		return fmt.Sprint(l.unread, " not listed")
+	case l.searched:
+		return "more not listed"
+	}
+	return "searching…"
 }
 
 func (l *taskList) setFilter(f filter) {
 	was := l.index()
-	l.filter, l.rows = f, slices.DeleteFunc(slices.Clone(l.all), func(t task.Task) bool { return !f.passes(t) })
+	if len(f.words) == 0 {
+		l.found = nil
+	}
+	l.filter, l.rows = f, slices.DeleteFunc(l.all(), func(t task.Task) bool { return !f.passes(t) })
 	if slices.ContainsFunc(l.rows, hasID(l.wanted)) {
 		l.selected, l.wanted = l.wanted, 0
 	}

@@ -118,9 +118,9 @@ func (m *model) listLines() []string {
 		widest = max(widest, display.Width(line))
 	}
 	lines[0] = "  " + display.Fit(lines[0], widest+2) + display.Bold.Paint("LAST LINE")
-	if m.list.unread > 0 {
-		note := fmt.Sprintf(" %d not listed", m.list.unread)
-		lines[0] = display.Fit(lines[0], m.width-len(note)) + display.Faint.Paint(note)
+	if m.list.leftOut() != "" {
+		note := " " + m.list.leftOut()
+		lines[0] = display.Fit(lines[0], m.width-display.Width(note)) + display.Faint.Paint(note)
 	}
 	for i, t := range tasks {
 		note := cmp.Or(format.Printable(orEmpty(t.Reason)), m.lastLines[t.ID].text)
@@ -136,6 +136,8 @@ func (m *model) whyEmpty() string {
 	switch {
 	case !m.list.loaded:
 		return ""
+	case m.list.leftOut() != "":
+		return m.list.leftOut()
 	case m.list.filter.text != "":
 		return "no task passes the filter; Esc clears it"
 	}

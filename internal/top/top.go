@@ -51,11 +51,11 @@ type model struct {
 	width, height int
 	now           time.Time
 
-	list     taskList
-	listFeed feed
-	heard    time.Time // when the daemon last answered
-	trouble  error     // why it did not
-	info     api.Info
+	list                 taskList
+	listFeed, searchFeed feed
+	heard                time.Time // when the daemon last answered
+	trouble              error     // why it did not
+	info                 api.Info
 
 	lastLines    map[int64]lastLine
 	readingLines bool
@@ -106,6 +106,8 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 		}
 	case tasksRead:
 		return m.takeTasks(msg)
+	case tasksFound:
+		return m.takeFound(msg)
 	case outputRead:
 		return m.takeOutput(msg)
 	case lastLinesRead:

@@ -160,6 +160,28 @@ func TestTopFiltersAndKeepsRunningTasksInSight(t *testing.T) {
 	term.sees(`^. +2 +running`, "!filter:")
 }
 
+func TestTopFindsATaskOfAnyAge(t *testing.T) {
+	t.Parallel()
+	h := testkit.NewHome(t)
+	finished(h, "echo relic", "--name", "ancient")
+	h.Ctl("submit", "--", "sleep", "600")
+	writeFile(h, "doomed", strings.Repeat("true\n", 2100))
+	h.Ctl("submit", "--batch", "doomed", "--after", "2")
+	h.Ctl("kill", "2")
+	term := openTop(t, h, 120, 24)
+	term.sees(" 1802 not listed$")
+	for _, text := range []string{"ANCIENT", "succeeded relic", "1 echo"} {
+		term.press("f", "C-u")
+		term.enter("true")
+		term.sees("more not listed$", "!ancient")
+		term.press("f", "C-u")
+		term.enter(text)
+		term.sees(`^> +1 +succeeded .* ancient +relic\n\n`, "^relic$", "!not listed")
+	}
+	term.press("d", "y")
+	term.sees("no task passes")
+}
+
 func TestTopSurvivesItsDaemon(t *testing.T) {
 	t.Parallel()
 	h := testkit.NewHome(t)
