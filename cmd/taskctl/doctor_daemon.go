@@ -85,7 +85,7 @@ func checkKill(info api.Info) check {
 		return verdict("kill", healthy, "cgroup, below "+*info.Cgroup, "")
 	}
 	gap := map[string]string{
-		"linux":  "a process that detaches, clears its environment and resets its limits escapes this; under systemd, `taskd service install` gives a cgroup",
+		"linux":  "a process that detaches, clears its environment and resets its limit on file locks escapes this; under systemd, `taskd service install` gives a cgroup",
 		"darwin": "a process that detaches escapes this if it clears its environment or is a restricted system program",
 	}
 	return verdict("kill", healthy, "fallback: process group, descendants and environment marker", gap[runtime.GOOS])

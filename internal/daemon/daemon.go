@@ -63,8 +63,10 @@ func Open(ctx context.Context, asService bool) (*Daemon, error) {
 	if d.hold, err = newHold(h, lock, log); err != nil {
 		return nil, h.Unusable(err)
 	}
+	cgroup := proc.DelegatedCgroup(asService)
+	_ = proc.EnableMemory(cgroup) // it must precede the first keeper; a task that needs it gets the error
 	d.server.Engine, err = lifecycle.Open(lifecycle.Options{
-		Home: h, Limits: settings.Limits, Generation: generation(asService), Cgroup: proc.DelegatedCgroup(asService), Log: log,
+		Home: h, Limits: settings.Limits, Generation: generation(asService), Cgroup: cgroup, Log: log,
 	})
 	if err != nil {
 		log.Error("cannot start", "error", err)

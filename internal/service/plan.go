@@ -2,6 +2,7 @@ package service
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -33,7 +34,7 @@ func Plan(options Options) (Unit, error) {
 		return Unit{}, errors.New("--user and --home need --system; a user service runs as you, in your TASKD_HOME")
 	}
 	h, err := home.Locate()
-	return Unit{Executable: executable, Home: h.Dir, Config: h.Config}, err
+	return Unit{Executable: executable, Home: h.Dir, Config: h.Config, Subgroup: knowsSubgroups()}, err
 }
 
 // planSystem ignores the environment, which is root's and not the account's.
@@ -46,7 +47,7 @@ func planSystem(executable string, options Options) (Unit, error) {
 	if err != nil {
 		return Unit{}, fmt.Errorf("cannot find the account %q (%w); pass an existing one with --user", name, err)
 	}
-	unit := Unit{Executable: executable, Account: account.Username}
+	unit := Unit{Executable: executable, Account: account.Username, Subgroup: knowsSubgroups()}
 	if options.Home != "" {
 		unit.Home, err = filepath.Abs(options.Home)
 		unit.Config = filepath.Join(unit.Home, "config.toml")
@@ -58,6 +59,15 @@ func planSystem(executable string, options Options) (Unit, error) {
 	unit.Home = filepath.Join(account.HomeDir, ".local/state/taskd")
 	unit.Config = filepath.Join(account.HomeDir, ".config/taskd/config.toml")
 	return unit, nil
+}
+
+// knowsSubgroups asks first, since an older systemd would warn of the setting at each load.
+func knowsSubgroups() bool {
+	const since = 254
+	said, _ := exec.CommandContext(context.Background(), "systemctl", "--version").Output()
+	var release int
+	_, _ = fmt.Sscanf(string(said), "systemd %d", &release)
+	return release >= since
 }
 
 // ownPath prefers the name that this program was called by, so that the service

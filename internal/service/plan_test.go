@@ -65,3 +65,18 @@ func TestPlanKeepsTheLinkThatTheProgramWasCalledBy(t *testing.T) {
 		}
 	}
 }
+
+func TestUnitHasASubgroupWhereSystemdKnowsThem(t *testing.T) {
+	for version, want := range map[string]bool{"systemd 252 (252.39-1)": false, "systemd 254 (254.5-1)": true, "systemd 257~rc1": true, "": false} {
+		dir := t.TempDir()
+		t.Setenv("PATH", dir)
+		t.Setenv("TASKD_HOME", dir)
+		if err := os.WriteFile(filepath.Join(dir, "systemctl"), []byte("#!/bin/sh\necho '"+version+"'\n"), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		unit, err := Plan(Options{})
+		if got := strings.Contains(unit.systemd(), "\nDelegateSubgroup=daemon\n"); err != nil || got != want {
+			t.Errorf("under %q: got %v, %v", version, got, err)
+		}
+	}
+}

@@ -19,6 +19,7 @@ type Unit struct {
 	Home       string
 	Config     string
 	Account    string // empty for a user service
+	Subgroup   bool   // systemd knows DelegateSubgroup
 }
 
 // Render returns the file that the given service manager loads. It never holds
@@ -83,7 +84,7 @@ RestartSec=1
 KillMode=process
 # Each task gets a cgroup, so that a kill reaches all of its processes.
 Delegate=yes
-TasksMax=infinity
+%sTasksMax=infinity
 # A task that runs out of memory must not take the service down.
 OOMPolicy=continue
 
@@ -101,7 +102,11 @@ func (u Unit) systemd() string {
 		fmt.Fprintf(&settings, "User=%s\n", u.Account)
 		target = "multi-user.target"
 	}
-	return fmt.Sprintf(systemdUnit, systemdProgram(u.Executable), settings.String(), target)
+	subgroup := ""
+	if u.Subgroup {
+		subgroup = "# A cgroup that limits its tasks' memory may hold no process itself.\nDelegateSubgroup=daemon\n"
+	}
+	return fmt.Sprintf(systemdUnit, systemdProgram(u.Executable), settings.String(), subgroup, target)
 }
 
 // systemdProgram goes through the shell's exec for the characters that systemd

@@ -169,7 +169,7 @@ func TestWhatAUnitCannotHoldIsRefused(t *testing.T) {
 	} {
 		for _, manager := range []string{status.Systemd, status.Launchd} {
 			if _, err := unit.Render(manager); err == nil || !strings.Contains(err.Error(), "cannot hold") {
-				t.Errorf("%s, %q: got %v", manager, unit, err)
+				t.Errorf("%s, %+v: got %v", manager, unit, err)
 			}
 		}
 	}
