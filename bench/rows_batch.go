@@ -34,7 +34,7 @@ func measureBatch(l *lab) error {
 	if err != nil {
 		return err
 	}
-	if _, err := d.api.SetGroup(l.ctx, task.BatchGroup, batchParallel); err != nil {
+	if _, err := d.api.SetGroup(l.ctx, task.BatchGroup, task.GroupChange{Parallel: batchParallel}); err != nil {
 		return err
 	}
 	tsp, err := l.spooler(batchParallel)

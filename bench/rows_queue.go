@@ -53,7 +53,7 @@ func (q *queue) submitTrial() trial {
 // startTrial makes room for the first in line, and ends when that has a process.
 func (q *queue) startTrial() trial {
 	return timed(func() error {
-		if _, err := q.api.SetGroup(q.ctx, queueGroup, 2); err != nil {
+		if _, err := q.api.SetGroup(q.ctx, queueGroup, task.GroupChange{Parallel: 2}); err != nil {
 			return err
 		}
 		for {
@@ -67,7 +67,7 @@ func (q *queue) startTrial() trial {
 			}
 		}
 	}).then(func() error {
-		_, limitErr := q.api.SetGroup(q.ctx, queueGroup, 1)
+		_, limitErr := q.api.SetGroup(q.ctx, queueGroup, task.GroupChange{Parallel: 1})
 		killErr := q.kill(q.ctx, task.RefTo(q.ids[0]))
 		id, err := q.submit()
 		q.ids = append(q.ids[1:], id)

@@ -69,7 +69,7 @@ func addNeedles(d *taskd) error {
 	for range fewTasks {
 		spec.Commands = append(spec.Commands, "echo error: "+needle+"; exit 1")
 	}
-	if _, err := d.api.SetGroup(d.ctx, needle, batchParallel); err != nil {
+	if _, err := d.api.SetGroup(d.ctx, needle, task.GroupChange{Parallel: batchParallel}); err != nil {
 		return err
 	}
 	_, submitErr := d.api.SubmitBatch(d.ctx, spec)

@@ -31,7 +31,7 @@ func (l *lab) afresh(sample func(*taskd) (float64, error)) trial {
 			if err != nil {
 				return err
 			}
-			if _, err := d.api.SetGroup(l.ctx, heldGroup, batchParallel); err != nil {
+			if _, err := d.api.SetGroup(l.ctx, heldGroup, task.GroupChange{Parallel: batchParallel}); err != nil {
 				return err
 			}
 			if err := d.ctl.run("group", "pause", heldGroup); err != nil {

@@ -96,7 +96,7 @@ func serveAndKill(d *taskd) error {
 	}
 	err = d.expectMatch(ref, "listening")
 	for _, paused := range []bool{true, false} {
-		_, pauseErr := d.api.SetPaused(d.ctx, []task.Ref{ref}, paused)
+		_, pauseErr := d.api.SetPaused(d.ctx, api.Selection{Tasks: []task.Ref{ref}}, paused)
 		err = errors.Join(err, pauseErr)
 	}
 	return errors.Join(err, d.kill(d.ctx, ref), d.expectEnd(task.Killed, ref))

@@ -85,7 +85,7 @@ func (d *taskd) kill(ctx context.Context, refs ...task.Ref) error {
 
 // spec holds what taskctl would send beside the command.
 func (d *taskd) spec() task.Spec {
-	spec := task.Spec{Cwd: task.Text(d.ctl.lab.dir), Environment: proc.CallerEnvironment()}
+	spec := task.Spec{Definition: task.Definition{Cwd: task.Text(d.ctl.lab.dir)}, Environment: proc.CallerEnvironment()}
 	spec.Env = task.Convert[task.Text](d.ctl.env)
 	return spec
 }
@@ -107,7 +107,7 @@ func (d *taskd) run(spec task.Spec) error {
 
 // submitMany queues count copies of a command in a new group.
 func (d *taskd) submitMany(group string, parallel, count int, command string) ([]int64, error) {
-	if _, err := d.api.SetGroup(d.ctx, group, parallel); err != nil {
+	if _, err := d.api.SetGroup(d.ctx, group, task.GroupChange{Parallel: parallel}); err != nil {
 		return nil, err
 	}
 	spec := d.spec()

@@ -2,81 +2,91 @@ package main
 
 import (
 	"bufio"
-	"bytes"
-	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"taskd/internal/api"
+	"taskd/internal/format"
 	"taskd/internal/task"
 )
 
-const maxBatchFileBytes = 64 << 20
-
 // readBatch returns the commands of a file that has one on each line.
 func readBatch(path string) ([]task.Text, error) {
-	file, name, err := openInput(path)
+	return readLines(path, "command", func(line string) (bool, error) {
+		trimmed := strings.TrimSpace(line)
+		if trimmed == "" || trimmed[0] == '#' {
+			return false, nil
+		}
+		if backslashes := len(line) - len(strings.TrimRight(line, `\`)); backslashes%2 == 1 {
+			return false, task.Errorf(task.Invalid, "it ends in a backslash, but each line is a task of its own; join it with the next")
+		}
+		return true, nil
+	})
+}
+
+// readAxis reads NAME=a,b,c, NAME=1..20 or NAME=@FILE.
+func readAxis(text string) (axis task.Axis, err error) {
+	name, values, found := strings.Cut(text, "=")
+	if !found {
+		return axis, task.Errorf(task.Invalid, "--each takes NAME=a,b,c, NAME=1..20 or NAME=@FILE, got %.60q", text)
+	}
+	axis.Name = strings.TrimSpace(name)
+	path, isFile := strings.CutPrefix(values, "@")
+	if !isFile {
+		axis.Values, err = task.ParseValues("--each "+axis.Name, values)
+		return axis, err
+	}
+	if rest, atHome := strings.CutPrefix(path, "~/"); atHome { // no shell expands it after the @
+		path = os.Getenv("HOME") + "/" + rest
+	}
+	axis.Values, err = readLines(path, "value", func(line string) (bool, error) { return strings.TrimSpace(line) != "", nil })
 	if err != nil {
-		return nil, err
+		return axis, fmt.Errorf("--each %s: %w", axis.Name, err)
 	}
-	defer file.Close()
-	lines := bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
-	lines.Buffer(nil, task.MaxArgBytes+len("\r\n"))
-	var commands []task.Text
-	number, size := 1, 0
-	for ; lines.Scan(); number++ {
-		if size += len(lines.Bytes()) + 1; size > maxBatchFileBytes {
-			return nil, task.Errorf(task.TooLarge, "%s is larger than the limit of %d MiB; split it", name, maxBatchFileBytes>>20)
-		}
-		// Joining files leaves byte order marks inside the result.
-		line := string(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
-		if err := checkBatchLine(line); err != nil {
-			return nil, fmt.Errorf("%s, line %d: %w", name, number, err)
-		}
-		if isCommand(line) {
-			commands = append(commands, task.Text(line))
-		}
-		if len(commands) > task.MaxBatch {
-			return nil, task.Errorf(task.TooLarge, "%s, line %d: a batch has at most %d commands; split it", name, number, task.MaxBatch)
-		}
-	}
-	switch err := lines.Err(); {
-	case errors.Is(err, bufio.ErrTooLong):
-		return nil, task.Errorf(task.TooLarge, "%s, line %d: a command has at most %d bytes; put it in a script", name, number, task.MaxArgBytes)
-	case err != nil:
-		return nil, task.Errorf(task.Invalid, "cannot read %s: %v", name, err)
-	case len(commands) == 0:
-		return nil, task.Errorf(task.Invalid, "%s holds no command; write one on each line", name)
-	}
-	return commands, nil
+	return axis, nil
 }
 
-func isCommand(line string) bool {
-	line = strings.TrimSpace(line)
-	return line != "" && line[0] != '#'
+// printBatch prints the ids, and in JSON the tasks too.
+func (in *invocation) printBatch(batch api.Batch, err error) error {
+	if err != nil {
+		return err
+	}
+	result := struct {
+		api.Batch
+		api.Tasks
+	}{batch, api.Tasks{Tasks: []task.Task{}}}
+	if in.Bool("json") && len(batch.IDs) > 0 {
+		refs := make([]task.Ref, len(batch.IDs))
+		for i, id := range batch.IDs {
+			refs[i] = task.RefTo(id)
+		}
+		now, err := in.client.Peek(in.ctx, api.WaitRequest{Selection: api.Selection{Tasks: refs}})
+		if err != nil {
+			return fmt.Errorf("the batch was accepted as tasks %s to %s, which cannot be read: %w", refs[0], refs[len(refs)-1], err)
+		}
+		result.Tasks.Tasks = now.Tasks
+	}
+	in.noteNone(len(batch.IDs))
+	return in.print(result, func() string { return idLines(batch.IDs) })
 }
 
-func checkBatchLine(line string) error {
-	backslashes := len(line) - len(strings.TrimRight(line, `\`))
-	switch {
-	case strings.Contains(strings.TrimRight(line, "\r"), "\r"):
-		return task.Errorf(task.Invalid, "it holds a carriage return; save the file with LF or CRLF line ends")
-	case isCommand(line) && backslashes%2 == 1:
-		return task.Errorf(task.Invalid, "it ends in a backslash, but each line is a task of its own; join it with the next")
+// printDryRun shows each command as a shell would run it.
+func (in *invocation) printDryRun(spec task.Spec) error {
+	if err := spec.Validate(); err != nil {
+		return err
 	}
-	return task.CheckArguments("the command", task.Text(line))
-}
-
-// openInput opens a file, or standard input for "-", and names it for messages.
-func openInput(path string) (file *os.File, name string, err error) {
-	if path == "-" {
-		return os.Stdin, "standard input", nil
+	if in.Bool("json") {
+		return in.print(map[string][]task.Definition{"tasks": slices.Collect(spec.Definitions())}, nil)
 	}
-	if file, err = os.Open(path); err != nil {
-		return nil, path, task.Errorf(task.Invalid, "cannot %v; check the path", err)
+	out := bufio.NewWriter(os.Stdout)
+	for d := range spec.Definitions() {
+		line := d.CommandLine()
+		if len(d.Params) > 0 {
+			line = d.Params.String() + " " + task.Quote(task.Convert[string](d.Argv)...)
+		}
+		_, _ = fmt.Fprintln(out, format.Printable(line)) // Flush reports it
 	}
-	return file, path, nil
+	return out.Flush()
 }

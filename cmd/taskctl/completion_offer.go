@@ -223,7 +223,7 @@ func tasksOffer(tasks []task.Task, current string) offer {
 	found := wordsOffer[string]()
 	named, ids := map[string]bool{"": true}, map[task.State]int{}
 	for _, t := range tasks {
-		about := display.Cut(string(t.State)+": "+format.Printable(task.CommandLine(t.Argv)), aboutWidth)
+		about := display.Cut(string(t.State)+": "+format.Printable(t.CommandLine()), aboutWidth)
 		if name := valueOf(t.Name); !named[name] {
 			named[name] = true
 			found.add(name, about)

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"golang.org/x/term"
 
+	"taskd/internal/display"
 	"taskd/internal/format"
 	"taskd/internal/task"
 )
@@ -58,12 +59,7 @@ func valueOf[T any](pointer *T) (value T) {
 
 func size(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
 
-func count[N int | int64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
+func count[N int | int64](n N, noun string) string { return display.Count(n, noun) }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -19,10 +20,14 @@ func groupVerb() *cli.Command {
 		Subcommands: []*cli.Command{
 			verb{
 				name: "set", arguments: "NAME", least: 1, most: 1,
-				summary:  "make a group, or change its limit",
-				examples: []string{"taskctl group set builds --parallel 2"},
-				flags:    []cli.Flag{textFlag("parallel", "run at most `N` of its tasks at once")},
-				action:   setGroup,
+				summary:  "make a group, or change its limit or slots",
+				examples: []string{"taskctl group set builds --parallel 2", "taskctl group set gpu --slots 0,1,2,3 --slot-env CUDA_VISIBLE_DEVICES"},
+				flags: []cli.Flag{
+					textFlag("parallel", "run at most `N` of its tasks at once"),
+					textFlag("slots", "run one task in each of these `SLOTS`, such as a,b,c or 0..3; it finds its own in $"+task.SlotVariable),
+					textFlag("slot-env", "put the slot in this `VARIABLE` too"),
+				},
+				action: setGroup,
 			}.command(),
 			verb{
 				name:     "list",
@@ -54,14 +59,30 @@ func pauseGroupVerb(name, summary string, paused bool) *cli.Command {
 }
 
 func setGroup(in *invocation) error {
-	parallel := in.integer("parallel", 1, task.MaxParallel)
+	change := task.GroupChange{Parallel: int(in.integer("parallel", 1, task.MaxParallel)), Slots: option(in, "slots", parseSlots)}
+	if in.IsSet("slot-env") {
+		change.SlotEnv = new(in.String("slot-env"))
+	}
 	if in.err != nil {
 		return in.err
 	}
-	if parallel == 0 {
-		return task.Errorf(task.Invalid, "say how many tasks may run at once, as in --parallel 2")
+	if change.Parallel == 0 && valueOf(change.Slots) == "" && (change.Slots != nil || change.SlotEnv == nil) {
+		return task.Errorf(task.Invalid, "say how many tasks may run at once, as in --parallel 2 or --slots 0,1")
 	}
-	return in.printGroup(in.client.SetGroup(in.ctx, in.Args().First(), int(parallel)))
+	return in.printGroup(in.client.SetGroup(in.ctx, in.Args().First(), change))
+}
+
+// parseSlots takes an empty list for no slots.
+func parseSlots(option, text string) (*task.Slots, error) {
+	if text == "" {
+		return new(task.Slots), nil
+	}
+	names, err := task.ParseValues(option, text)
+	if err != nil {
+		return nil, err
+	}
+	slots, err := task.NewSlots(task.Convert[string](names))
+	return &slots, err
 }
 
 func listGroups(in *invocation) error {
@@ -95,6 +116,10 @@ func groupTable(groups ...task.Group) string {
 			state = "paused"
 		}
 		rows = append(rows, []string{group.Name, strconv.Itoa(group.Parallel), strconv.Itoa(group.Running), strconv.Itoa(group.Queued), state})
+		if group.Slots != "" {
+			rows[0] = append(rows[0][:5], "SLOTS")
+			rows[len(rows)-1] = append(rows[len(rows)-1], strings.TrimPrefix(group.SlotEnv+"="+strings.Join(group.Slots.List(), ","), "="))
+		}
 	}
 	return table(rows)
 }

@@ -8,16 +8,15 @@ import (
 
 func killVerb() *cli.Command {
 	return verb{
-		name: "kill", arguments: "ID...", least: 1, most: anyNumber,
+		name: "kill", arguments: selectorUsage, most: anyNumber,
 		summary:  "end tasks, with all that they started",
 		details:  "Sends SIGTERM, then SIGKILL after the grace, and returns once the tasks have ended.",
-		examples: []string{"taskctl kill web", "taskctl kill web --signal HUP"},
-		flags: []cli.Flag{
+		examples: []string{"taskctl kill web", "taskctl kill web --signal HUP", "taskctl kill --group gpu --state queued"},
+		flags: withSelectors(
 			textFlag("grace", "wait this `DURATION` before SIGKILL (default: 5s)"),
-			textFlag("signal", "send only this `SIGNAL`, and let the task decide"),
-		},
+			textFlag("signal", "send only this `SIGNAL`, and let the task decide")),
 		action: func(in *invocation) error {
-			query := api.KillRequest{Selection: api.Selection{Tasks: in.refs()}, Grace: in.optionalDuration("grace"), Signal: in.String("signal")}
+			query := api.KillRequest{Selection: in.selection(), Grace: in.optionalDuration("grace"), Signal: in.String("signal")}
 			if in.err != nil {
 				return in.err
 			}
@@ -30,5 +29,6 @@ func (in *invocation) printChanged(changed api.Tasks, err error) error {
 	if err != nil {
 		return err
 	}
+	in.noteNone(len(changed.Tasks))
 	return in.print(changed, func() string { return outcomes(changed.Tasks) })
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"strconv"
 	"strings"
@@ -17,19 +18,19 @@ func listVerb() *cli.Command {
 	return verb{
 		name:     "list",
 		summary:  "list tasks, newest first",
-		examples: []string{"taskctl list --state running,queued"},
-		flags: []cli.Flag{
-			listFlag("state", "only tasks in this `STATE`; repeatable"),
-			textFlag("group", "only tasks of this `GROUP`"),
+		examples: []string{"taskctl list --state running,queued", "taskctl list --group gpu --order queue"},
+		flags: withSelectors(
+			textFlag("order", "list in this `ORDER`: newest, or queue for the unfinished tasks as they will start"),
 			textFlag("limit", "show at most `N` tasks (default: 50)"),
 			textFlag("before", "only tasks older than task `ID`"),
-		},
+			switchFlag("hooks", "list the tasks of hooks too")),
 		action: list,
 	}.command()
 }
 
 func list(in *invocation) error {
-	query := api.ListQuery{States: in.StringSlice("state"), Group: in.String("group"), Limit: int(in.integer("limit", 1, api.MaxListLimit))}
+	query := api.ListQuery{Selector: in.selector(), Order: option(in, "order", api.ParseOrder), Limit: int(in.integer("limit", 1, api.MaxListLimit))}
+	query.Hooks = in.Bool("hooks")
 	if in.err != nil {
 		return in.err
 	}
@@ -45,8 +46,10 @@ func list(in *invocation) error {
 		return err
 	}
 	err = in.print(page, func() string { return taskTable(page.Tasks) })
-	if page.Next != nil && !in.Bool("json") {
+	if page.Next != nil && (!in.Bool("json") || !in.IsSet("limit")) {
 		notef("%d of %d tasks; add --before %d for the next", len(page.Tasks), page.Total, *page.Next)
+	} else if query.Order == api.OrderQueue && len(page.Tasks) == cmp.Or(query.Limit, api.DefaultListLimit) && page.Total > int64(len(page.Tasks)) {
+		notef("%d of %d tasks; add --limit %[2]d for all", len(page.Tasks), page.Total)
 	}
 	return err
 }
@@ -58,6 +61,9 @@ var listColumns = []display.Column{
 	{Title: "TOOK", Right: true, Spare: 2},
 	{Title: "GROUP", Least: 8, Spare: 4},
 	{Title: "NAME", Least: 10, Spare: 1},
+	{Title: "MACHINE", Least: 8, Spare: 4, Rare: true},
+	{Title: "SLOT", Least: 4, Spare: 4, Rare: true},
+	{Title: "PARAMS", Least: 24, Rare: true},
 	{Title: "COMMAND", Least: 24},
 	{Title: "NOTE", Least: 20, Spare: 5},
 }
@@ -65,7 +71,8 @@ var listColumns = []display.Column{
 // taskTable fits a terminal, and cuts nothing for a pipe.
 func taskTable(tasks []task.Task) string {
 	list, now := display.Table{Columns: listColumns}, time.Now()
-	for _, t := range tasks {
+	params := display.Differences(tasks)
+	for i, t := range tasks {
 		list.Rows = append(list.Rows, []display.Cell{
 			{Text: strconv.FormatInt(t.ID, 10)},
 			{Text: display.State(t), Style: display.StateStyle(t.State)},
@@ -73,7 +80,10 @@ func taskTable(tasks []task.Task) string {
 			{Text: display.Took(t, now)},
 			{Text: valueOf(t.Group)},
 			{Text: valueOf(t.Name), Style: display.Bold},
-			{Text: task.CommandLine(t.Argv)},
+			{Text: valueOf(t.Machine)},
+			{Text: valueOf(t.Slot)},
+			{Text: params[i]},
+			{Text: t.CommandLine()},
 			{Text: valueOf(t.Reason), Style: display.Faint},
 		})
 	}

@@ -3,12 +3,10 @@ package main
 import (
 	"cmp"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
-	"taskd/internal/format"
 	"taskd/internal/task"
 )
 
@@ -25,16 +23,11 @@ func switchFlag(name, usage string, aliases ...string) cli.Flag {
 	return &cli.BoolFlag{Name: name, Usage: usage, Aliases: aliases, DisableDefaultText: true}
 }
 
-func limitFlags() []cli.Flag {
-	return []cli.Flag{
-		textFlag("max-chars", "show at most `N` characters (default: $"+task.CharLimitVariable+", or 32000)"),
-		textFlag("max-lines", "show at most `N` lines, 1 to 10000"),
-	}
-}
+func limitFlags() []cli.Flag { return flagsOf(declared("max_chars", "max_lines")...) }
 
-func budgetFlags() []cli.Flag {
-	return append([]cli.Flag{textFlag("view", "show this `VIEW`: "+strings.Join(format.Names(), ", "))}, limitFlags()...)
-}
+func budgetFlags() []cli.Flag { return flagsOf(task.ViewOptions()...) }
+
+func encodingFlag() cli.Flag { return flagsOf(declared("encoding")...)[0] }
 
 // option parses the named option, or gives the zero value where it is absent.
 func option[T any](in *invocation, name string, parse func(option, text string) (T, error)) (value T) {
@@ -71,11 +64,12 @@ func (in *invocation) exclude(name string, others ...string) {
 
 // budgetOptions is the budget as the options alone give it.
 func (in *invocation) budgetOptions() task.Budget {
-	return task.Budget{
-		View:     option(in, "view", task.ParseView),
-		MaxChars: option(in, "max-chars", task.ParseChars),
-		MaxLines: option(in, "max-lines", task.ParseLines),
+	var spec task.Spec
+	in.read(&spec, task.ViewOptions()...)
+	if warning := task.CapWarning("--max-chars ", in.String("max-chars")); warning != "" {
+		notef("%s", warning)
 	}
+	return spec.Budget
 }
 
 // budget is the budget of this call: the options, then the environment.

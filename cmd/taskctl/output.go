@@ -17,7 +17,7 @@ func outputVerb() *cli.Command {
 		summary:  "print a view of a task's output",
 		details:  "To poll, pass each answer's cursor to the next call.",
 		examples: []string{"taskctl output last --view auto", "taskctl output 7 --cursor 5120 --wait 30s --json", "taskctl output 7 --lines 120:180"},
-		flags: append(budgetFlags(),
+		flags: append(budgetFlags(), baselineFlag(), encodingFlag(),
 			textFlag("cursor", "show only what came after `CURSOR`"),
 			textFlag("wait", "wait up to this `DURATION` for something new, or for the task's end"),
 			textFlag("lines", "show the lines `A:B`, counted from 1"),
@@ -33,7 +33,10 @@ func output(in *invocation) error {
 	if in.Bool("raw") || in.Bool("follow") {
 		return streamOutput(in, query)
 	}
-	query.Budget = in.budget()
+	query.Budget, query.Encoding = in.budget(), option(in, "encoding", task.ParseEncoding)
+	if in.err == nil {
+		query.Baseline, in.err = in.baseline()
+	}
 	if in.err != nil {
 		return in.err
 	}
@@ -55,27 +58,18 @@ func output(in *invocation) error {
 func printCursor(cursor int64) { fmt.Fprintln(os.Stderr, "cursor:", cursor) }
 
 func streamOutput(in *invocation, query api.OutputQuery) error {
-	in.exclude("raw", "json", "lines")
-	in.exclude("follow", "json", "lines")
+	in.exclude("raw", "json", "lines", "encoding", "baseline")
+	in.exclude("follow", "json", "lines", "encoding", "baseline")
 	if in.err != nil {
 		return in.err
 	}
 	if slices.ContainsFunc([]string{"view", "max-chars", "max-lines"}, in.IsSet) {
 		notef("--raw and --follow give every byte, so a view or limit has no effect")
 	}
-	ref := in.ref()
-	if query.Wait > 0 {
-		query.Budget = task.Budget{View: "tail", MaxChars: 1}
-		view, err := in.client.Output(in.ctx, ref, query)
-		if err != nil {
-			return err
-		}
-		ref = task.RefTo(view.Task.ID)
-	}
-	stream := &api.Stream{To: os.Stdout, Cursor: query.Cursor, Follow: in.Bool("follow"), OnGap: func(size int64) {
+	stream := &api.Stream{To: os.Stdout, Cursor: query.Cursor, Follow: in.Bool("follow"), Wait: query.Wait, OnGap: func(size int64) {
 		notef("%d bytes are missing here: they were dropped or removed", size)
 	}}
-	err := in.client.Stream(in.ctx, ref, stream)
+	err := in.client.Stream(in.ctx, in.ref(), stream)
 	if in.IsSet("cursor") && err == nil {
 		printCursor(stream.Cursor)
 	}

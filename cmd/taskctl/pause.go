@@ -2,8 +2,6 @@ package main
 
 import (
 	"github.com/urfave/cli/v2"
-
-	"taskd/internal/task"
 )
 
 func pauseVerb() *cli.Command {
@@ -16,18 +14,22 @@ func resumeVerb() *cli.Command {
 
 func pauseOrResume(name, summary string, paused bool) *cli.Command {
 	return verb{
-		name: name, arguments: "ID...", most: anyNumber,
+		name: name, arguments: selectorUsage, most: anyNumber,
 		summary:  summary,
+		details:  "--group alone acts on the group itself: its running tasks, and its queue with all that joins it later.",
 		examples: []string{"taskctl " + name + " 7", "taskctl " + name + " --group batch"},
-		flags:    []cli.Flag{textFlag("group", name+" this `GROUP`: its queue and its running tasks")},
+		flags:    withSelectors(),
 		action: func(in *invocation) error {
-			if in.IsSet("group") == in.Args().Present() {
-				return task.Errorf(task.Invalid, "name either the tasks to %s, or a group with --group", name)
+			selection := in.selection()
+			if in.err != nil {
+				return in.err
 			}
-			if in.IsSet("group") {
-				return in.printGroup(in.client.SetGroupPaused(in.ctx, in.String("group"), paused))
+			others := selection
+			others.Group = ""
+			if others.Empty() {
+				return in.printGroup(in.client.SetGroupPaused(in.ctx, selection.Group, paused))
 			}
-			return in.printChanged(in.client.SetPaused(in.ctx, in.refs(), paused))
+			return in.printChanged(in.client.SetPaused(in.ctx, selection, paused))
 		},
 	}.command()
 }

@@ -78,7 +78,11 @@ func waitWithProgress(ctx context.Context, client *api.Client, query api.WaitReq
 	if err != nil || now.Reason != api.TimedOut {
 		return now, err
 	}
-	query.Tasks, query.All = api.RefsOf(now.Tasks), false
+	justOne := len(now.Tasks) == 1 && len(query.Tasks) == 1
+	query.Selection, query.All = api.Selection{Tasks: api.RefsOf(now.Tasks)}, false
+	if justOne {
+		return client.Wait(ctx, query)
+	}
 	drawing, stop := context.WithCancel(ctx)
 	erased := make(chan struct{})
 	go func() {

@@ -3,17 +3,35 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
+	"taskd/internal/api"
 	"taskd/internal/lifecycle/proc"
+	"taskd/internal/task"
 )
 
 func retryVerb() *cli.Command {
 	return verb{
-		name: "retry", arguments: "ID", least: 1, most: 1,
-		summary:  "submit a finished task's command again, and print the new id",
-		details:  "The new task has the old one's folder and options, except --after and --key, and your present environment.",
-		examples: []string{"taskctl retry last"},
-		action: func(in *invocation) error {
-			return in.printSubmitted(in.client.Retry(in.ctx, in.ref(), proc.CallerEnvironment()))
-		},
+		name: "retry", arguments: selectorUsage, most: anyNumber,
+		summary:  "submit finished tasks again, and print the new ids",
+		details:  "A new task has the old one's folder and options, except --after, --key and its start time, and your present environment.",
+		examples: []string{"taskctl retry last", "taskctl retry sweep --state failed --timeout 2h"},
+		flags: withSelectors(append(flagsOf(declared("timeout", "memory")...), envFlag(),
+			switchFlag("dependants", "also bring back what was skipped because of them"))...),
+		action: retry,
 	}.command()
+}
+
+func retry(in *invocation) error {
+	changes := task.Spec{Environment: proc.CallerEnvironment()}
+	in.read(&changes, declared("timeout", "memory")...)
+	in.readEnv(&changes)
+	query := api.RetryRequest{Selection: in.selection(), Rerun: task.Rerun{
+		Environment: changes.Environment, EnvNames: changes.EnvNames, Timeout: changes.Timeout, Memory: changes.Memory, Dependants: in.Bool("dependants"),
+	}}
+	switch {
+	case in.err != nil:
+		return in.err
+	case len(query.Tasks) == 1 && !query.Narrows() && !query.Dependants:
+		return in.printSubmitted(in.client.Retry(in.ctx, in.ref(), query.Rerun))
+	}
+	return in.printBatch(in.client.RetryAll(in.ctx, query))
 }

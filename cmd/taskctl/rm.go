@@ -10,12 +10,15 @@ import (
 
 func rmVerb() *cli.Command {
 	return verb{
-		name: "rm", arguments: "ID...", least: 1, most: anyNumber,
+		name: "rm", arguments: selectorUsage, most: anyNumber,
 		summary:  "remove tasks and their output",
-		examples: []string{"taskctl rm 7 8"},
-		flags:    []cli.Flag{switchFlag("force", "kill those that are unfinished first", "f")},
+		examples: []string{"taskctl rm 7 8", "taskctl rm --name sweep"},
+		flags:    withSelectors(switchFlag("force", "kill those that are unfinished first", "f")),
 		action: func(in *invocation) error {
-			query := api.RemoveRequest{Selection: api.Selection{Tasks: in.refs()}, Force: in.Bool("force")}
+			query := api.RemoveRequest{Selection: in.selection(), Force: in.Bool("force")}
+			if in.err != nil {
+				return in.err
+			}
 			return in.printRemoved(in.client.Remove(in.ctx, query))
 		},
 	}.command()

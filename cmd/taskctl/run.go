@@ -13,7 +13,7 @@ func runVerb() *cli.Command {
 		summary:  "run a command, print a view of its output, and exit as it did",
 		details:  "Ctrl-C leaves the task running. With --stdin or --pty, a pipe or file on standard input is passed on.",
 		examples: []string{"taskctl run -- go test ./...", "taskctl run --view auto --timeout 10m -c 'make && make check'"},
-		flags:    specFlags(),
+		flags:    append(specFlags(), baselineFlag()),
 		action:   run,
 	}.command()
 }
@@ -21,6 +21,10 @@ func runVerb() *cli.Command {
 func run(in *invocation) error {
 	budget := in.budget()
 	spec, err := in.spec()
+	if err != nil {
+		return err
+	}
+	baseline, err := in.baseline()
 	if err != nil {
 		return err
 	}
@@ -39,7 +43,7 @@ func run(in *invocation) error {
 	if passesInput {
 		go passInputOn(ctx, in.client, ref)
 	}
-	output, err := in.client.Output(ctx, ref, api.OutputQuery{Budget: budget, UntilEnd: true})
+	output, err := in.client.Output(ctx, ref, api.OutputQuery{Budget: budget, UntilEnd: true, Baseline: baseline})
 	if err != nil && ctx.Err() != nil {
 		return leftRunning(ref)
 	} else if err != nil {

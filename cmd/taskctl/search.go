@@ -4,6 +4,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"taskd/internal/api"
+	"taskd/internal/task"
 )
 
 const exitNoMatch exitStatus = 1
@@ -14,7 +15,7 @@ func searchVerb() *cli.Command {
 		summary:  "print the lines of a task's output that match",
 		details:  "REGEX is in RE2 syntax; put -- before one that starts with a hyphen. Exits 1 if nothing matches.",
 		examples: []string{"taskctl search last -i -C 2 'error|panic'"},
-		flags: append(limitFlags(),
+		flags: append(limitFlags(), encodingFlag(),
 			textFlag("context", "show `N` lines before and after each match", "C"),
 			switchFlag("ignore-case", "match either letter case", "i")),
 		action: search,
@@ -27,6 +28,7 @@ func search(in *invocation) error {
 		Pattern:    in.Args().Get(1),
 		IgnoreCase: in.Bool("ignore-case"),
 		Context:    int(in.integer("context", 0, api.MaxSearchContext)),
+		Encoding:   option(in, "encoding", task.ParseEncoding),
 		MaxChars:   budget.MaxChars,
 		MaxLines:   budget.MaxLines,
 	}

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -15,66 +17,37 @@ import (
 const commandUsage = "-- CMD [ARG...]"
 
 func specFlags() []cli.Flag {
-	return append([]cli.Flag{
-		textFlag("c", "run `TEXT` with /bin/sh, instead of CMD"),
+	return slices.Concat([]cli.Flag{
+		textFlag("c", "run `TEXT` with a shell, instead of CMD"),
 		textFlag("cwd", "run in `FOLDER` (default: this one)"),
-		listFlag("env", "set the variable `NAME=VALUE`; repeatable"),
-		textFlag("name", "give the task a `NAME` to use in place of its id"),
-		textFlag("timeout", "end the task after this `DURATION`, such as 30s"),
-		textFlag("key", "return the task that has this `KEY` instead of making another"),
-		textFlag("group", "queue the task in `GROUP`"),
-		textFlag("priority", "start before queued tasks whose priority is below `N` (default: 0)"),
-		listFlag("after", "start once task `ID` has succeeded; repeatable"),
-		textFlag("retries", "run again up to `N` times after a failure or timeout"),
-		switchFlag("stdin", "give the task an input that send writes to"),
-		switchFlag("pty", "give the task a terminal that send types into"),
-	}, budgetFlags()...)
+		envFlag(),
+	}, flagsOf(task.Options()...), budgetFlags())
 }
+
+func envFlag() cli.Flag { return listFlag("env", "set the variable `NAME=VALUE`; repeatable") }
 
 // spec describes the task as the caller would have run it. Its budget is left open.
 func (in *invocation) spec() (task.Spec, error) {
-	spec := task.Spec{
-		Argv:        task.Convert[task.Text](in.Args().Slice()),
-		Command:     task.Text(in.String("c")),
-		Environment: proc.CallerEnvironment(),
-		Name:        in.String("name"),
-		Key:         in.String("key"),
-		Group:       in.String("group"),
-		Timeout:     option(in, "timeout", parseTimeout),
-		Priority:    int(in.integer("priority", -task.MaxPriority, task.MaxPriority)),
-		After:       task.Convert[task.Ref](in.StringSlice("after")),
-		Retries:     int(in.integer("retries", 0, task.MaxRetries)),
-	}
-	if in.Bool("pty") {
-		spec.Input = task.Terminal
-	} else if in.Bool("stdin") {
-		spec.Input = task.Pipe
-	}
-	if in.err != nil {
-		return spec, in.err
-	}
-	if err := in.checkOneCommand(); err != nil {
+	spec := task.Spec{Command: task.Text(in.String("c")), Environment: proc.CallerEnvironment()}
+	spec.Argv = task.Convert[task.Text](in.Args().Slice())
+	in.read(&spec, task.Options()...)
+	in.exclude("at", "delay")
+	if err := cmp.Or(in.err, in.checkStrayWord(), in.checkOneCommand(), in.setFolder(&spec)); err != nil {
 		return spec, err
 	}
-	if err := in.setFolder(&spec); err != nil {
-		return spec, err
-	}
-	for _, assignment := range in.StringSlice("env") {
-		name, value, found := strings.Cut(assignment, "=")
-		if !found || name == "" {
-			return spec, task.Errorf(task.Invalid, "--env takes NAME=VALUE, got %q", name)
-		}
-		spec.Env = task.SetVariable(spec.Env, name, value)
-	}
-	return spec, nil
+	in.readEnv(&spec)
+	return spec, in.err
 }
 
-func parseTimeout(option, text string) (task.Duration, error) {
-	timeout, err := task.ParseDuration(option, text)
-	if err == nil && timeout == 0 {
-		return 0, task.Errorf(task.Invalid, "%s must be longer than %s; leave it out for no limit", option, text)
+func (in *invocation) readEnv(spec *task.Spec) {
+	for _, assignment := range in.StringSlice("env") {
+		name, value, found := strings.Cut(assignment, "=")
+		if in.err == nil && (!found || name == "") {
+			in.err = task.Errorf(task.Invalid, "--env takes NAME=VALUE, got %q", name)
+		}
+		spec.Env = task.SetVariable(spec.Env, name, value)
+		spec.AddEnvNames(name)
 	}
-	return timeout, err
 }
 
 func (in *invocation) checkOneCommand() error {

@@ -12,28 +12,27 @@ import (
 
 func waitVerb() *cli.Command {
 	return verb{
-		name: "wait", arguments: "ID...", most: anyNumber,
+		name: "wait", arguments: selectorUsage, most: anyNumber,
 		summary: "wait for tasks to end, or for the output of one to match",
 		details: "Exits as the lowest unsuccessful id did, or 75 when --timeout gives up.\n" +
 			"With --until it exits 0 on a match, and 1 if the task ends first.",
 		examples: []string{"taskctl wait 7 8", "taskctl wait web --until 'listening on' --timeout 30s"},
-		flags: []cli.Flag{
+		flags: withSelectors(
 			switchFlag("all", "wait for every task that is unfinished now"),
 			textFlag("timeout", "give up after this `DURATION`; the tasks go on"),
 			textFlag("until", "return once a line of the output matches `REGEX`"),
-			textFlag("cursor", "with --until, search only what came after `CURSOR`"),
-		},
+			textFlag("cursor", "with --until, search only what came after `CURSOR`")),
 		action: wait,
 	}.command()
 }
 
 func wait(in *invocation) error {
-	query := api.WaitRequest{Selection: api.Selection{Tasks: in.refs()}, All: in.Bool("all"), Timeout: in.optionalDuration("timeout"), Until: in.String("until")}
+	query := api.WaitRequest{Selection: api.Selection{Tasks: in.refs(), Selector: in.selector()}, All: in.Bool("all"), Timeout: in.optionalDuration("timeout"), Until: in.String("until")}
 	query.Cursor = in.integer("cursor", 0, task.Unbounded)
 	switch {
 	case in.err != nil:
 		return in.err
-	case len(query.Tasks) == 0 && !query.All:
+	case query.Empty() && !query.All:
 		return task.Errorf(task.Invalid, "name the tasks to wait for, or pass --all")
 	case in.IsSet("until") && query.Until == "":
 		return task.Errorf(task.Invalid, "--until is empty; give a regular expression")
@@ -45,7 +44,7 @@ func wait(in *invocation) error {
 	}
 	var waited api.Waited
 	var err error
-	if many := query.All || len(query.Tasks) > 1; many && query.Until == "" && !in.Bool("json") && takesEscapes(os.Stderr) {
+	if query.Until == "" && !in.Bool("json") && takesEscapes(os.Stderr) {
 		waited, err = waitWithProgress(ctx, in.client, query)
 	} else {
 		waited, err = in.client.Wait(ctx, query)

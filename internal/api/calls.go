@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"taskd/internal/task"
@@ -38,13 +39,28 @@ func NewRequestID() string { return fmt.Sprintf("%x-%x", time.Now().UnixMicro(),
 // Submit stores one task. However often it has to be sent, it makes one.
 func (c *Client) Submit(ctx context.Context, spec task.Spec) (task.Task, error) {
 	spec.RequestID = NewRequestID()
-	return call[task.Task](ctx, c, post("/v1/tasks", spec))
+	t, err := call[task.Task](ctx, c, post("/v1/tasks", spec))
+	if lacksEnvNames(err) {
+		spec.EnvNames = nil
+		return call[task.Task](ctx, c, post("/v1/tasks", spec))
+	}
+	return t, err
 }
 
-// SubmitBatch stores a task for each of the spec's commands, all or none.
+// lacksEnvNames tells a daemon from before an upgrade, which should still take what it took.
+func lacksEnvNames(err error) bool {
+	return task.Invalid.Is(err) && strings.HasPrefix(err.Error(), `unknown field "env_names"`)
+}
+
+// SubmitBatch stores a task for each of the spec's commands or combinations, all or none.
 func (c *Client) SubmitBatch(ctx context.Context, spec task.Spec) (Batch, error) {
 	spec.RequestID = NewRequestID()
-	return call[Batch](ctx, c, post("/v1/batch", spec))
+	batch, err := call[Batch](ctx, c, post("/v1/batch", spec))
+	if lacksEnvNames(err) {
+		spec.EnvNames = nil
+		return call[Batch](ctx, c, post("/v1/batch", spec))
+	}
+	return batch, err
 }
 
 // Run submits a task and returns its view once it has ended, or after wait unless
@@ -61,14 +77,35 @@ func (c *Client) Run(ctx context.Context, spec task.Spec, defaultMaxLines task.L
 }
 
 // Retry submits a finished task's command again.
-func (c *Client) Retry(ctx context.Context, ref task.Ref, environment task.Environment) (task.Task, error) {
-	return call[task.Task](ctx, c, post(taskPath(ref, "/retry"), RetryRequest{environment, NewRequestID()}))
+func (c *Client) Retry(ctx context.Context, ref task.Ref, rerun task.Rerun) (task.Task, error) {
+	rerun.RequestID = NewRequestID()
+	return call[task.Task](ctx, c, post(taskPath(ref, "/retry"), rerun))
+}
+
+// RetryAll submits the commands of finished tasks again, all or none.
+func (c *Client) RetryAll(ctx context.Context, q RetryRequest) (Batch, error) {
+	q.RequestID = NewRequestID()
+	return call[Batch](ctx, c, post("/v1/retry", q))
+}
+
+// Move changes the priority or the group of waiting tasks.
+func (c *Client) Move(ctx context.Context, q MoveRequest) (Tasks, error) {
+	r := post("/v1/move", q)
+	r.unrepeatable = !onlyIDs(q.Selection)
+	return call[Tasks](ctx, c, r)
+}
+
+// Summary says how the tasks are going, and why those that failed did. An empty selection is all.
+func (c *Client) Summary(ctx context.Context, selection Selection, maxChars task.Chars) (Summary, error) {
+	query := parameters{}.selector(selection.Selector).number("max_chars", int64(maxChars))
+	query["task"] = task.Convert[string](selection.Tasks)
+	return call[Summary](ctx, c, get("/v1/summary", query))
 }
 
 // Import stores text as the output of a task that never ran.
 func (c *Client) Import(ctx context.Context, origin Origin, text io.Reader) (task.Task, error) {
 	r := once(post("/v1/import", text))
-	r.query = parameters{}.text("name", origin.Name).text("command", origin.Command).text("cwd", origin.Cwd)
+	r.query = parameters{}.text("name", origin.Name).text("command", origin.Command).text("cwd", origin.Cwd).text("encoding", origin.Encoding)
 	if origin.ExitCode != nil {
 		r.query.text("exit_code", strconv.Itoa(*origin.ExitCode))
 	}
@@ -82,7 +119,7 @@ func (c *Client) Status(ctx context.Context, ref task.Ref) (task.Task, error) {
 
 // List returns a page of tasks.
 func (c *Client) List(ctx context.Context, q ListQuery) (Page, error) {
-	query := parameters{}.text("state", q.States...).text("group", q.Group).number("limit", int64(q.Limit)).number("before", q.Before)
+	query := parameters{}.selector(q.Selector).text("order", q.Order).number("limit", int64(q.Limit)).number("before", q.Before)
 	return call[Page](ctx, c, get("/v1/tasks", query))
 }
 
@@ -99,7 +136,8 @@ func (c *Client) Pin(ctx context.Context, ref task.Ref) (task.Ref, error) {
 // Output returns a view.
 func (c *Client) Output(ctx context.Context, ref task.Ref, q OutputQuery) (output Output, err error) {
 	query := parameters{}.budget(q.Budget).number("default_max_lines", int64(q.DefaultMaxLines)).
-		number("cursor", q.Cursor).text("lines", q.Lines).text("set", q.Set...)
+		number("cursor", q.Cursor).text("lines", q.Lines).text("set", q.Set...).
+		text("baseline", string(q.Baseline.Ref)).text("baseline_file", q.Baseline.File).text("encoding", q.Encoding)
 	if q.UntilEnd {
 		query.text("until", "end")
 	}
@@ -120,21 +158,21 @@ func (c *Client) Output(ctx context.Context, ref task.Ref, q OutputQuery) (outpu
 // Search returns the lines of a task's output that match.
 func (c *Client) Search(ctx context.Context, ref task.Ref, q SearchQuery) (Found, error) {
 	query := parameters{"pattern": {q.Pattern}}.flag("ignore_case", q.IgnoreCase).number("context", int64(q.Context)).
-		text("lines", q.Lines).budget(task.Budget{MaxChars: q.MaxChars, MaxLines: q.MaxLines})
+		text("lines", q.Lines).text("encoding", q.Encoding).budget(task.Budget{MaxChars: q.MaxChars, MaxLines: q.MaxLines})
 	return call[Found](ctx, c, get(taskPath(ref, "/search"), query))
 }
 
 // Kill ends or signals tasks.
 func (c *Client) Kill(ctx context.Context, q KillRequest) (Tasks, error) {
 	r := throughKeeper(post("/v1/kill", q))
-	r.unrepeatable = q.Signal != "" || !allIDs(q.Tasks)
+	r.unrepeatable = q.Signal != "" || !onlyIDs(q.Selection)
 	return call[Tasks](ctx, c, r)
 }
 
 // SetPaused stops or continues tasks.
-func (c *Client) SetPaused(ctx context.Context, refs []task.Ref, paused bool) (Tasks, error) {
-	r := throughKeeper(post("/v1/"+pauseVerb(paused), Selection{refs}))
-	r.unrepeatable = !allIDs(refs)
+func (c *Client) SetPaused(ctx context.Context, selection Selection, paused bool) (Tasks, error) {
+	r := throughKeeper(post("/v1/"+pauseVerb(paused), selection))
+	r.unrepeatable = !onlyIDs(selection)
 	return call[Tasks](ctx, c, r)
 }
 
@@ -168,9 +206,9 @@ func (c *Client) Groups(ctx context.Context) (Groups, error) {
 	return call[Groups](ctx, c, get("/v1/groups", nil))
 }
 
-// SetGroup makes a group or changes its limit.
-func (c *Client) SetGroup(ctx context.Context, name string, parallel int) (task.Group, error) {
-	return call[task.Group](ctx, c, request{method: http.MethodPut, path: "/v1/groups/" + segment(name), body: GroupRequest{parallel}})
+// SetGroup makes a group or changes it.
+func (c *Client) SetGroup(ctx context.Context, name string, change task.GroupChange) (task.Group, error) {
+	return call[task.Group](ctx, c, request{method: http.MethodPut, path: "/v1/groups/" + segment(name), body: change})
 }
 
 // RemoveGroup removes a group.

@@ -95,10 +95,10 @@ func TestWhatCouldTakeEffectTwiceIsSentOnce(t *testing.T) {
 			return send(c.Import(ctx, Origin{}, strings.NewReader("a")))
 		},
 		"signal": func(ctx context.Context, c *Client) error {
-			return send(c.Kill(ctx, KillRequest{Selection: Selection{[]task.Ref{"1"}}, Signal: "INT"}))
+			return send(c.Kill(ctx, KillRequest{Selection: Selection{Tasks: []task.Ref{"1"}}, Signal: "INT"}))
 		},
 		"kill by name": func(ctx context.Context, c *Client) error {
-			return send(c.Kill(ctx, KillRequest{Selection: Selection{[]task.Ref{task.Last}}}))
+			return send(c.Kill(ctx, KillRequest{Selection: Selection{Tasks: []task.Ref{task.Last}}}))
 		},
 	} {
 		client, deliveries := scriptedDaemon(t, dies, answers(`{}`))

@@ -166,4 +166,3 @@ func isAbsent(err error) bool {
 	// A daemon that dies resets the connections that it had not yet accepted.
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.ENOTCONN)
 }
-

@@ -20,6 +20,14 @@ type OutputQuery struct {
 	Wait     time.Duration
 	UntilEnd bool
 	Set      []string // condense.KEY=VALUE
+	Baseline Baseline
+	Encoding string // in place of the task's own
+}
+
+// Baseline overrides what a view is compared with. At most one field is set.
+type Baseline struct {
+	Ref  task.Ref // or task.NoBaseline
+	File string   // an absolute path
 }
 
 // SearchQuery asks for the lines that match.
@@ -30,19 +38,36 @@ type SearchQuery struct {
 	Lines      string // A:B
 	MaxChars   task.Chars
 	MaxLines   task.Lines
+	Encoding   string
 }
 
 // ListQuery asks for a page of tasks.
 type ListQuery struct {
-	States []string
-	Group  string
+	task.Selector
+	Order  string // empty for the newest first
 	Limit  int
 	Before int64
+}
+
+// The orders of a list.
+const (
+	OrderNewest = "newest"
+	OrderQueue  = "queue" // the unfinished tasks, as they will start
+)
+
+// ParseOrder reads the order of a list.
+func ParseOrder(option, text string) (string, error) {
+	order := strings.ToLower(text)
+	if order != OrderNewest && order != OrderQueue {
+		return "", task.Errorf(task.Invalid, "%s must be %s or %s, got %.60q", option, OrderNewest, OrderQueue, text)
+	}
+	return order, nil
 }
 
 // Origin says where imported output came from.
 type Origin struct {
 	Name, Command, Cwd string
+	Encoding           string
 	ExitCode           *int
 }
 
@@ -74,6 +99,14 @@ func (p parameters) flag(name string, set bool) parameters {
 
 func (p parameters) budget(b task.Budget) parameters {
 	return p.text("view", b.View).number("max_chars", int64(b.MaxChars)).number("max_lines", int64(b.MaxLines))
+}
+
+func (p parameters) selector(s task.Selector) parameters {
+	if s.Since != 0 {
+		p.text("since", s.Since.String())
+	}
+	return p.text("name", s.Name).text("group", s.Group).text("state", s.States...).text("match", s.Match).
+		text("cwd", string(s.Cwd)).text("project", string(s.Project)).flag("hooks", s.Hooks)
 }
 
 // waiting returns a function that adds what is left of limit, so that a request

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"strconv"
+	"time"
 
 	"taskd/internal/task"
 )
@@ -13,8 +14,9 @@ import (
 // Stream copies a task's stored bytes to a writer.
 type Stream struct {
 	To     io.Writer
-	Cursor int64 // where to start; it moves on with each byte written
-	Follow bool  // go on until the task has ended
+	Cursor int64         // where to start; it moves on with each byte written
+	Follow bool          // go on until the task has ended
+	Wait   time.Duration // without Follow, how long to wait for the first byte
 	// OnGap is told of bytes that were dropped or removed.
 	OnGap func(size int64)
 
@@ -30,11 +32,18 @@ func (s *Stream) Write(data []byte) (n int, err error) {
 
 // Stream writes each byte once, however often the daemon restarts.
 func (c *Client) Stream(ctx context.Context, ref task.Ref, s *Stream) error {
+	if s.Wait > 0 && !s.Follow {
+		ctx = Within(ctx, s.Wait)
+	}
 	ref, err := c.Pin(ctx, ref)
 	r := get(taskPath(ref, "/raw"), nil)
-	r.needsKeeper = s.Follow
+	r.needsKeeper = s.Follow || s.Wait > 0
+	start, addWait := s.Cursor, waiting(s.Wait)
 	r.prepare = func(r *request) {
 		r.query = parameters{}.flag("contiguous", true).flag("follow", s.Follow).number("cursor", s.Cursor)
+		if s.Cursor == start {
+			addWait(r.query)
+		}
 	}
 	for more := true; more && err == nil; {
 		err = c.deliver(ctx, r, func(response *http.Response) error {

@@ -9,7 +9,7 @@ import (
 )
 
 // Wait returns when the tasks have ended, the output has matched or the time is up.
-// Names and All mean the tasks that they mean at the call, also across a restart.
+// Names, selectors and All mean the tasks that they mean at the call, also across a restart.
 func (c *Client) Wait(ctx context.Context, q WaitRequest) (Waited, error) {
 	r := throughKeeper(post("/v1/wait", &q))
 	if q.Timeout != nil {
@@ -17,12 +17,19 @@ func (c *Client) Wait(ctx context.Context, q WaitRequest) (Waited, error) {
 		left := countdown(time.Duration(*q.Timeout))
 		r.prepare = func(*request) { q.Timeout = new(task.Duration(left())) }
 	}
-	if q.All || !allIDs(q.Tasks) {
+	switch {
+	case q.Until != "" && len(q.Tasks) == 1:
+		ref, err := c.Pin(ctx, q.Tasks[0])
+		if err != nil {
+			return Waited{}, err
+		}
+		q.Tasks = []task.Ref{ref}
+	case q.All || !onlyIDs(q.Selection):
 		now, err := c.Peek(ctx, q)
 		if err != nil || now.Reason != TimedOut {
 			return now, err
 		}
-		q.Tasks, q.All = RefsOf(now.Tasks), false
+		q.Selection, q.All = Selection{Tasks: RefsOf(now.Tasks)}, false
 	}
 	return call[Waited](ctx, c, r)
 }
@@ -36,7 +43,7 @@ func (c *Client) Peek(ctx context.Context, q WaitRequest) (Waited, error) {
 // AwaitStart returns once the task has left the queue.
 func (c *Client) AwaitStart(ctx context.Context, ref task.Ref) error {
 	for {
-		now, err := c.Peek(ctx, WaitRequest{Selection: Selection{[]task.Ref{ref}}})
+		now, err := c.Peek(ctx, WaitRequest{Selection: Selection{Tasks: []task.Ref{ref}}})
 		if err != nil || now.Reason == Ended || now.Tasks[0].Attempt > 0 {
 			return err
 		}
@@ -55,8 +62,9 @@ func RefsOf(tasks []task.Task) []task.Ref {
 	return refs
 }
 
-func allIDs(refs []task.Ref) bool {
-	return !slices.ContainsFunc(refs, func(ref task.Ref) bool {
+// onlyIDs reports whether a selection means the same tasks whenever it is sent.
+func onlyIDs(selection Selection) bool {
+	return !selection.Narrows() && !slices.ContainsFunc(selection.Tasks, func(ref task.Ref) bool {
 		_, isID := ref.ID()
 		return !isID
 	})

@@ -34,7 +34,8 @@ type Failure struct {
 // Output is a view with the task that it was taken from.
 type Output struct {
 	format.View
-	Task *task.Task `json:"task"` // nil for input that condense did not keep
+	Task     *task.Task `json:"task"`     // nil for input that condense did not keep
+	Baseline *int64     `json:"baseline"` // the task that the output was compared with
 }
 
 // Found is the result of a search.
@@ -43,7 +44,7 @@ type Found struct {
 	Task task.Task `json:"task"`
 }
 
-// Page is a part of the list of tasks, newest first.
+// Page is a part of the list of tasks.
 type Page struct {
 	Tasks []task.Task `json:"tasks"`
 	Total int64       `json:"total"`
@@ -56,14 +57,24 @@ type Tasks struct {
 	Tasks []task.Task `json:"tasks"`
 }
 
-// Batch holds the ids of a batch, in the order of its commands.
+// Batch holds the ids of a batch, in the order of its commands or combinations.
 type Batch struct {
 	IDs []int64 `json:"ids"`
 }
 
 // Selection names tasks.
-type Selection struct {
-	Tasks []task.Ref `json:"tasks,omitempty"`
+type Selection = task.Selection
+
+// Summary says how some tasks are going. Content says it in words, within the character limit.
+type Summary struct {
+	task.Summary
+	Content string `json:"content"`
+}
+
+// MoveRequest changes where waiting tasks stand in the queue.
+type MoveRequest struct {
+	Selection
+	task.Move
 }
 
 // WaitRequest waits for tasks to end, or for the output of one to match.
@@ -117,10 +128,10 @@ type Removed struct {
 	DryRun bool    `json:"dry_run"`
 }
 
-// RetryRequest gives the environment for a command that is submitted again.
+// RetryRequest submits finished tasks again.
 type RetryRequest struct {
-	task.Environment
-	RequestID string `json:"request_id,omitempty"`
+	Selection
+	task.Rerun
 }
 
 // SendRequest writes to a task's input.
@@ -128,11 +139,6 @@ type SendRequest struct {
 	Data    task.Text      `json:"data,omitempty"`
 	EOF     bool           `json:"eof,omitempty"`
 	Timeout *task.Duration `json:"timeout,omitempty"`
-}
-
-// GroupRequest makes a group or changes its limit.
-type GroupRequest struct {
-	Parallel int `json:"parallel"`
 }
 
 // Groups lists the groups by name.
@@ -158,6 +164,7 @@ type Info struct {
 	Cgroup     *string              `json:"cgroup"`
 	Trouble    *string              `json:"trouble"` // what keeps the daemon from working fully
 	Tasks      map[task.State]int64 `json:"tasks"`
+	LastID     int64                `json:"last_id"` // the highest id that was given out
 	Goroutines int                  `json:"goroutines"`
 	Ceilings   *task.Ceilings       `json:"ceilings"` // the loosest limits that it can give a task
 }

@@ -18,6 +18,7 @@ type Config struct {
 	Budget           task.Budget
 	Condense         format.Condense
 	Limits           Limits
+	Shell            string // for commands that are given as text
 
 	origins map[string]string // by key, for values that are not the default
 }
@@ -28,12 +29,14 @@ type Limits struct {
 	TaskQuota  int64
 	TotalQuota int64
 	Retention  time.Duration
+	OnEnd      string // the hook
 }
 
 // Default is the config without a file.
 func Default() Config {
 	return Config{
 		EnableTruncation: true,
+		Shell:            task.Shell,
 		Budget:           task.Budget{View: "tail", MaxChars: task.DefaultMaxChars},
 		Condense:         format.DefaultCondense(),
 		Limits:           Limits{MaxRunning: 256, TaskQuota: 1 << 30, TotalQuota: 10 << 30, Retention: 720 * time.Hour},
@@ -92,7 +95,7 @@ func (c *Config) set(key, text string) error {
 		}
 	}
 	if neighbours == nil {
-		return fmt.Errorf("unknown key %s; the tables are output, condense, queue and storage", format.Printable(key))
+		return fmt.Errorf("unknown key %s; the tables are output, condense, run, queue, hooks and storage", format.Printable(key))
 	}
 	return fmt.Errorf("unknown key %s; remove it or use one of %s", format.Printable(key), strings.Join(neighbours, ", "))
 }

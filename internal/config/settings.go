@@ -42,7 +42,9 @@ func (c *Config) settings() []setting {
 		boolean("condense.build.enabled", &c.Condense.Build.Enabled),
 		count("condense.build.head_lines", &c.Condense.Build.HeadLines, 0),
 		count("condense.build.tail_lines", &c.Condense.Build.TailLines, 0),
+		bind("run.shell", &c.Shell, task.ParseShell, nil),
 		count("queue.max_running", &c.Limits.MaxRunning, 1),
+		bind("hooks.on_end", &c.Limits.OnEnd, parseCommand, noneIfZero),
 		size("storage.task_quota", &c.Limits.TaskQuota),
 		size("storage.total_quota", &c.Limits.TotalQuota),
 		period("storage.retention", &c.Limits.Retention),
@@ -63,11 +65,15 @@ func bind[T any](key string, field *T, parse func(key, text string) (T, error), 
 	}
 }
 
-func noneIfZero(n task.Lines) any {
-	if n == 0 {
+func noneIfZero[T comparable](value T) any {
+	if task.OrNil(value) == nil {
 		return nil
 	}
-	return n
+	return value
+}
+
+func parseCommand(key, text string) (string, error) {
+	return strings.TrimSpace(text), task.CheckArguments(key, task.Text(text))
 }
 
 func boolean(key string, field *bool) setting {

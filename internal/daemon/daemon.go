@@ -18,8 +18,10 @@ import (
 	"taskd/internal/api"
 	"taskd/internal/api/server"
 	"taskd/internal/config"
+	"taskd/internal/display"
 	"taskd/internal/lifecycle"
 	"taskd/internal/lifecycle/proc"
+	"taskd/internal/reading"
 	"taskd/internal/storage/home"
 	"taskd/internal/task"
 	"taskd/internal/version"
@@ -66,13 +68,15 @@ func Open(ctx context.Context, asService bool) (*Daemon, error) {
 	cgroup := proc.DelegatedCgroup(asService)
 	_ = proc.EnableMemory(cgroup) // it must precede the first keeper; a task that needs it gets the error
 	d.server.Engine, err = lifecycle.Open(lifecycle.Options{
-		Home: h, Limits: settings.Limits, Generation: generation(asService), Cgroup: cgroup, Log: log,
+		Home: h, Limits: lifecycle.Limits(settings.Limits), Generation: generation(asService), Cgroup: cgroup, Log: log,
+		Describe: display.Reason,
 	})
 	if err != nil {
 		log.Error("cannot start", "error", err)
 		d.hold.listener.Close()
 		return nil, err
 	}
+	d.server.Reader = &reading.Reader{Home: h, Store: d.server.Engine.Store(), Live: d.server.Engine}
 	log.Info("started", "version", version.String(), "pid", os.Getpid(), "service", asService)
 	return d, nil
 }

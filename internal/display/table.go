@@ -33,6 +33,7 @@ type Column struct {
 	Title string
 	Right bool // aligned to the right
 	Least int  // it may be cut down to this width; 0 for never
+	Rare  bool // it has no title in a table without rows
 	Spare int  // where cutting is not enough, columns are left out, the highest first; 0 for never
 }
 
@@ -66,7 +67,7 @@ func (t Table) Lines(width int, styled bool) []string {
 		rows = append(rows, row)
 	}
 	for i, column := range t.Columns {
-		if len(t.Rows) == 0 {
+		if len(t.Rows) == 0 && !column.Rare {
 			widths[i] = len(column.Title)
 		}
 	}

@@ -5,15 +5,15 @@ package lifecycle
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"os"
-	"strconv"
-	"strings"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"taskd/internal/config"
+	"taskd/internal/lifecycle/clock"
 	"taskd/internal/lifecycle/keeper"
 	"taskd/internal/storage"
 	"taskd/internal/storage/home"
@@ -24,18 +24,29 @@ import (
 // Options set up an Engine.
 type Options struct {
 	Home   home.Home
-	Limits config.Limits
+	Limits Limits
 	// Generation and Cgroup are passed on to keepers; see keeper.Options.
 	Generation string
 	Cgroup     string
 	Log        *slog.Logger
+	// Describe words a reason for people.
+	Describe func(task.Reason) string
+}
+
+// Limits are the settings that can change while the engine runs.
+type Limits struct {
+	MaxRunning int
+	TaskQuota  int64
+	TotalQuota int64
+	Retention  time.Duration
+	OnEnd      string // the hook: text for the shell, or empty
 }
 
 // Engine runs the tasks of one home. Its caller holds the daemon's lock.
 type Engine struct {
 	options Options
 	store   *storage.Store
-	limits  atomic.Pointer[config.Limits]
+	limits  atomic.Pointer[Limits]
 	trouble atomic.Pointer[string] // why the loop cannot go on, while it cannot
 	closing atomic.Bool
 	watches watches
@@ -69,8 +80,12 @@ func Open(options Options) (*Engine, error) {
 	e.limits.Store(&options.Limits)
 	e.sweeper.due = make(signal, 1)
 	e.loop = loop{wake: make(signal, 1), done: make(chan struct{}), reports: map[heldBy]keeper.Report{}}
-	e.loop.startsDue = time.AfterFunc(Forever, e.loop.wake.raise)
-	if err := e.recover(); err != nil {
+	e.loop.startsDue = time.AfterFunc(task.Forever, e.loop.wake.raise)
+	e.loop.alarm, err = clock.NewAlarm(e.loop.wake.raise)
+	if err == nil {
+		err = e.recover()
+	}
+	if err != nil {
 		e.stop()
 		store.Close()
 		return nil, err
@@ -85,9 +100,8 @@ func (e *Engine) recover() error {
 	os.RemoveAll(e.options.Home.Imports())
 	if e.store.Fresh {
 		// The files of a database that was moved away must not be overwritten.
-		if id := e.highestOutput(); id > 0 {
-			e.settle(func(s *step) error { return s.StartIDsAfter(id) })
-		}
+		highest := slices.Max(append(e.outputIDs(), 0))
+		e.settle(func(s *step) error { return s.SkipIDs(highest) })
 	}
 	unused, err := e.store.UnusedEnvironments()
 	if err != nil {
@@ -95,16 +109,6 @@ func (e *Engine) recover() error {
 	}
 	e.loop.eraser = newEraser(unused)
 	return e.attachKeepers()
-}
-
-func (e *Engine) highestOutput() (highest int64) {
-	entries, _ := os.ReadDir(e.options.Home.Outputs())
-	for _, entry := range entries {
-		if id, err := strconv.ParseInt(strings.TrimSuffix(entry.Name(), ".output"), 10, 48); err == nil && strings.HasSuffix(entry.Name(), ".output") {
-			highest = max(highest, id)
-		}
-	}
-	return highest
 }
 
 // Close stops the engine. Running tasks go on under their keepers.
@@ -117,11 +121,12 @@ func (e *Engine) Close() {
 	e.workers.Wait()
 	e.post(func(in *inbox) { in.closed = true })
 	<-e.loop.done
+	e.loop.alarm.Close()
 	e.store.Close()
 }
 
 // SetLimits applies a changed config.
-func (e *Engine) SetLimits(limits config.Limits) {
+func (e *Engine) SetLimits(limits Limits) {
 	if *e.limits.Load() != limits {
 		e.limits.Store(&limits)
 		e.sweeper.due.raise()
@@ -129,29 +134,34 @@ func (e *Engine) SetLimits(limits config.Limits) {
 	}
 }
 
-// Summary is the state of the engine as a whole.
-type Summary struct {
+// Store is for reading. Only the engine writes to it.
+func (e *Engine) Store() *storage.Store { return e.store }
+
+// Health is the state of the engine as a whole.
+type Health struct {
 	KeeperPids []int
 	Tasks      map[task.State]int64
 	Cgroup     string
 	Trouble    string
 }
 
-// Summary reports on the engine.
-func (e *Engine) Summary() (Summary, error) {
-	summary := Summary{KeeperPids: []int{}, Tasks: map[task.State]int64{}, Cgroup: e.options.Cgroup, Trouble: e.troubleText()}
+// Health reports on the engine and its keepers.
+func (e *Engine) Health(ctx context.Context) (Health, error) {
+	health := Health{KeeperPids: []int{}, Tasks: map[task.State]int64{}, Cgroup: e.options.Cgroup, Trouble: e.troubleText()}
+	ctx, cancel := context.WithTimeout(ctx, keeperTimeout)
+	defer cancel()
 	for _, client := range e.connected() {
-		summary.KeeperPids = append(summary.KeeperPids, client.Pid)
+		health.KeeperPids = append(health.KeeperPids, client.Pid)
+		if health.Trouble == "" && errors.Is(client.Ping(ctx), context.DeadlineExceeded) {
+			health.Trouble = e.options.Describe(silent(client))
+		}
 	}
 	counts, err := e.store.Counts()
 	for _, count := range counts {
-		summary.Tasks[count.State] += count.Tasks
+		health.Tasks[count.State] += count.Tasks
 	}
-	return summary, err
+	return health, err
 }
-
-// CheckDatabase reads the whole database and reports the first fault.
-func (e *Engine) CheckDatabase() error { return e.store.Check() }
 
 func (e *Engine) troubleText() string {
 	if text := e.trouble.Load(); text != nil {

@@ -1,29 +1,37 @@
 package lifecycle
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
-// eraseDelay lets the tasks of a busy caller share one stored environment and one
-// emptying of the WAL.
-const eraseDelay = 2 * time.Second
+const (
+	// eraseDelay lets the tasks of a busy caller share one stored environment and one
+	// emptying of the WAL.
+	eraseDelay = 2 * time.Second
+	// While a reader holds the WAL, the pauses between tries grow from this to eraseDelay.
+	firstWALRetry = 10 * time.Millisecond
+)
 
 // eraser wipes the environments that no task needs, and with them old events.
 // It belongs to the loop.
 type eraser struct {
 	released map[int64]bool
-	walDirty bool  // the WAL may hold an erased environment
-	dueAt    int64 // 0 while there is nothing to do
+	walDirty bool          // the WAL may hold an erased environment
+	walRetry time.Duration // the pause after the last try, if that failed
+	dueAt    time.Time     // zero while there is nothing to do
 }
 
 // newEraser starts with what the last daemon may have left.
 func newEraser(unused []int64) eraser {
-	r := eraser{released: map[int64]bool{}, walDirty: true, dueAt: time.Now().Add(eraseDelay).UnixNano()}
+	r := eraser{released: map[int64]bool{}, walDirty: true, dueAt: time.Now().Add(eraseDelay)}
 	for _, id := range unused {
 		r.released[id] = true
 	}
 	return r
 }
 
-func (r *eraser) due(s *step) bool { return s.last || r.dueAt != 0 && r.dueAt <= s.now }
+func (r *eraser) due(s *step) bool { return s.last || !r.dueAt.IsZero() && !r.dueAt.After(s.began) }
 
 // erase is the part inside the transaction.
 func (r *eraser) erase(s *step) error {
@@ -42,13 +50,19 @@ func (r *eraser) erase(s *step) error {
 
 // finish is the part after the commit.
 func (r *eraser) finish(s *step) {
-	if r.due(s) {
+	switch {
+	case r.due(s) && r.walDirty && s.engine.store.EmptyWAL() != nil:
 		clear(r.released)
-		r.dueAt = 0
-		r.walDirty = r.walDirty && s.engine.store.EmptyWAL() != nil
+		r.walRetry = min(cmp.Or(2*r.walRetry, firstWALRetry), eraseDelay)
+		r.dueAt = s.began.Add(r.walRetry)
+	case r.due(s):
+		clear(r.released)
+		r.walDirty, r.walRetry, r.dueAt = false, 0, time.Time{}
 	}
-	if r.dueAt == 0 && (len(s.touched) > 0 || r.walDirty) {
-		r.dueAt = s.now + int64(eraseDelay)
+	if r.dueAt.IsZero() && (len(s.touched) > 0 || r.walDirty) {
+		r.dueAt = s.began.Add(eraseDelay)
 	}
-	s.wakeBy(r.dueAt)
+	if !r.dueAt.IsZero() {
+		s.wakeIn = min(cmp.Or(s.wakeIn, eraseDelay), max(time.Until(r.dueAt), 1))
+	}
 }

@@ -1,10 +1,9 @@
 package lifecycle
 
 import (
+	"cmp"
 	"context"
-	"math"
 	"slices"
-	"strconv"
 
 	"taskd/internal/storage"
 	"taskd/internal/task"
@@ -13,15 +12,13 @@ import (
 // Groups returns the groups by name.
 func (e *Engine) Groups() ([]task.Group, error) {
 	groups, err := e.store.Groups()
-	return slices.DeleteFunc(groups, func(g task.Group) bool { return g.Name == "" }), err
+	return slices.DeleteFunc(groups, func(g task.Group) bool { return g.Name == "" || g.Name == task.HookGroup }), err
 }
 
-// SetGroup makes a group or changes its limit. Tasks that run past a lower limit go on.
-func (e *Engine) SetGroup(name string, parallel int) (task.Group, error) {
+// SetGroup makes a group or changes it. Tasks that run past a lower limit, or in a
+// slot that is taken away, go on.
+func (e *Engine) SetGroup(name string, change task.GroupChange) (task.Group, error) {
 	if err := task.CheckGroupName(name); err != nil {
-		return task.Group{}, err
-	}
-	if _, err := task.ParseInt("parallel", strconv.Itoa(parallel), 1, task.MaxParallel); err != nil {
 		return task.Group{}, err
 	}
 	err := e.do(func(s *step) error {
@@ -29,7 +26,11 @@ func (e *Engine) SetGroup(name string, parallel int) (task.Group, error) {
 		if err != nil && !task.NotFound.Is(err) {
 			return err
 		}
-		return s.SaveGroup(task.Group{Name: name, Parallel: parallel, Paused: group.Paused})
+		group.Name = name
+		if group, err = change.Apply(group); err != nil {
+			return err
+		}
+		return s.SaveGroup(group)
 	})
 	if err != nil {
 		return task.Group{}, err
@@ -43,7 +44,7 @@ func (e *Engine) RemoveGroup(name string) (group task.Group, err error) {
 		if group, err = s.Group(name); err != nil {
 			return err
 		}
-		_, unfinished, err := s.IDs(storage.Filter{Group: name, States: task.Unfinished}, 1)
+		_, unfinished, err := s.IDs(storage.InGroup(name, task.Unfinished...), 1)
 		if err != nil {
 			return err
 		}
@@ -58,9 +59,9 @@ func (e *Engine) RemoveGroup(name string) (group task.Group, err error) {
 // SetGroupPaused stops or continues a group's running tasks, and its queue with
 // them. A task that was paused on its own stays so.
 func (e *Engine) SetGroupPaused(ctx context.Context, name string, paused bool) (task.Group, error) {
-	from, reason := task.Paused, ""
+	from, reason := task.Paused, task.Reason{}
 	if paused {
-		from, reason = task.Running, pausedWithGroup
+		from, reason.Code = task.Running, task.PausedWithGroup
 	}
 	var pending pauses
 	err := e.do(func(s *step) error {
@@ -71,22 +72,22 @@ func (e *Engine) SetGroupPaused(ctx context.Context, name string, paused bool) (
 		if err != nil {
 			return err
 		}
-		ids, _, err := s.IDs(storage.Filter{Group: name, States: []task.State{from}}, math.MaxInt32)
+		ids, err := s.Matching(storage.InGroup(name, from))
 		if err != nil {
 			return err
 		}
-		records, err := s.Records(ids)
-		for i := 0; i < len(records) && err == nil; i++ {
-			if paused || records[i].Reason == pausedWithGroup {
-				err = s.setPaused(&records[i], paused, reason, &pending)
-			}
-		}
-		if group.Paused = paused; err != nil {
+		group.Paused = paused
+		if err := s.SaveGroup(group); err != nil {
 			return err
 		}
-		return s.SaveGroup(group)
+		return s.Each(ids, func(r *storage.Record) error {
+			if !paused && r.Reason.V.Code != task.PausedWithGroup {
+				return nil
+			}
+			return s.setPaused(r, paused, reason, &pending)
+		})
 	})
-	if pending.await(ctx); err != nil {
+	if err := cmp.Or(err, pending.await(ctx)); err != nil {
 		return task.Group{}, err
 	}
 	return e.store.Group(name)

@@ -16,6 +16,7 @@ type Origin struct {
 	Name     string
 	Command  string
 	Cwd      string
+	Encoding string
 	ExitCode *int
 }
 
@@ -36,17 +37,20 @@ func (e *Engine) Import(origin Origin, text io.Reader) (id int64, err error) {
 	if err != nil {
 		return 0, task.Errorf(task.Invalid, "the input broke off, so it was not kept: %v", err)
 	}
-	err = e.do(func(s *step) error {
-		r := storage.Record{Name: origin.Name, Cwd: origin.Cwd, State: task.Imported, CreatedAt: s.now, EndedAt: s.now, ExitCode: origin.ExitCode}
+	err = e.do(func(s *step) (err error) {
+		r := storage.Record{State: task.Imported, CreatedAt: s.now, EndedAt: s.now, ExitCode: origin.ExitCode}
+		r.Name, r.Cwd, r.Encoding = origin.Name, task.Text(origin.Cwd), origin.Encoding
 		if origin.Command != "" {
-			r.Argv = storage.Argv{task.Shell, "-c", origin.Command}
+			r.SetCommand(task.Text(origin.Command))
+		}
+		if r.ID, err = s.newIDs(1); err != nil {
+			return err
 		}
 		if err := s.Insert(&r); err != nil {
 			return err
 		}
 		id, r.Output.V = r.ID, layout
 		path := e.options.Home.Output(id)
-		os.Remove(path) // of an import that a crash cut short
 		if err := os.Link(upload, path); err != nil {
 			return task.Errorf(task.DiskFull, "cannot keep the input: %v; free some space and try again", err)
 		}

@@ -3,7 +3,6 @@ package lifecycle
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"maps"
 	"os"
 	"slices"
@@ -12,7 +11,6 @@ import (
 
 	"taskd/internal/lifecycle/keeper"
 	"taskd/internal/storage"
-	"taskd/internal/task"
 )
 
 const (
@@ -112,37 +110,6 @@ func (e *Engine) listen(to connection) {
 	delete(e.keepers, to.id)
 }
 
-// reconcile brings the database and a keeper that has just said hello in line.
-func (s *step) reconcile(to connection) error {
-	e := s.engine
-	claims, err := s.Claims(to.id)
-	if err != nil {
-		return err
-	}
-	held := map[keeper.Key]keeper.Report{}
-	for _, report := range to.client.Reports {
-		held[report.Key] = report
-		s.acknowledge(to.id, report)
-	}
-	for i := 0; i < len(claims) && err == nil; i++ {
-		r := &claims[i]
-		s.touched = append(s.touched, r.ID)
-		if report, known := held[keyOf(r)]; !known {
-			err = s.unclaim(r)
-		} else if err = s.applyReport(r, report); r.Claimed() && report.Paused != (r.State == task.Paused) {
-			s.tellPause(r, func(done func(context.Context)) { go done(e.ctx) })
-		}
-	}
-	if !e.hasCurrentKeeper() && to.client.Generation == e.options.Generation {
-		before := e.loop.current
-		e.loop.current = to
-		s.undo = append(s.undo, func() { e.loop.current = before })
-	} else {
-		s.then(to.client.Retire)
-	}
-	return err
-}
-
 func (e *Engine) hasCurrentKeeper() bool {
 	current := e.loop.current
 	return current.client != nil && e.client(current.id) == current.client
@@ -172,18 +139,18 @@ func (e *Engine) currentKeeper() (connection, error) {
 // recordStarts asks for the starts that the keepers have not reported yet, since
 // a task's environment is kept until its start is recorded.
 func (e *Engine) recordStarts() {
-	for id := range e.connected() {
+	for id, client := range e.connected() {
 		claims, _ := e.store.Claims(id)
 		var unreported []*storage.Record
 		for i := range claims {
-			if claims[i].Process.V == nil {
+			if claims[i].Process == "" {
 				unreported = append(unreported, &claims[i])
 			}
 		}
 		if len(unreported) == 0 {
 			continue
 		}
-		reports, _ := e.snapshot(e.ctx, id, unreported)
+		reports, _ := snapshot(e.ctx, client, unreported)
 		for _, r := range unreported {
 			if report, known := reports[keyOf(r)]; known {
 				// A start says where the attempt's output begins. An exit has its own report.
@@ -201,32 +168,9 @@ func (e *Engine) retireKeepers() {
 	ctx, cancel := context.WithTimeout(e.ctx, keeperTimeout)
 	defer cancel()
 	for id, client := range e.connected() {
-		if client.Retire(); !slices.Contains(busy, id) && client.AwaitExit(ctx) {
+		client.Retire()
+		if !slices.Contains(busy, id) && client.AwaitExit(ctx) {
 			keeper.Forget(e.options.Home, id)
 		}
 	}
-}
-
-// askKeeper calls ask for the task's claimed attempt, and reports whether a keeper
-// answered. A claim is visible shortly before its keeper hears of it, and may
-// have ended since it was read: then r is read again.
-func (e *Engine) askKeeper(r *storage.Record, ask func(*keeper.Client, keeper.Key) error) (answered bool, err error) {
-	for missed := (keeper.Key{}); r.Claimed(); {
-		client, key := e.client(r.Keeper), keyOf(r)
-		if client == nil {
-			break
-		}
-		switch err := ask(client, key); {
-		case errors.Is(err, keeper.ErrGone), errors.Is(err, context.DeadlineExceeded):
-			return false, nil
-		case !task.NotFound.Is(err):
-			return true, err
-		}
-		e.barrier()
-		if *r, err = e.store.Get(r.ID); err != nil || keyOf(r) == missed {
-			return false, err
-		}
-		missed = key
-	}
-	return false, nil
 }

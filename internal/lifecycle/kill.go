@@ -12,36 +12,57 @@ import (
 	"taskd/internal/task"
 )
 
+// unfinishedOfBatches is how the verbs that act on tasks under way take a selection.
+var unfinishedOfBatches = storage.Reading{Batches: true, States: task.Unfinished}
+
 // Kill ends tasks and returns them once they have ended. One that already has is
 // left as it is.
-func (e *Engine) Kill(ctx context.Context, refs []task.Ref, grace time.Duration) ([]task.Task, error) {
-	records, err := findAll(e.store, refs)
+func (e *Engine) Kill(ctx context.Context, selection task.Selection, grace time.Duration) ([]task.Task, error) {
+	selected, err := e.store.Select(selection, unfinishedOfBatches)
+	if err == nil {
+		err = e.killAll(ctx, selected.IDs, grace)
+	}
 	if err != nil {
 		return nil, err
 	}
-	ids := idsOf(records)
+	return e.Tasks(ctx, selected.IDs)
+}
+
+func (e *Engine) killAll(ctx context.Context, ids []int64, grace time.Duration) error {
+	waiting, err := e.idsWhere(ids, isWaiting)
+	if err != nil {
+		return err
+	}
 	// The waiting ones go first, or they would start in the room that the others leave.
 	var waitingErr error
-	if slices.ContainsFunc(records, func(r storage.Record) bool { return !r.Claimed() && !r.State.Final() }) {
+	if len(waiting) > 0 {
 		waitingErr = e.killWaiting(ids)
-		if records, err = e.store.Records(ids); err != nil {
-			return nil, err
-		}
 	}
-	failures := make([]error, len(records))
+	rest, err := e.idsWhere(ids, func(r *storage.Record) bool { return r.Claimed() || waitingErr == nil && !r.State.Final() })
+	failures := make([]error, len(rest))
 	var kills sync.WaitGroup
-	for i, r := range records {
-		if r.Claimed() || waitingErr == nil && !r.State.Final() {
-			kills.Go(func() { failures[i] = e.kill(ctx, r.ID, grace) })
-		}
+	for i, id := range rest {
+		kills.Go(func() { failures[i] = e.kill(ctx, id, grace) })
 	}
 	kills.Wait()
-	for _, err := range append(failures, waitingErr) {
-		if err != nil {
-			return nil, err
+	for _, failure := range append(failures, err, waitingErr) {
+		if failure != nil {
+			return failure
 		}
 	}
-	return e.tasks(ctx, ids)
+	return nil
+}
+
+func isWaiting(r *storage.Record) bool { return !r.Claimed() && !r.State.Final() }
+
+func (e *Engine) idsWhere(ids []int64, holds func(*storage.Record) bool) (found []int64, err error) {
+	err = e.store.Each(ids, func(r *storage.Record) error {
+		if holds(r) {
+			found = append(found, r.ID)
+		}
+		return nil
+	})
+	return found, err
 }
 
 // killWaiting goes from the newest on, so that a dependant is killed, not skipped.
@@ -49,8 +70,8 @@ func (e *Engine) killWaiting(ids []int64) error {
 	return e.do(func(s *step) error {
 		for _, id := range slices.Backward(ids) {
 			r, err := s.Get(id)
-			if err == nil && !r.Claimed() && !r.State.Final() {
-				err = s.end(&r, task.Killed, "", s.now)
+			if err == nil && isWaiting(&r) {
+				err = s.end(&r, task.Killed, task.Reason{}, s.now)
 			}
 			if err != nil && !task.NotFound.Is(err) {
 				return err
@@ -63,12 +84,14 @@ func (e *Engine) killWaiting(ids []int64) error {
 // kill goes on until the task has ended, which outlasts a retry or a keeper that
 // is being reconnected. It asks the keeper directly, so it works on a full disk.
 func (e *Engine) kill(ctx context.Context, id int64, grace time.Duration) error {
-	_, err := e.await(ctx, id, Forever, func() (bool, error) {
+	_, err := e.Await(ctx, id, task.Forever, func() (bool, error) {
 		r, err := e.store.Get(id)
 		if err != nil || r.State.Final() {
 			return true, err
 		}
-		ended, err := e.askKeeper(&r, func(client *keeper.Client, key keeper.Key) error { return client.Kill(ctx, key, grace) })
+		ended, err := e.command(ctx, &r, func(ctx context.Context, client *keeper.Client, key keeper.Key) error {
+			return client.Kill(ctx, key, grace)
+		})
 		if err == nil && ended {
 			e.flush()
 			return e.troubleText() != "", nil
@@ -85,29 +108,32 @@ func (e *Engine) kill(ctx context.Context, id int64, grace time.Duration) error 
 }
 
 // Signal sends one signal to the tree of each task. What follows is up to the task.
-func (e *Engine) Signal(ctx context.Context, refs []task.Ref, sig syscall.Signal) ([]task.Task, error) {
-	records, err := findAll(e.store, refs)
+func (e *Engine) Signal(ctx context.Context, selection task.Selection, sig syscall.Signal) ([]task.Task, error) {
+	selected, err := e.store.Select(selection, unfinishedOfBatches)
 	if err != nil {
 		return nil, err
 	}
-	for _, r := range records {
-		if !r.Claimed() && !r.State.Final() {
-			return nil, task.Errorf(task.Conflict, "task %d has no process to signal while it is %s; kill it without a signal", r.ID, r.State)
+	var records []storage.Record
+	err = e.store.Each(selected.IDs, func(r *storage.Record) error {
+		if selected.Named[r.ID] && isWaiting(r) {
+			return task.Errorf(task.Conflict, "task %d has no process to signal while it is %s; kill it without a signal", r.ID, r.State)
+		}
+		if selected.Named[r.ID] || r.Claimed() {
+			records = append(records, *r)
+		}
+		return nil
+	})
+	for i := 0; i < len(records) && err == nil; i++ {
+		var answered bool
+		answered, err = e.command(ctx, &records[i], func(ctx context.Context, client *keeper.Client, key keeper.Key) error {
+			return client.Signal(ctx, key, sig)
+		})
+		if err == nil && !answered && records[i].Claimed() {
+			err = unreachable(&records[i])
 		}
 	}
-	for i := range records {
-		r := &records[i]
-		answered, err := e.askKeeper(r, func(client *keeper.Client, key keeper.Key) error { return client.Signal(ctx, key, sig) })
-		if err == nil && !answered && r.Claimed() {
-			err = unreachable(r)
-		}
-		if err != nil {
-			return nil, err
-		}
+	if err != nil {
+		return nil, err
 	}
-	return e.tasks(ctx, idsOf(records))
-}
-
-func unreachable(r *storage.Record) error {
-	return task.Errorf(task.Conflict, "the keeper of task %d does not answer; see `taskctl status %[1]d` in a moment", r.ID)
+	return e.Tasks(ctx, idsOf(records))
 }

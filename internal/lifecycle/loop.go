@@ -1,10 +1,12 @@
 package lifecycle
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
 
+	"taskd/internal/lifecycle/clock"
 	"taskd/internal/lifecycle/keeper"
 	"taskd/internal/storage"
 	"taskd/internal/task"
@@ -17,8 +19,10 @@ const troubleRetry = time.Second
 // so it acts on the world only through step.then.
 type change struct {
 	apply func(*step) error
-	err   error
-	done  chan struct{}
+	// freesSpace is set where the disk is full, and the change is the way out.
+	freesSpace bool
+	err        error
+	done       chan struct{}
 }
 
 // heldBy names an attempt at one keeper.
@@ -48,30 +52,28 @@ type loop struct {
 
 	current connection // the keeper that takes new tasks
 	eraser  eraser
+	alarm   *clock.Alarm
+	// bootedAt is the time of the boot by the clock, which the stored delays go by.
+	bootedAt int64
 }
 
 // step is one transaction, shared by all that has come in since the last.
 type step struct {
 	*storage.Tx
 	engine  *Engine
-	now     int64
-	last    bool // the engine is closing
+	began   time.Time
+	now     int64 // began, by the clock
+	last    bool  // the engine is closing
 	effects []func()
 	undo    []func()
-	touched []int64 // tasks whose watchers are woken
-	wakeAt  int64
-	trouble error // does not stop the commit, but calls for another try
+	touched []int64       // tasks whose watchers are woken
+	wakeAt  int64         // by the clock: the next delay ends
+	wakeIn  time.Duration // whatever the clock does; 0 is never
+	trouble error         // does not stop the commit, but calls for another try
 }
 
 // then runs effect after the commit.
 func (s *step) then(effect func()) { s.effects = append(s.effects, effect) }
-
-// wakeBy has the loop run again at this time or earlier. 0 is never.
-func (s *step) wakeBy(at int64) {
-	if at != 0 && (s.wakeAt == 0 || at < s.wakeAt) {
-		s.wakeAt = at
-	}
-}
 
 var errClosed = task.Errorf(task.Unavailable, "the daemon is shutting down; try again")
 
@@ -83,8 +85,10 @@ func (e *Engine) post(add func(*inbox)) {
 }
 
 // do returns once apply has been committed or has failed.
-func (e *Engine) do(apply func(*step) error) error {
-	c := &change{apply: apply, done: make(chan struct{})}
+func (e *Engine) do(apply func(*step) error) error { return e.commitChange(&change{apply: apply}) }
+
+func (e *Engine) commitChange(c *change) error {
+	c.done = make(chan struct{})
 	e.post(func(in *inbox) {
 		if in.closed {
 			c.err = errClosed
@@ -113,8 +117,9 @@ func (e *Engine) barrier() {
 
 func (e *Engine) runLoop() {
 	defer close(e.loop.done)
-	alarm := time.AfterFunc(time.Hour, e.loop.wake.raise)
-	defer alarm.Stop()
+	timer := time.AfterFunc(task.Forever, e.loop.wake.raise)
+	defer timer.Stop()
+	var alarmAt int64
 	for range e.loop.wake {
 		e.mu.Lock()
 		in := e.inbox
@@ -127,8 +132,10 @@ func (e *Engine) runLoop() {
 		if in.closed {
 			return
 		}
-		if alarm.Stop(); s.wakeAt != 0 {
-			alarm.Reset(time.Until(time.Unix(0, s.wakeAt)))
+		timer.Reset(cmp.Or(s.wakeIn, task.Forever))
+		if s.wakeAt != 0 || alarmAt != 0 {
+			alarmAt = s.wakeAt
+			e.loop.alarm.Set(alarmAt)
 		}
 	}
 }
@@ -136,7 +143,8 @@ func (e *Engine) runLoop() {
 // advance commits one step and answers its changes.
 func (e *Engine) advance(changes []*change, last bool) *step {
 	for {
-		s := &step{engine: e, now: time.Now().UnixNano(), last: last}
+		s := &step{engine: e, began: time.Now(), last: last}
+		s.now = s.began.UnixNano()
 		failed, err := s.run(changes)
 		if err != nil {
 			s.rollBack()
@@ -162,6 +170,9 @@ func (e *Engine) advance(changes []*change, last bool) *step {
 
 // run returns the change that failed after it had written, if one did.
 func (s *step) run(changes []*change) (failed *change, err error) {
+	if slices.ContainsFunc(changes, func(c *change) bool { return c.freesSpace }) {
+		s.engine.store.MakeRoom()
+	}
 	if s.Tx, err = s.engine.store.Begin(); err != nil {
 		return nil, err
 	}
@@ -170,9 +181,12 @@ func (s *step) run(changes []*change) (failed *change, err error) {
 	}
 	for _, c := range changes {
 		writes, effects := s.Writes(), len(s.effects)
-		if c.err = c.apply(s); c.err != nil && (s.Writes() != writes || mayHaveRolledBack(c.err)) {
+		c.err = c.apply(s)
+		switch {
+		case c.err == nil:
+		case s.Writes() != writes || mayHaveRolledBack(c.err):
 			return c, c.err
-		} else if c.err != nil {
+		default:
 			s.effects = s.effects[:effects]
 		}
 	}
@@ -228,7 +242,7 @@ func (e *Engine) noteTrouble(s *step, err error) {
 		}
 		return
 	}
-	s.wakeAt = s.now + int64(troubleRetry)
+	s.wakeIn = troubleRetry
 	if text := err.Error(); text != e.troubleText() {
 		e.trouble.Store(&text)
 		e.options.Log.Error("cannot go on for now", "error", text)

@@ -2,7 +2,9 @@ package lifecycle
 
 import (
 	"cmp"
+	"maps"
 	"os"
+	"slices"
 	"sync"
 
 	"taskd/internal/lifecycle/keeper"
@@ -10,8 +12,6 @@ import (
 	"taskd/internal/storage/output"
 	"taskd/internal/task"
 )
-
-const lostReason = "its keeper died or the machine went down, so its result is unknown"
 
 // settleDeadKeeper settles the claims of a dead keeper. What its journal does not answer is lost.
 func (e *Engine) settleDeadKeeper(id string, remains keeper.Remains) {
@@ -23,7 +23,7 @@ func (e *Engine) settleDeadKeeper(id string, remains keeper.Remains) {
 			report, known := remains.Reports[keyOf(r)]
 			switch {
 			case !known && remains.Complete:
-				err = s.unclaim(r)
+				err = s.settleUnknown(r, remains.Awaited)
 			case report.Exit != nil:
 				err = s.applyReport(r, report)
 			default:
@@ -31,15 +31,24 @@ func (e *Engine) settleDeadKeeper(id string, remains keeper.Remains) {
 				if layout, ok := salvaged[r.ID]; ok {
 					report.Output = layout
 				}
-				report.Exit = &keeper.Exit{State: task.Lost, Reason: lostReason, At: s.now}
-				s.then(func() { e.options.Log.Warn("task lost", "task", r.ID, "keeper", id) })
-				err = s.applyReport(r, report)
+				err = s.lose(r, report, task.KeeperDied)
 			}
+		}
+		if err == nil {
+			err = s.disown(slices.Collect(maps.Keys(remains.Reports)), claims)
 		}
 		s.then(func() { keeper.Forget(e.options.Home, id) })
 		s.then(e.sweeper.due.raise)
 		return err
 	})
+}
+
+// lose ends a claimed task whose result cannot be known.
+func (s *step) lose(r *storage.Record, report keeper.Report, why task.ReasonCode) error {
+	keeperID := r.Keeper
+	s.then(func() { s.engine.options.Log.Warn("task lost", "task", r.ID, "keeper", keeperID, "why", why) })
+	report.Exit = &keeper.Exit{State: task.Lost, At: s.now}
+	return s.record(r, report, task.Reason{Code: why})
 }
 
 // salvage ends what is left of the attempts without an exit, and measures their
@@ -56,7 +65,7 @@ func (e *Engine) salvage(id string, remains keeper.Remains) map[int64]output.Lay
 	for i := range claims {
 		r := &claims[i]
 		if report := remains.Reports[keyOf(r)]; report.Exit == nil {
-			tree := cmp.Or(report.Tree, r.Process.V, keeper.UnreportedTree(id, keyOf(r), e.options.Cgroup))
+			tree := cmp.Or(report.Tree, treeOf(r), keeper.UnreportedTree(id, keyOf(r), e.options.Cgroup))
 			kills.Go(func() {
 				tree.Kill()
 				tree.Release()

@@ -2,7 +2,6 @@ package lifecycle
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -19,44 +18,68 @@ type presenter struct {
 
 func (e *Engine) presenter() presenter { return presenter{e, sync.OnceValues(e.store.Groups)} }
 
+// Present returns what callers see of a task, without asking its keeper.
+func (e *Engine) Present(r *storage.Record) task.Task { return e.presenter().present(r) }
+
 func (p presenter) present(r *storage.Record) task.Task {
-	reason := r.Reason
-	if r.State == task.Queued {
-		reason = p.whyWaiting(r)
-	}
 	layout := &r.Output.V
-	return task.Task{
-		ID: r.ID, State: r.State, ExitCode: r.ExitCode, Signal: task.OrNil(r.Signal), Argv: append([]string{}, r.Argv...), Cwd: r.Cwd,
-		Name: task.OrNil(r.Name), Group: task.OrNil(r.Group), Pid: task.OrNil(r.Pid),
-		CreatedAt: timeOf(r.CreatedAt), StartedAt: timeOrNil(r.StartedAt), EndedAt: timeOrNil(r.EndedAt),
+	t := task.Task{
+		ID: r.ID, State: r.State, ExitCode: r.ExitCode, Signal: task.OrNil(r.Signal), Pid: task.OrNil(r.Pid),
+		Argv: append([]string{}, task.Convert[string](r.Argv)...), Cwd: string(r.Cwd), Name: task.OrNil(r.Name),
+		Priority: r.Priority, Retries: r.Retries, Params: r.Params, On: task.OrNil(r.On), Settings: r.Settings,
+		CreatedAt: timeOf(r.CreatedAt), StartedAt: timeOrNil(r.StartedAt), EndedAt: timeOrNil(r.EndedAt), NotBefore: timeOrNil(cmp.Or(r.Due.At, r.WasDue)),
 		OutputPath: p.engine.options.Home.Output(r.ID), OutputBytes: layout.Bytes, OutputLines: layout.Lines(),
-		DroppedBytes: layout.Dropped(), OutputRemoved: r.OutputRemoved, Reason: task.OrNil(reason), Priority: r.Priority,
-		After: r.After.V, Timeout: r.Timeout, Input: r.Input, Retries: r.Retries, Attempt: r.Attempt, Attempts: r.Attempts.V,
+		DroppedBytes: layout.Dropped(), OutputRemoved: r.OutputRemoved, Attempt: r.Attempt, Attempts: r.Attempts.V,
+		Batch: r.Batch, RetriedAs: r.RetriedAs, Slot: task.OrNil(r.Slot), HookOf: task.OrNil(r.HookOf),
+		Machine: task.OrNil(r.Remote.V.Machine), Facts: r.Facts.V,
 	}
+	if r.HookOf == 0 {
+		t.Group = task.OrNil(r.Group)
+	}
+	edges, _ := p.engine.store.Dependencies(r)
+	for _, edge := range edges {
+		if edge.AnyEnd {
+			t.AfterAny = append(t.AfterAny, edge.Needed)
+		} else {
+			t.After = append(t.After, edge.Needed)
+		}
+	}
+	why := r.Reason.V
+	if r.State == task.Queued {
+		why = p.whyWaiting(r, edges)
+	}
+	if why.Code != "" {
+		t.Why, t.Reason = &why, new(p.engine.options.Describe(why))
+	}
+	return t
 }
 
-func (p presenter) whyWaiting(r *storage.Record) string {
-	if r.Blockers > 0 {
-		needed, _ := p.engine.store.LastUnfinished(r.After.V)
-		if r.Blockers > 1 {
-			return fmt.Sprintf("waiting for task %d and %d more", needed, r.Blockers-1)
-		}
-		return fmt.Sprintf("waiting for task %d", cmp.Or(needed, r.After.V[0]))
+func (p presenter) whyWaiting(r *storage.Record, edges []storage.Edge) task.Reason {
+	if r.Blockers > 0 && len(edges) > 0 {
+		needed, _ := p.engine.store.LastUnfinished(neededBy(edges))
+		return task.Reason{Code: task.WaitsForTasks, Task: cmp.Or(needed, edges[0].Needed), Count: r.Blockers}
 	}
-	if r.NotBefore != 0 {
-		delay := max(time.Until(timeOf(r.NotBefore)).Round(time.Second), time.Second)
-		return fmt.Sprintf("attempt %d of %d is due in %v", r.Attempt+1, r.Retries+1, delay)
+	if r.Due.At != 0 {
+		in := task.Duration(max(time.Until(timeOf(r.Due.At)).Round(time.Second), time.Second))
+		if r.Attempt == 0 {
+			return task.Reason{Code: task.WaitsForTime, In: in}
+		}
+		return task.Reason{Code: task.WaitsForRetry, In: in, Count: r.Attempt + 1, Limit: r.Retries + 1}
 	}
 	groups, _ := p.groups()
-	if i := slices.IndexFunc(groups, func(g task.Group) bool { return g.Name == r.Group }); i >= 0 && groups[i].Paused {
-		return fmt.Sprintf("group %s is paused", r.Group)
-	} else if i >= 0 && groups[i].Running >= groups[i].Parallel {
-		return fmt.Sprintf("group %s is at its limit of %d", r.Group, groups[i].Parallel)
+	i := slices.IndexFunc(groups, func(g task.Group) bool { return g.Name == r.Group })
+	limit, trouble := p.engine.limits.Load().MaxRunning, p.engine.troubleText()
+	switch {
+	case i >= 0 && groups[i].Paused:
+		return task.Reason{Code: task.GroupIsPaused, Group: r.Group}
+	case i >= 0 && groups[i].Running >= groups[i].Parallel:
+		return task.Reason{Code: task.GroupIsFull, Group: r.Group, Limit: groups[i].Parallel}
+	case running(groups) >= limit:
+		return task.Reason{Code: task.AllAreRunning, Limit: limit}
+	case trouble != "":
+		return task.Reason{Code: task.DaemonInTrouble, Detail: trouble}
 	}
-	if limit := p.engine.limits.Load().MaxRunning; running(groups) >= limit {
-		return fmt.Sprintf("max_running is at its limit of %d", limit)
-	}
-	return p.engine.troubleText()
+	return task.Reason{}
 }
 
 func timeOf(nanoseconds int64) time.Time { return time.Unix(0, nanoseconds).UTC() }

@@ -20,79 +20,97 @@ type Removal struct {
 }
 
 // Remove deletes tasks with their output. With force it kills unfinished ones first.
-func (e *Engine) Remove(ctx context.Context, refs []task.Ref, force bool) (removal Removal, err error) {
-	records, err := findAll(e.store, refs)
+func (e *Engine) Remove(ctx context.Context, selection task.Selection, force bool) (Removal, error) {
+	selected, err := e.store.Select(selection, storage.Reading{})
 	if err != nil {
-		return removal, err
+		return Removal{}, err
 	}
-	var unfinished []task.Ref
-	for _, r := range records {
-		if !r.State.Final() && !force {
-			return removal, task.Errorf(task.Conflict, "task %d is still %s; kill it first, or pass --force", r.ID, r.State)
-		} else if !r.State.Final() {
-			unfinished = append(unfinished, task.RefTo(r.ID))
+	var unfinished []int64
+	err = e.store.Each(selected.IDs, func(r *storage.Record) error {
+		if r.State.Final() {
+			return nil
 		}
+		if unfinished = append(unfinished, r.ID); !force {
+			return task.Errorf(task.Conflict, "task %d is still %s; kill it first, or pass --force", r.ID, r.State)
+		}
+		return nil
+	})
+	if err == nil && unfinished != nil {
+		err = e.killAll(ctx, unfinished, keeper.DefaultGrace)
 	}
-	if unfinished != nil {
-		if _, err := e.Kill(ctx, unfinished, keeper.DefaultGrace); err != nil {
-			return removal, err
-		}
-		if records, err = e.store.Records(idsOf(records)); err != nil {
-			return removal, err
-		}
+	if err != nil {
+		return Removal{}, err
 	}
-	err = e.remove(records, false, &removal)
-	slices.Sort(removal.IDs)
-	return removal, err
+	return e.removeAll(ctx, selected.IDs, func(storage.Record) bool { return false }, false)
 }
 
 // Clean removes the finished tasks that pass the filter and ended at least this long ago.
-func (e *Engine) Clean(ctx context.Context, filter storage.Filter, olderThan time.Duration, dryRun bool) (removal Removal, err error) {
-	if i := slices.IndexFunc(filter.States, func(s task.State) bool { return !s.Final() }); i >= 0 {
-		return removal, task.Errorf(task.Invalid, "clean removes only finished tasks, not %s ones; kill those first", filter.States[i])
+func (e *Engine) Clean(ctx context.Context, filter task.Filter, olderThan time.Duration, dryRun bool) (Removal, error) {
+	if i := slices.IndexFunc(filter.InStates, func(s task.State) bool { return !s.Final() }); i >= 0 {
+		return Removal{}, task.Errorf(task.Invalid, "clean removes only finished tasks, not %s ones; kill those first", filter.InStates[i])
 	}
-	if filter.States == nil {
-		filter.States = slices.DeleteFunc(slices.Clone(task.States), func(s task.State) bool { return !s.Final() })
+	if filter.InStates == nil {
+		filter.InStates = task.FinalStates()
+	}
+	filter.Hooks = true
+	ids, err := e.store.Matching(storage.Filter{Filter: filter})
+	if err != nil {
+		return Removal{}, err
 	}
 	cutoff := time.Now().UnixNano() - int64(olderThan)
-	defer func() { slices.Reverse(removal.IDs) }()
-	for ctx.Err() == nil {
-		ids, _, err := e.store.IDs(filter, chunkSize)
-		if err != nil || len(ids) == 0 {
-			return removal, err
-		}
-		filter.Before = ids[len(ids)-1]
-		records, err := e.store.Records(ids)
-		if err == nil {
-			err = e.remove(slices.DeleteFunc(records, func(r storage.Record) bool { return r.EndedAt > cutoff }), dryRun, &removal)
+	return e.removeAll(ctx, ids, func(r storage.Record) bool { return olderThan > 0 && r.EndedAt > cutoff }, dryRun)
+}
+
+// removeAll takes a chunk at a time, so that other writes get their turn.
+func (e *Engine) removeAll(ctx context.Context, ids []int64, spared func(storage.Record) bool, dryRun bool) (removal Removal, err error) {
+	for chunk := range slices.Chunk(ids, storage.ChunkSize) {
+		records, err := e.store.Records(chunk)
+		slices.Reverse(records)
+		records = slices.DeleteFunc(records, spared)
+		if err == nil && !dryRun && len(records) > 0 {
+			err = e.remove(records)
 		}
 		if err != nil {
 			return removal, err
 		}
+		for _, r := range records {
+			removal.IDs, removal.Bytes = append(removal.IDs, r.ID), removal.Bytes+r.StoredBytes
+		}
+		if ctx.Err() != nil {
+			return removal, context.Cause(ctx)
+		}
 	}
-	return removal, context.Cause(ctx)
+	return removal, nil
 }
 
+// On a full disk, so many records can be removed within the database's reserve.
+const chunkOnFullDisk = 25
+
 // remove deletes the files first: on a full disk that makes room for the commit.
-func (e *Engine) remove(records []storage.Record, dryRun bool, removal *Removal) error {
-	for _, r := range records {
-		removal.IDs, removal.Bytes = append(removal.IDs, r.ID), removal.Bytes+r.StoredBytes
-	}
-	if dryRun || len(records) == 0 {
-		return nil
-	}
+func (e *Engine) remove(records []storage.Record) error {
 	if err := e.deleteOutputs(records); err != nil {
 		return err
 	}
-	return e.do(func(s *step) error {
-		for _, r := range records {
-			s.touched = append(s.touched, r.ID)
-			if err := s.Delete(r.ID); err != nil {
-				return err
-			}
+	err := e.forget(idsOf(records), false)
+	if !task.DiskFull.Is(err) {
+		return err
+	}
+	for chunk := range slices.Chunk(idsOf(records), chunkOnFullDisk) {
+		if err = e.forget(chunk, true); err != nil {
+			break
 		}
-		return nil
-	})
+	}
+	if task.DiskFull.Is(err) {
+		return task.Errorf(task.DiskFull, "the disk of %s is full, and stays so with the output of these tasks removed; free some space outside it, then try again", e.options.Home.Dir)
+	}
+	return err
+}
+
+func (e *Engine) forget(ids []int64, diskIsFull bool) error {
+	return e.commitChange(&change{freesSpace: diskIsFull, apply: func(s *step) error {
+		s.touched = append(s.touched, ids...)
+		return s.Delete(ids)
+	}})
 }
 
 func (e *Engine) deleteOutputs(records []storage.Record) error {

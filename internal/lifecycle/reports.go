@@ -2,12 +2,14 @@ package lifecycle
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"slices"
 	"time"
 
 	"taskd/internal/crashpoint"
 	"taskd/internal/lifecycle/keeper"
+	"taskd/internal/lifecycle/proc"
 	"taskd/internal/storage"
 	"taskd/internal/task"
 )
@@ -48,7 +50,7 @@ func (s *step) applyNews() error {
 	reports := s.engine.loop.reports
 	for _, held := range slices.SortedFunc(maps.Keys(reports), func(a, b heldBy) int { return cmp.Compare(a.Task, b.Task) }) {
 		r, err := s.Get(held.Task)
-		if err == nil && r.Keeper == held.keeperID && r.Attempt == held.Attempt {
+		if err == nil && r.Keeper == held.keeperID && keyOf(&r) == held.Key {
 			err = s.applyReport(&r, reports[held])
 		}
 		if err != nil && !task.NotFound.Is(err) {
@@ -78,15 +80,24 @@ func (s *step) acknowledge(keeperID string, report keeper.Report) {
 
 // applyReport records what the keeper said of the claimed attempt.
 func (s *step) applyReport(r *storage.Record, report keeper.Report) error {
-	if report.Exit == nil && (report.Tree == nil || r.Process.V != nil) {
+	var reason task.Reason
+	if report.Exit != nil && report.Exit.Reason != "" {
+		reason = task.Reason{Code: task.KeeperSaid, Detail: report.Exit.Reason}
+	}
+	return s.record(r, report, reason)
+}
+
+// record stores a start, or an exit with the reason for it.
+func (s *step) record(r *storage.Record, report keeper.Report, reason task.Reason) error {
+	if report.Exit == nil && (report.Tree == nil || r.Process != "") {
 		return nil
 	}
 	outputStart := r.Output.V.Bytes
 	overlay(r, report)
-	r.Process.V = report.Tree
 	mayRetry := r.Attempt <= r.Retries
 	exit := report.Exit
 	if exit == nil {
+		r.Process = encodeTree(report.Tree)
 		if !mayRetry {
 			s.releaseEnvironment(r) // now, in case no daemon is there when it ends
 		}
@@ -99,17 +110,17 @@ func (s *step) applyReport(r *storage.Record, report keeper.Report) error {
 		})
 	}
 	if mayRetry && (exit.State == task.Failed || exit.State == task.TimedOut) {
-		r.Keeper, r.Process.V, r.Pid = "", nil, 0
-		r.NotBefore = min(exit.At, s.now) + int64(retryDelay(r.Attempt))
-		return s.move(r, task.Queued, "")
+		r.Keeper, r.Process, r.Slot, r.Pid = "", "", "", 0
+		r.Due = s.dueIn(retryDelay(r.Attempt) - time.Duration(max(s.now-exit.At, 0)))
+		return s.move(r, task.Queued, task.Reason{})
 	}
 	r.ExitCode, r.Signal = exit.Code, exit.Signal
-	return s.end(r, exit.State, exit.Reason, exit.At)
+	return s.end(r, exit.State, reason, exit.At)
 }
 
 // overlay copies what a keeper knows better than the database.
 func overlay(r *storage.Record, report keeper.Report) {
-	r.Output.V, r.StartedAt = report.Output, cmp.Or(r.StartedAt, report.StartedAt)
+	r.Output.V, r.Facts.V, r.StartedAt = report.Output, report.Facts, cmp.Or(r.StartedAt, report.StartedAt)
 	if report.Tree != nil {
 		r.Pid = report.Tree.Pid
 	}
@@ -118,4 +129,15 @@ func overlay(r *storage.Record, report keeper.Report) {
 // retryDelay doubles with each failed attempt.
 func retryDelay(failed int) time.Duration {
 	return min(firstRetryDelay<<min(failed-1, 16), lastRetryDelay)
+}
+
+func encodeTree(tree *proc.Tree) string {
+	text, _ := json.Marshal(tree) // it holds nothing that JSON lacks
+	return string(text)
+}
+
+// treeOf returns nil until a start is recorded.
+func treeOf(r *storage.Record) (tree *proc.Tree) {
+	_ = json.Unmarshal([]byte(r.Process), &tree)
+	return tree
 }

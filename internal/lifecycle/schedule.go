@@ -1,10 +1,9 @@
 package lifecycle
 
 import (
-	"cmp"
 	"fmt"
+	"os"
 	"slices"
-	"time"
 
 	"taskd/internal/crashpoint"
 	"taskd/internal/lifecycle/keeper"
@@ -12,35 +11,27 @@ import (
 	"taskd/internal/task"
 )
 
+// placed is a task for which there is room, with its slot if its group has slots.
+type placed struct {
+	storage.Record
+	slotEnv string
+}
+
 // schedule claims every task that may start. It runs in each step, so a submit
 // shares its commit with its claim, and an exit with the next one.
 func (s *step) schedule() error {
 	if s.engine.closing.Load() {
 		return nil
 	}
-	nextRetry, err := s.ReleaseDelays(s.now)
-	if err != nil {
+	if err := s.releaseDelays(); err != nil {
 		return err
 	}
-	s.wakeBy(nextRetry)
-	ready, err := s.runnable()
-	if err != nil || len(ready) == 0 {
-		return err
-	}
-	to, err := s.engine.currentKeeper()
-	if err != nil {
-		s.trouble = fmt.Errorf("cannot start a keeper: %w", err)
-		return nil
-	}
-	environments := map[int64][]byte{}
-	for i := range ready {
-		r := &ready[i]
-		if environments[r.Environment] == nil {
-			if environments[r.Environment], err = s.Environment(r.Environment); err != nil {
-				return err
-			}
+	for again := true; again; {
+		ready, err := s.runnable()
+		if err != nil || len(ready) == 0 {
+			return err
 		}
-		if err := s.claim(r, to, environments[r.Environment]); err != nil {
+		if again, err = s.claimAll(ready); err != nil {
 			return err
 		}
 	}
@@ -48,27 +39,88 @@ func (s *step) schedule() error {
 	return nil
 }
 
+// claimAll reports whether a task ended instead, which leaves its room to another.
+func (s *step) claimAll(ready []placed) (roomLeft bool, err error) {
+	to, err := s.engine.currentKeeper()
+	if err != nil {
+		s.trouble = fmt.Errorf("cannot start a keeper: %w", err)
+		return false, nil
+	}
+	environments := map[int64][]byte{}
+	for i := range ready {
+		r := &ready[i].Record
+		if environments[r.Environment] == nil {
+			if environments[r.Environment], err = s.Environment(r.Environment); err != nil {
+				return false, err
+			}
+		}
+		if r.Environment != 0 && s.outputIsAhead(r) {
+			r.Slot, roomLeft = "", true
+			err = s.end(r, task.Lost, task.Reason{Code: task.OutputFileExists, Detail: s.engine.options.Home.Output(r.ID)}, s.now)
+		} else {
+			err = s.claim(&ready[i], to, environments[r.Environment])
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+	return roomLeft, nil
+}
+
+// outputIsAhead reports whether a task's file shows a run that the database does not
+// know of, as after a restore.
+func (s *step) outputIsAhead(r *storage.Record) bool {
+	info, err := os.Lstat(s.engine.options.Home.Output(r.ID))
+	return err == nil && (r.Attempt == 0 || info.Size() > r.Output.V.Stored && len(r.Output.V.Gaps) == 0)
+}
+
 // runnable returns the tasks for which there is room, in the order of their start.
-func (s *step) runnable() ([]storage.Record, error) {
+func (s *step) runnable() ([]placed, error) {
 	groups, err := s.Groups()
 	if err != nil {
 		return nil, err
 	}
 	free := max(0, s.engine.limits.Load().MaxRunning-running(groups))
-	var ready []storage.Record
+	var ready []placed
 	for _, group := range groups {
-		if room := min(free, group.Parallel-group.Running); room > 0 && group.Queued > 0 && !group.Paused {
-			more, err := s.Ready(group.Name, room)
-			if err != nil {
-				return nil, err
-			}
-			ready = append(ready, more...)
+		room := min(free, group.Parallel-group.Running)
+		if room <= 0 || group.Queued == 0 || group.Paused {
+			continue
 		}
+		more, err := s.place(group, room)
+		if err != nil {
+			return nil, err
+		}
+		ready = append(ready, more...)
 	}
-	slices.SortFunc(ready, func(a, b storage.Record) int {
-		return cmp.Or(cmp.Compare(b.Priority, a.Priority), cmp.Compare(a.ID, b.ID))
-	})
+	slices.SortFunc(ready, func(a, b placed) int { return storage.ByStart(a.Record, b.Record) })
 	return ready[:min(free, len(ready))], nil
+}
+
+// place gives the first of a group's ready tasks the slots that no claimed task holds.
+// There is one for each, since the group's limit is the number of its slots.
+func (s *step) place(group task.Group, room int) ([]placed, error) {
+	records, err := s.Ready(group.Name, room)
+	if err != nil || len(records) == 0 {
+		return nil, err
+	}
+	ready := make([]placed, len(records))
+	for i := range records {
+		ready[i] = placed{records[i], group.SlotEnv}
+	}
+	if group.Slots == "" {
+		return ready, nil
+	}
+	held, err := s.HeldSlots(group.Name)
+	slices.Sort(held)
+	slots := slices.DeleteFunc(group.Slots.List(), func(slot string) bool {
+		_, isHeld := slices.BinarySearch(held, slot)
+		return isHeld
+	})
+	for i := range ready {
+		ready[i].Slot = slots[i]
+	}
+	return ready, err
 }
 
 func running(groups []task.Group) (n int) {
@@ -79,10 +131,13 @@ func running(groups []task.Group) (n int) {
 }
 
 // claim asks the keeper only after the commit, so that no attempt starts twice.
-func (s *step) claim(r *storage.Record, to connection, environment []byte) (err error) {
-	start := keeper.Start{
-		Argv: task.Convert[task.Text](r.Argv), Cwd: task.Text(r.Cwd), Environment: environment, Input: r.Input,
-		Timeout: time.Duration(r.Timeout), Quota: s.engine.limits.Load().TaskQuota, Prior: r.Output.V,
+func (s *step) claim(p *placed, to connection, environment []byte) (err error) {
+	r := &p.Record
+	start := keeper.Start{Definition: r.Definition, Environment: environment, Quota: s.engine.limits.Load().TaskQuota, Prior: r.Output.V}
+	for _, name := range []string{task.SlotVariable, p.slotEnv} {
+		if r.Slot != "" && name != "" {
+			start.Variables = append(start.Variables, task.Param{Name: name, Value: task.Text(r.Slot)})
+		}
 	}
 	if r.Attempt > 0 {
 		if start.Prior.Marks, err = s.LineIndex(r.ID); err != nil {
@@ -90,22 +145,25 @@ func (s *step) claim(r *storage.Record, to connection, environment []byte) (err 
 		}
 	}
 	r.Attempt++
-	r.Keeper = to.id
+	r.Keeper, r.Claim = to.id, to.client.NewClaim()
+	key := keyOf(r)
 	s.then(func() {
 		crashpoint.Reach("daemon-claimed")
-		to.client.Start(keyOf(r), start)
+		to.client.Start(key, start)
 	})
-	return s.move(r, task.Running, "")
+	return s.move(r, task.Running, task.Reason{})
 }
 
 // unclaim takes back a claim that its keeper is known never to have received.
 func (s *step) unclaim(r *storage.Record) error {
 	r.Attempt--
-	r.Keeper = ""
-	if r.State == task.Paused && r.Reason != pausedWithGroup {
+	r.Keeper, r.Slot = "", ""
+	if r.State == task.Paused && r.Reason.V.Code != task.PausedWithGroup {
 		return s.save(r)
 	}
-	return s.move(r, task.Queued, "")
+	return s.move(r, task.Queued, task.Reason{})
 }
 
-func keyOf(r *storage.Record) keeper.Key { return keeper.Key{Task: r.ID, Attempt: r.Attempt} }
+func keyOf(r *storage.Record) keeper.Key {
+	return keeper.Key{Task: r.ID, Attempt: r.Attempt, Claim: r.Claim}
+}

@@ -18,7 +18,9 @@ func (e *Engine) Send(ctx context.Context, ref task.Ref, data []byte, eof bool, 
 	if r.Input == "" && !r.State.Final() {
 		return task.Task{}, task.Errorf(task.Conflict, "task %d has no input; start a task with --stdin or --pty to send to it", r.ID)
 	}
-	sent, err := e.askKeeper(&r, func(client *keeper.Client, key keeper.Key) error { return client.Send(ctx, key, data, eof, timeout) })
+	sent, err := e.command(ctx, &r, func(ctx context.Context, client *keeper.Client, key keeper.Key) error {
+		return client.Send(ctx, key, data, eof, timeout)
+	})
 	switch {
 	case err != nil:
 		return task.Task{}, task.Errorf(task.AsError(err).Code, "task %d: %v", r.ID, err)

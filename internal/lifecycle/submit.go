@@ -11,26 +11,20 @@ import (
 	"taskd/internal/task"
 )
 
-// maxEdges bounds the tasks of a batch times their dependencies.
-const maxEdges = 2_000_000
-
 // Submit stores the spec's tasks, all or none, and returns the id of the first.
 // The others follow it without a gap.
 func (e *Engine) Submit(spec task.Spec) (first int64, err error) {
 	if err := spec.Validate(); err != nil {
 		return 0, err
 	}
-	argvs := spec.Argvs()
-	if len(argvs)*len(spec.After) > maxEdges {
-		return 0, task.Errorf(task.TooLarge, "%d tasks that each wait for %d others pass the limit of %d dependencies; let one task wait for them, and the batch for that one", len(argvs), len(spec.After), maxEdges)
-	}
 	environment, err := json.Marshal(spec.Environment)
 	if err != nil {
 		return 0, err
 	}
 	err = e.do(func(s *step) (err error) {
-		if first, err = s.repeated(&spec); first == 0 && err == nil {
-			first, err = s.accept(&spec, argvs, environment)
+		first, err = s.repeated(&spec)
+		if first == 0 && err == nil {
+			first, err = s.accept(&spec, environment)
 		}
 		return err
 	})
@@ -41,7 +35,8 @@ func (e *Engine) Submit(spec task.Spec) (first int64, err error) {
 // repeated returns the task that an earlier submit of the same spec made, or 0.
 func (s *step) repeated(spec *task.Spec) (int64, error) {
 	if spec.RequestID != "" {
-		if r, found, err := s.FromRequest(spec.RequestID); found || err != nil {
+		r, found, err := s.FromRequest(spec.RequestID)
+		if found || err != nil {
 			return r.ID, err
 		}
 	}
@@ -49,68 +44,83 @@ func (s *step) repeated(spec *task.Spec) (int64, error) {
 		return 0, nil
 	}
 	r, found, err := s.WithKey(spec.Key)
-	if found && (!slices.Equal(r.Argv, spec.Argvs()[0]) || r.Cwd != string(spec.Cwd)) {
-		return 0, task.Errorf(task.Conflict, "the key %q belongs to task %d, which has another command or folder; use another key, or free it with `taskctl rm %d`", spec.Key, r.ID, r.ID)
+	for d := range spec.Definitions() {
+		// The same text is the same command in whichever shell.
+		same := slices.Equal(r.Argv, d.Argv) || r.Shell != "" && d.Shell != "" && r.CommandLine() == d.CommandLine()
+		if found && (!same || r.Cwd != d.Cwd) {
+			return 0, task.Errorf(task.Conflict, "the key %q belongs to task %d, which has another command or folder; use another key, or free it with `taskctl rm %d`", spec.Key, r.ID, r.ID)
+		}
 	}
 	return r.ID, err
 }
 
-func (s *step) accept(spec *task.Spec, argvs [][]string, environment []byte) (first int64, err error) {
-	r := storage.Record{
-		Cwd: string(spec.Cwd), Name: spec.Name, Key: spec.Key, RequestID: spec.RequestID, Group: spec.Group, Priority: spec.Priority,
-		Timeout: spec.Timeout, Retries: spec.Retries, Input: spec.Input, Budget: spec.Budget, CreatedAt: s.now, State: task.Queued,
+func (s *step) accept(spec *task.Spec, environment []byte) (first int64, err error) {
+	r := storage.Record{Key: spec.Key, RequestID: spec.RequestID}
+	if r.Due, err = s.dueOf(spec); err != nil {
+		return 0, err
 	}
-	blockers, err := s.resolveDependencies(&r, spec.After)
+	edges, err := s.edgesOf(spec)
 	if err != nil {
 		return 0, err
 	}
-	if len(spec.Commands) > 0 {
-		r.Group = cmp.Or(r.Group, task.BatchGroup)
+	group := spec.Group
+	if spec.IsBatch() {
+		group = cmp.Or(group, task.BatchGroup)
 	}
-	if err := s.requireGroup(r.Group); err != nil {
+	if err := s.requireGroup(group); err != nil {
 		return 0, err
 	}
-	if r.State == task.Queued {
-		if r.Environment, err = s.StoreEnvironment(environment); err != nil {
-			return 0, err
-		}
+	if err := s.prepare(&r, edges, environment); err != nil {
+		return 0, err
 	}
-	for _, r.Argv = range argvs {
-		if err := s.Insert(&r); err != nil {
+	if first, err = s.newIDs(spec.Count()); err != nil {
+		return 0, err
+	}
+	if spec.IsBatch() {
+		r.Batch = first
+	}
+	r.ID = first
+	for r.Definition = range spec.Definitions() {
+		r.Group = group
+		if err := s.add(&r, edges); err != nil {
 			return 0, err
 		}
-		first, r.RequestID = cmp.Or(first, r.ID), ""
-		for _, needed := range blockers {
-			if err := s.AddDependency(needed, r.ID); err != nil {
-				return 0, err
-			}
-		}
+		r.ID, r.RequestID = r.ID+1, ""
 	}
 	s.touched = append(s.touched, first)
-	return first, nil
+	// Hooks come last, so that they leave no gap in the ids.
+	for r.ID, r.Name = first, spec.Name; r.State == task.Skipped && r.ID < first+int64(spec.Count()) && err == nil; r.ID++ {
+		err = s.addHook(&r)
+	}
+	return first, err
 }
 
-// resolveDependencies returns those that have yet to end. If one has already ended
-// badly, r is skipped from the start.
-func (s *step) resolveDependencies(r *storage.Record, refs []task.Ref) (blockers []int64, err error) {
-	dependencies, err := findAll(s.Tx, refs)
-	if err != nil {
-		return nil, task.Errorf(task.AsError(err).Code, "after: %v", err)
-	}
-	for i := range dependencies {
-		needed := &dependencies[i]
-		r.After.V = append(r.After.V, needed.ID)
+// prepare gives a new task its state. If a task that it needs has already ended
+// badly, it is skipped from the start.
+func (s *step) prepare(r *storage.Record, edges []storage.Edge, environment []byte) error {
+	r.State, r.CreatedAt, r.Needs = task.Queued, s.now, len(edges)
+	err := s.Each(neededBy(edges), func(needed *storage.Record) error {
+		i, _ := slices.BinarySearchFunc(edges, needed.ID, func(e storage.Edge, id int64) int { return cmp.Compare(e.Needed, id) })
 		if !needed.State.Final() {
-			blockers = append(blockers, needed.ID)
-		} else if !satisfies(needed) {
-			r.State, r.Reason, r.EndedAt = task.Skipped, skipReason(needed), s.now
+			r.Blockers++
+		} else if !satisfies(needed, edges[i]) {
+			r.State, r.Reason.V, r.EndedAt, r.Due = task.Skipped, skipReason(needed), s.now, storage.Due{}
 		}
+		return nil
+	})
+	if err == nil && r.State == task.Queued {
+		r.Environment, err = s.StoreEnvironment(environment)
 	}
-	if r.State == task.Skipped {
-		return nil, nil
+	return err
+}
+
+// add stores a prepared task.
+func (s *step) add(r *storage.Record, edges []storage.Edge) error {
+	err := s.Insert(r)
+	for i := 0; i < len(edges) && err == nil; i++ {
+		err = s.AddEdge(storage.Edge{Needed: edges[i].Needed, Dependant: r.ID, AnyEnd: edges[i].AnyEnd})
 	}
-	r.Blockers = len(blockers)
-	return blockers, nil
+	return err
 }
 
 // requireGroup makes the group of batches on its first use.
@@ -123,26 +133,4 @@ func (s *step) requireGroup(name string) error {
 		return s.SaveGroup(task.Group{Name: name, Parallel: runtime.NumCPU()})
 	}
 	return err
-}
-
-// Retry submits a finished task's command again, as a new task in this environment.
-func (e *Engine) Retry(ref task.Ref, environment task.Environment, requestID string) (int64, error) {
-	// A name may by now mean the task that the first try of this request made.
-	if r, found, err := e.store.FromRequest(requestID); found || err != nil {
-		return r.ID, err
-	}
-	r, err := e.store.Find(ref)
-	switch {
-	case err != nil:
-		return 0, err
-	case !r.State.Final():
-		return 0, task.Errorf(task.Conflict, "task %d is still %s; wait for it or kill it first", r.ID, r.State)
-	case r.State == task.Imported:
-		return 0, task.Errorf(task.Conflict, "task %d is imported output, so there is nothing to run again", r.ID)
-	}
-	environment.Env = task.SetVariable(environment.Env, "PWD", r.Cwd)
-	return e.Submit(task.Spec{
-		Argv: task.Convert[task.Text](r.Argv), Cwd: task.Text(r.Cwd), Environment: environment, Budget: r.Budget, Name: r.Name,
-		Group: r.Group, Timeout: r.Timeout, Priority: r.Priority, Retries: r.Retries, Input: r.Input, RequestID: requestID,
-	})
 }

@@ -8,6 +8,7 @@ import (
 
 	"taskd/internal/lifecycle/keeper"
 	"taskd/internal/storage"
+	"taskd/internal/task"
 )
 
 // sweeper applies retention and the total quota. It runs when the oldest output
@@ -30,7 +31,7 @@ func (e *Engine) runSweeper() {
 		var expiry <-chan time.Time
 		if next, err := e.sweep(); err != nil {
 			expiry = time.After(troubleRetry)
-		} else if next != Forever {
+		} else if next != task.Forever {
 			expiry = time.After(next)
 		}
 		select {
@@ -48,7 +49,7 @@ func (e *Engine) sweep() (next time.Duration, err error) {
 	e.sweeper.idle.Store(true)
 	free, usages, err := e.freeSpace(limits.TotalQuota)
 	// Most sweeps remove little, so the first look is short.
-	for size := 4; err == nil && e.ctx.Err() == nil; size = min(4*size, chunkSize) {
+	for size := 4; err == nil && e.ctx.Err() == nil; size = min(4*size, storage.ChunkSize) {
 		var oldest []storage.Record
 		if oldest, err = e.store.OldestOutputs(size); err != nil || len(oldest) == 0 {
 			break
@@ -67,7 +68,7 @@ func (e *Engine) sweep() (next time.Duration, err error) {
 	if err == nil {
 		share(usages, free, 0)
 	}
-	return Forever, err
+	return task.Forever, err
 }
 
 // freeSpace returns what is left of the quota, and what each keeper holds.

@@ -1,8 +1,6 @@
 package lifecycle
 
 import (
-	"fmt"
-
 	"taskd/internal/storage"
 	"taskd/internal/task"
 )
@@ -14,11 +12,11 @@ func (s *step) save(r *storage.Record) error {
 }
 
 // move is the only place where a stored task changes its state.
-func (s *step) move(r *storage.Record, next task.State, reason string) error {
+func (s *step) move(r *storage.Record, next task.State, reason task.Reason) error {
 	if r.State != next && !r.State.CanBecome(next) {
 		return task.Errorf(task.Internal, "task %d cannot go from %s to %s", r.ID, r.State, next)
 	}
-	r.State, r.Reason = next, reason
+	r.State, r.Reason.V = next, reason
 	return s.save(r)
 }
 
@@ -32,13 +30,13 @@ func (s *step) releaseEnvironment(r *storage.Record) {
 }
 
 // end gives a task its final state, and passes that on to all that wait for it.
-func (s *step) end(r *storage.Record, state task.State, reason string, at int64) error {
+func (s *step) end(r *storage.Record, state task.State, reason task.Reason, at int64) error {
 	s.then(s.engine.sweeper.taskEnded)
 	if err := s.close(r, state, reason, at); err != nil {
 		return err
 	}
-	for ended := []storage.Record{*r}; len(ended) > 0; ended = ended[1:] {
-		skipped, err := s.tellDependants(&ended[0])
+	for ended := []*storage.Record{r}; len(ended) > 0; ended = ended[1:] {
+		skipped, err := s.tellDependants(ended[0])
 		if err != nil {
 			return err
 		}
@@ -47,36 +45,38 @@ func (s *step) end(r *storage.Record, state task.State, reason string, at int64)
 	return nil
 }
 
-func (s *step) close(r *storage.Record, state task.State, reason string, at int64) error {
+func (s *step) close(r *storage.Record, state task.State, reason task.Reason, at int64) error {
 	s.releaseEnvironment(r)
-	r.Keeper, r.Process.V, r.NotBefore, r.EndedAt = "", nil, 0, at
-	return s.move(r, state, reason)
+	r.Keeper, r.Process, r.Due, r.EndedAt = "", "", storage.Due{}, at
+	if err := s.move(r, state, reason); err != nil {
+		return err
+	}
+	return s.addHook(r)
 }
 
-func (s *step) tellDependants(needed *storage.Record) (skipped []storage.Record, err error) {
-	ids, err := s.TakeDependants(needed.ID)
-	if err != nil {
-		return nil, err
-	}
-	dependants, err := s.Records(ids)
-	for i := 0; i < len(dependants) && err == nil; i++ {
-		switch r := &dependants[i]; {
-		case r.State.Final():
-		case satisfies(needed):
+func (s *step) tellDependants(needed *storage.Record) (skipped []*storage.Record, err error) {
+	edges, err := s.Dependants(needed.ID)
+	for i := 0; i < len(edges) && err == nil; i++ {
+		var r storage.Record
+		r, err = s.Get(edges[i].Dependant)
+		switch {
+		case err != nil || r.State.Final():
+		case satisfies(needed, edges[i]):
 			r.Blockers--
-			err = s.save(r)
+			err = s.save(&r)
 		default:
-			err = s.close(r, task.Skipped, skipReason(needed), s.now)
-			skipped = append(skipped, *r)
+			err = s.close(&r, task.Skipped, skipReason(needed), s.now)
+			skipped = append(skipped, &r)
 		}
 	}
 	return skipped, err
 }
 
-func satisfies(needed *storage.Record) bool {
-	return needed.State == task.Succeeded || needed.State == task.Imported
+// satisfies reports whether a task that has ended lets the edge's dependant start.
+func satisfies(needed *storage.Record, edge storage.Edge) bool {
+	return edge.AnyEnd || needed.State == task.Succeeded || needed.State == task.Imported
 }
 
-func skipReason(needed *storage.Record) string {
-	return fmt.Sprintf("it needed task %d, which ended as %s", needed.ID, needed.State)
+func skipReason(needed *storage.Record) task.Reason {
+	return task.Reason{Code: task.DependencyFailed, Task: needed.ID, State: needed.State}
 }

@@ -2,13 +2,11 @@ package lifecycle
 
 import (
 	"context"
-	"math"
 	"sync"
 	"time"
-)
 
-// Forever is a wait without a limit.
-const Forever = time.Duration(math.MaxInt64)
+	"taskd/internal/task"
+)
 
 // anyTask stands for every task where an id is watched.
 const anyTask = 0
@@ -49,16 +47,16 @@ func (w *watches) notify(ids ...int64) {
 	}
 }
 
-// await calls look now and after each change of a task, until it is satisfied or
+// Await calls look now and after each change of a task, until it is satisfied or
 // the time is up.
-func (e *Engine) await(ctx context.Context, id int64, limit time.Duration, look func() (bool, error)) (satisfied bool, err error) {
+func (e *Engine) Await(ctx context.Context, id int64, limit time.Duration, look func() (bool, error)) (satisfied bool, err error) {
 	if limit <= 0 {
 		return look()
 	}
 	changed, remove := e.watches.add(id)
 	defer remove()
 	var timeUp <-chan time.Time
-	if limit != Forever {
+	if limit != task.Forever {
 		timeUp = time.After(limit)
 	}
 	for {

@@ -62,5 +62,5 @@ func label(what string, value *string) string {
 }
 
 func commandOf(t *task.Task) string {
-	return shorten(format.Printable(task.CommandLine(t.Argv)), commandWidth)
+	return shorten(format.Printable(t.CommandLine()), commandWidth)
 }

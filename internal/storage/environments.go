@@ -2,7 +2,6 @@ package storage
 
 import (
 	"crypto/sha256"
-	"errors"
 )
 
 // StoreEnvironment returns the id under which content is kept.
@@ -34,17 +33,4 @@ func (tx *Tx) EraseEnvironment(id int64) (erased bool, err error) {
 		return false, err
 	}
 	return true, tx.write(`DELETE FROM environments WHERE id = ?`, id)
-}
-
-// EmptyWAL moves all commits into the database file and cuts the WAL to nothing.
-// It is for the writer, between transactions.
-func (s *Store) EmptyWAL() error {
-	if err := s.Damage(); err != nil {
-		return err
-	}
-	result, _, err := one[struct{ Busy, Log, Checkpointed int }](s.writer, `PRAGMA wal_checkpoint(TRUNCATE)`)
-	if err == nil && result.Busy != 0 {
-		return errors.New("another program is reading the database")
-	}
-	return err
 }

@@ -1,8 +1,6 @@
 package storage
 
 import (
-	"cmp"
-	"math"
 	"slices"
 
 	"taskd/internal/format"
@@ -15,16 +13,16 @@ func (q queries) Find(ref task.Ref) (Record, error) {
 		return q.Get(id)
 	}
 	if ref == task.Last {
-		record, found, err := one[Record](q, `SELECT * FROM tasks ORDER BY id DESC LIMIT 1`)
+		record, found, err := q.record(`WHERE hook_of = 0 ORDER BY id DESC LIMIT 1`)
 		return record, missing(found, err, "there is no last task; submit one first")
 	}
-	record, found, err := one[Record](q, `SELECT * FROM tasks WHERE name = ? AND name != '' ORDER BY id DESC LIMIT 1`, ref)
+	record, found, err := q.record(`WHERE name = ? AND name != '' ORDER BY id DESC LIMIT 1`, ref)
 	return record, missing(found, err, "there is no task named %.80q; `taskctl list` shows the tasks", ref)
 }
 
 // Get returns the task with this id.
 func (q queries) Get(id int64) (Record, error) {
-	record, found, err := one[Record](q, `SELECT * FROM tasks WHERE id = ?`, id)
+	record, found, err := q.record(`WHERE id = ?`, id)
 	if !found && err == nil {
 		err = NoTask(id)
 	}
@@ -45,12 +43,19 @@ func missing(found bool, err error, message string, args ...any) error {
 
 // WithKey returns the task that holds a key.
 func (q queries) WithKey(key string) (Record, bool, error) {
-	return one[Record](q, `SELECT * FROM tasks WHERE key = ? AND key != ''`, key)
+	return q.record(`WHERE key = ? AND key != ''`, key)
 }
 
 // FromRequest returns the first task that a request made.
 func (q queries) FromRequest(id string) (Record, bool, error) {
-	return one[Record](q, `SELECT * FROM tasks WHERE request_id = ? AND request_id != ''`, id)
+	return q.record(`WHERE request_id = ? AND request_id != ''`, id)
+}
+
+// MadeWith returns the ids that were stored by the same request as first, which begins them.
+func (q queries) MadeWith(first *Record) ([]int64, error) {
+	return all[int64](q, `SELECT id FROM tasks WHERE id >= ?1 AND id < coalesce(
+		(SELECT id FROM tasks WHERE id > ?1 AND (request_id != '' OR created_at != ?2) ORDER BY id LIMIT 1), 1 << 62)
+		AND hook_of IN (0, ?3)`, first.ID, first.CreatedAt, first.HookOf)
 }
 
 // LineIndex returns the marks of a task's stored layout.
@@ -59,67 +64,34 @@ func (q queries) LineIndex(id int64) ([]format.Mark, error) {
 	return marks.V, err
 }
 
-// Filter selects tasks. Zero fields select all.
-type Filter struct {
-	States []task.State
-	Group  string
-	Before int64
-}
-
-// Count sums up the tasks of one group in one state.
-type Count struct {
-	Group       string     `db:"group_name"`
-	State       task.State `db:"state"`
-	Tasks       int64      `db:"tasks"`
-	Claimed     int        `db:"claimed"`
-	StoredBytes int64      `db:"stored_bytes"`
-}
-
-// Counts returns the sums that are not empty.
-func (q queries) Counts() ([]Count, error) {
-	return all[Count](q, `SELECT * FROM counts WHERE tasks > 0`)
-}
-
-// IDs returns the newest ids that pass the filter, and how many pass it whatever
-// their id. It takes them from each group and state in turn, so its cost does
-// not grow with the tasks that it leaves out.
-func (q queries) IDs(filter Filter, limit int) (ids []int64, total int64, err error) {
-	counts, err := q.Counts()
-	if err != nil {
-		return nil, 0, err
-	}
-	for _, count := range counts {
-		if filter.Group != "" && count.Group != filter.Group || filter.States != nil && !slices.Contains(filter.States, count.State) {
-			continue
-		}
-		total += count.Tasks
-		var oldest int64
-		if len(ids) == limit {
-			oldest = ids[limit-1]
-		}
-		more, err := all[int64](q, `SELECT id FROM tasks INDEXED BY tasks_by_state
-			WHERE group_name = ? AND state = ? AND id < ? AND id > ? ORDER BY id DESC LIMIT CAST(? AS INTEGER)`,
-			count.Group, count.State, cmp.Or(filter.Before, math.MaxInt64), oldest, limit)
-		if err != nil {
-			return nil, 0, err
-		}
-		ids = append(ids, more...)
-		slices.SortFunc(ids, func(a, b int64) int { return cmp.Compare(b, a) })
-		ids = ids[:min(len(ids), limit)]
-	}
-	return ids, total, nil
-}
-
 // Records returns those of the tasks that exist, newest first.
 func (q queries) Records(ids []int64) ([]Record, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	return all[Record](q, `SELECT * FROM tasks WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id DESC`, asJSON(ids))
+	return q.records(`WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id DESC`, asJSON(ids))
 }
 
 // OldestOutputs returns the finished tasks that still have their file, in the
 // order in which they ended.
 func (q queries) OldestOutputs(limit int) ([]Record, error) {
-	return all[Record](q, `SELECT * FROM tasks WHERE ended_at != 0 AND output_removed = 0 ORDER BY ended_at LIMIT CAST(? AS INTEGER)`, limit)
+	return q.records(`WHERE ended_at != 0 AND output_removed = 0 ORDER BY ended_at LIMIT CAST(? AS INTEGER)`, limit)
+}
+
+// ChunkSize bounds how many tasks one query or one step of a large job holds.
+const ChunkSize = 500
+
+// Each calls visit for those of the tasks that exist, in the order of ids, which ascend.
+// It reads them a chunk at a time.
+func (q queries) Each(ids []int64, visit func(*Record) error) error {
+	for chunk := range slices.Chunk(ids, ChunkSize) {
+		records, err := q.Records(chunk)
+		for i := len(records) - 1; i >= 0 && err == nil; i-- {
+			err = visit(&records[i])
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -75,3 +75,20 @@ func all[T any](q queries, query string, args ...any) (rows []T, err error) {
 	err = q.with(query, func(s *sqlx.Stmt) error { return s.Select(&rows, args...) })
 	return rows, err
 }
+
+// each calls scan for each row.
+func (q queries) each(query string, args []any, scan func(*sqlx.Rows) error) error {
+	return q.with(query, func(s *sqlx.Stmt) error {
+		rows, err := s.Queryx(args...)
+		if err != nil {
+			return err
+		}
+		defer rows.Close()
+		for rows.Next() {
+			if err := scan(rows); err != nil {
+				return err
+			}
+		}
+		return rows.Err()
+	})
+}

@@ -1,31 +1,112 @@
 package storage
 
-import "taskd/internal/task"
+import (
+	"cmp"
+	"slices"
+	"time"
 
-// Ready returns the tasks of a group that could start now, first come first.
+	"taskd/internal/task"
+)
+
+// Ready returns the tasks of a group that could start here now, first come first.
 func (q queries) Ready(group string, limit int) ([]Record, error) {
-	return all[Record](q, `SELECT * FROM tasks INDEXED BY tasks_ready
-		WHERE group_name = ? AND state = 'queued' AND blockers = 0 AND not_before = 0
-		ORDER BY priority DESC, id LIMIT CAST(? AS INTEGER)`, group, limit)
+	return q.records(`INDEXED BY tasks_ready WHERE group_name = ? AND `+isReady+` ORDER BY priority DESC, id LIMIT CAST(? AS INTEGER)`, group, limit)
 }
 
-// ReleaseDelays makes retries that are due ready. It returns the time of the next
+const isReady = `state = 'queued' AND blockers = 0 AND not_before = 0 AND pool = ''`
+
+// ByStart compares ready tasks by the order in which they start.
+func ByStart(a, b Record) int {
+	return cmp.Or(cmp.Compare(b.Priority, a.Priority), cmp.Compare(a.ID, b.ID))
+}
+
+// Queue returns the first of the unfinished tasks that pass the filter, and their
+// number: those that run, those that start as there is room, those that wait for
+// a time, and those that wait for other tasks or a resume.
+func (q queries) Queue(filter Filter, limit int) (queue []Record, total int64, err error) {
+	if filter.InStates = filter.Within(task.Unfinished); len(filter.InStates) == 0 {
+		return nil, 0, nil
+	}
+	if filter.counted() {
+		if queue, total, err = q.headOfQueue(filter, limit); err != nil || len(queue) >= limit {
+			return queue[:min(limit, len(queue))], total, err
+		}
+	}
+	ids, err := q.Matching(filter)
+	if err != nil || len(ids) == 0 {
+		return nil, 0, err
+	}
+	first, err := all[int64](q, `SELECT id FROM tasks WHERE id IN (SELECT value FROM json_each(?)) ORDER BY
+		CASE WHEN keeper != '' OR state = 'running' THEN -id END DESC NULLS LAST,
+		state = 'paused' OR group_name IN (SELECT name FROM groups WHERE paused), blockers > 0, not_before, priority DESC, id
+		LIMIT CAST(? AS INTEGER)`, asJSON(ids), limit)
+	if err != nil {
+		return nil, 0, err
+	}
+	place := make(map[int64]int, len(first))
+	for i, id := range first {
+		place[id] = i
+	}
+	queue, err = q.Records(first)
+	slices.SortFunc(queue, func(a, b Record) int { return place[a.ID] - place[b.ID] })
+	return queue, int64(len(ids)), err
+}
+
+// headOfQueue finds the running and the ready tasks without a look at the rest, however long the queue.
+func (q queries) headOfQueue(filter Filter, limit int) (head []Record, total int64, err error) {
+	if _, total, err = q.IDs(filter, 1); err != nil {
+		return nil, 0, err
+	}
+	head, err = q.records(`WHERE id IN (SELECT id FROM tasks WHERE keeper != '' UNION ALL
+		SELECT id FROM groups CROSS JOIN tasks ON group_name = groups.name AND state = 'running') ORDER BY id`)
+	if err != nil {
+		return nil, 0, err
+	}
+	head = slices.DeleteFunc(head, func(r Record) bool { return !filter.covers(r.Group, r.State) })
+	groups, err := q.Groups()
+	var ready []Record
+	for i := 0; i < len(groups) && err == nil; i++ {
+		if group := groups[i]; !group.Paused && group.Queued > 0 && filter.covers(group.Name, task.Queued) {
+			var more []Record
+			more, err = q.Ready(group.Name, limit)
+			ready = append(ready, more...)
+		}
+	}
+	slices.SortFunc(ready, ByStart)
+	return append(head, ready...), total, err
+}
+
+// ReleaseDelays makes the tasks that are due ready. It returns the time of the next
 // one, or 0.
 func (tx *Tx) ReleaseDelays(now int64) (next int64, err error) {
 	const earliest = `SELECT not_before FROM tasks WHERE not_before != 0 ORDER BY not_before LIMIT 1`
 	if next, _, err = one[int64](tx.queries, earliest); err != nil || next == 0 || next > now {
 		return next, err
 	}
-	if err := tx.write(`UPDATE tasks SET not_before = 0 WHERE not_before != 0 AND not_before <= ?`, now); err != nil {
+	if err := tx.write(`UPDATE tasks SET was_due = not_before, not_before = 0 WHERE not_before != 0 AND not_before <= ?`, now); err != nil {
 		return 0, err
 	}
 	next, _, err = one[int64](tx.queries, earliest)
 	return next, err
 }
 
+// FollowClock moves the ends of this boot's delays to where the clock now puts them.
+// Nothing is known of the clock across a reboot, so a retry is held to its longest delay.
+func (tx *Tx) FollowClock(now Due, longestRetry time.Duration) error {
+	err := tx.write(`UPDATE tasks SET not_before = due_uptime + ?1 WHERE not_before != 0 AND due_boot = ?2 AND abs(not_before - due_uptime - ?1) > ?3`,
+		now.At-now.Uptime, now.Boot, int64(ClockTolerance))
+	if err != nil {
+		return err
+	}
+	return tx.write(`UPDATE tasks SET not_before = ?1 WHERE not_before != 0 AND not_before > ?1 AND attempt > 0`, now.At+int64(longestRetry))
+}
+
+// ClockTolerance is the least change of the clock that delays follow.
+const ClockTolerance = 500 * time.Millisecond
+
 // Claims returns the tasks that a keeper has.
 func (q queries) Claims(keeper string) ([]Record, error) {
-	return all[Record](q, `SELECT * FROM tasks WHERE keeper = ? AND keeper != ''`, keeper)
+	return q.records(`WHERE keeper = ? AND keeper != ''`, keeper)
 }
 
 // Keepers returns the keepers that have tasks.
@@ -33,54 +114,8 @@ func (q queries) Keepers() ([]string, error) {
 	return all[string](q, `SELECT DISTINCT keeper FROM tasks WHERE keeper != ''`)
 }
 
-// AddDependency makes one task wait for an unfinished other.
-func (tx *Tx) AddDependency(needed, dependant int64) error {
-	return tx.write(`INSERT INTO dependencies VALUES (?, ?)`, needed, dependant)
-}
-
-// TakeDependants returns the tasks that waited for this one, and forgets that they did.
-func (tx *Tx) TakeDependants(needed int64) ([]int64, error) {
-	ids, err := all[int64](tx.queries, `SELECT dependant FROM dependencies WHERE needed = ?`, needed)
-	if err != nil || len(ids) == 0 {
-		return nil, err
-	}
-	return ids, tx.write(`DELETE FROM dependencies WHERE needed = ?`, needed)
-}
-
-// Unfinished returns the ids of all tasks that have not ended.
-func (q queries) Unfinished() ([]int64, error) {
-	return all[int64](q, `SELECT id FROM groups CROSS JOIN tasks ON group_name = groups.name AND state IN ('queued', 'running', 'paused')`)
-}
-
 // LastUnfinished returns the highest of these ids whose task has not ended, or 0.
 func (q queries) LastUnfinished(ids []int64) (int64, error) {
 	id, _, err := one[int64](q, `SELECT id FROM tasks WHERE id IN (SELECT value FROM json_each(?)) AND ended_at = 0 ORDER BY id DESC LIMIT 1`, asJSON(ids))
 	return id, err
-}
-
-const selectGroups = `SELECT name, parallel, paused,
-	coalesce((SELECT sum(claimed) FROM counts WHERE group_name = name AND state IN ('running', 'paused')), 0) AS running,
-	coalesce((SELECT tasks FROM counts WHERE group_name = name AND state = 'queued'), 0) AS queued
-	FROM groups `
-
-// Groups returns all groups by name. The first, without a name, holds the tasks
-// that are in none.
-func (q queries) Groups() ([]task.Group, error) {
-	return all[task.Group](q, selectGroups+`ORDER BY name`)
-}
-
-// Group returns the group with this name.
-func (q queries) Group(name string) (task.Group, error) {
-	group, found, err := one[task.Group](q, selectGroups+`WHERE name = ? AND name != ''`, name)
-	return group, missing(found, err, "there is no group %.80q; make it with `taskctl group set %.80[1]q --parallel N`", name)
-}
-
-// SaveGroup adds or changes a group.
-func (tx *Tx) SaveGroup(group task.Group) error {
-	return tx.write(`REPLACE INTO groups VALUES (?, ?, ?)`, group.Name, group.Parallel, group.Paused)
-}
-
-// DeleteGroup removes a group. Its finished tasks keep the name.
-func (tx *Tx) DeleteGroup(name string) error {
-	return tx.write(`DELETE FROM groups WHERE name = ?`, name)
 }

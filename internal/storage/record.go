@@ -1,68 +1,106 @@
 package storage
 
 import (
-	"database/sql/driver"
-	"encoding/json"
-	"fmt"
-	"reflect"
-	"strings"
+	"github.com/jmoiron/sqlx"
 
-	"taskd/internal/lifecycle/proc"
 	"taskd/internal/storage/output"
 	"taskd/internal/task"
 )
 
-// Record is a row of the table tasks, where the columns are explained.
+// Record is a row of the table tasks, whose columns the migrations explain.
 type Record struct {
-	ID int64 `db:"id"`
-
-	// Set once, by Insert.
-	Argv      Argv          `db:"argv"`
-	Cwd       string        `db:"cwd"`
-	Name      string        `db:"name"`
-	Key       string        `db:"key"`
-	RequestID string        `db:"request_id"`
-	Group     string        `db:"group_name"`
-	Priority  int           `db:"priority"`
-	Timeout   task.Duration `db:"timeout"`
-	Retries   int           `db:"retries"`
-	Input     task.Input    `db:"input"`
-	After     JSON[[]int64] `db:"after"`
-	CreatedAt int64         `db:"created_at"`
-	task.Budget
+	// Set once, by Insert. Requeue changes the group and the priority.
+	ID int64
+	task.Definition
+	Key       string
+	RequestID string
+	Batch     int64
+	HookOf    int64
+	Needs     int
+	CreatedAt int64
+	UID       string
 
 	// Changed by Update.
-	State         task.State           `db:"state"`
-	Reason        string               `db:"reason"`
-	Environment   int64                `db:"environment"`
-	Blockers      int                  `db:"blockers"`
-	NotBefore     int64                `db:"not_before"`
-	Attempt       int                  `db:"attempt"`
-	Keeper        string               `db:"keeper"`
-	Process       JSON[*proc.Tree]     `db:"process"`
-	Pid           int                  `db:"pid"`
-	ExitCode      *int                 `db:"exit_code"`
-	Signal        string               `db:"signal"`
-	StartedAt     int64                `db:"started_at"`
-	EndedAt       int64                `db:"ended_at"`
-	Attempts      JSON[[]task.Attempt] `db:"attempts"`
-	Output        JSON[output.Layout]  `db:"output"`
-	StoredBytes   int64                `db:"stored_bytes"`
-	OutputRemoved bool                 `db:"output_removed"`
+	State         task.State
+	Reason        JSON[task.Reason]
+	Environment   int64
+	Blockers      int
+	Due           Due
+	Attempt       int
+	Keeper        string
+	Claim         int64
+	Slot          string
+	Process       string // what leads to its processes, as the engine has encoded it
+	Pid           int
+	ExitCode      *int
+	Signal        string
+	StartedAt     int64
+	EndedAt       int64
+	Attempts      JSON[[]task.Attempt]
+	Facts         JSON[task.Facts]
+	Output        JSON[output.Layout]
+	StoredBytes   int64
+	OutputRemoved bool
+
+	// Changed by statements of their own.
+	WasDue    int64
+	RetriedAs int64
+	Remote    JSON[task.Remote]
+	Unsettled bool
+}
+
+// Due is when a task may start. A delay also has its end on the clock that counts
+// from a boot, which nobody can set.
+type Due struct {
+	At     int64 // 0 for at once
+	Boot   string
+	Uptime int64
 }
 
 // Claimed reports whether a keeper has, or is about to get, the task.
 func (r *Record) Claimed() bool { return r.Keeper != "" }
 
-// Insert adds an unclaimed task and sets its ID.
-func (tx *Tx) Insert(r *Record) (err error) {
-	r.ID, err = tx.insert(`INSERT INTO tasks (
-		argv, cwd, name, key, request_id, group_name, priority, timeout, retries, input, after, created_at,
-		view, max_chars, max_lines, state, reason, environment, blockers, ended_at
-	) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		r.Argv, r.Cwd, r.Name, r.Key, r.RequestID, r.Group, r.Priority, r.Timeout, r.Retries, r.Input, r.After, r.CreatedAt,
-		r.View, r.MaxChars, r.MaxLines, r.State, r.Reason, r.Environment, r.Blockers, r.EndedAt)
-	return err
+const selectRecords = `SELECT id, definition, argv, cwd, name, group_name, priority, key, request_id, batch, hook_of, needs, created_at, uid,
+	state, reason, environment, blockers, not_before, due_boot, due_uptime, attempt, keeper, claim, slot, process, pid,
+	exit_code, signal, started_at, ended_at, attempts, facts, output, stored_bytes, output_removed,
+	was_due, retried_as, remote, unsettled FROM tasks `
+
+// records returns the tasks that the rest of a query selects.
+func (q queries) records(rest string, args ...any) (records []Record, err error) {
+	err = q.each(selectRecords+rest, args, func(rows *sqlx.Rows) error {
+		records = append(records, Record{})
+		r := &records[len(records)-1]
+		return rows.Scan(&r.ID, jsonInto{&r.Definition}, (*argv)(&r.Argv), (*string)(&r.Cwd), &r.Name, &r.Group, &r.Priority,
+			&r.Key, &r.RequestID, &r.Batch, &r.HookOf, &r.Needs, &r.CreatedAt, &r.UID,
+			(*string)(&r.State), &r.Reason, &r.Environment, &r.Blockers, &r.Due.At, &r.Due.Boot, &r.Due.Uptime,
+			&r.Attempt, &r.Keeper, &r.Claim, &r.Slot, &r.Process, &r.Pid,
+			&r.ExitCode, &r.Signal, &r.StartedAt, &r.EndedAt, &r.Attempts, &r.Facts, &r.Output, &r.StoredBytes, &r.OutputRemoved,
+			&r.WasDue, &r.RetriedAs, &r.Remote, &r.Unsettled)
+	})
+	return records, err
+}
+
+// record returns the first task that the rest of a query selects.
+func (q queries) record(rest string, args ...any) (r Record, found bool, err error) {
+	records, err := q.records(rest, args...)
+	if err != nil || len(records) == 0 {
+		return r, false, err
+	}
+	return records[0], true, nil
+}
+
+// Insert adds an unclaimed task under the ID that it has.
+func (tx *Tx) Insert(r *Record) error {
+	rest := r.Definition
+	rest.Argv, rest.Cwd, rest.Name, rest.Group, rest.Priority = nil, "", "", "", 0
+	return tx.write(`INSERT INTO tasks (
+		id, definition, argv, cwd, name, group_name, priority, command_hash, pool, project,
+		key, request_id, batch, hook_of, needs, created_at, uid,
+		state, reason, environment, blockers, not_before, due_boot, due_uptime, ended_at, remote, unsettled
+	) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		r.ID, asJSON(rest), argv(r.Argv), string(r.Cwd), r.Name, r.Group, r.Priority, hashCommand(&r.Definition), r.On, string(r.Project),
+		r.Key, r.RequestID, r.Batch, r.HookOf, r.Needs, r.CreatedAt, r.UID,
+		string(r.State), r.Reason, r.Environment, r.Blockers, r.Due.At, r.Due.Boot, r.Due.Uptime, r.EndedAt, r.Remote, r.Unsettled)
 }
 
 // Update stores the fields that can change. A layout's line index goes to a table
@@ -74,63 +112,58 @@ func (tx *Tx) Update(r *Record) error {
 			return err
 		}
 	}
-	if r.StoredBytes = r.Output.V.Stored; r.Claimed() || r.OutputRemoved {
+	r.StoredBytes = r.Output.V.Stored
+	if r.Claimed() || r.OutputRemoved {
 		r.StoredBytes = 0
 	}
 	return tx.write(`UPDATE tasks SET
-		state = ?, reason = ?, environment = ?, blockers = ?, not_before = ?, attempt = ?, keeper = ?, process = ?, pid = ?,
-		exit_code = ?, signal = ?, started_at = ?, ended_at = ?, attempts = ?, output = ?, stored_bytes = ?, output_removed = ?
+		state = ?, reason = ?, environment = ?, blockers = ?, not_before = ?, due_boot = ?, due_uptime = ?,
+		attempt = ?, keeper = ?, claim = ?, slot = ?, process = ?, pid = ?, exit_code = ?, signal = ?,
+		started_at = ?, ended_at = ?, attempts = ?, facts = ?, output = ?, stored_bytes = ?, output_removed = ?
 	WHERE id = ?`,
-		r.State, r.Reason, r.Environment, r.Blockers, r.NotBefore, r.Attempt, r.Keeper, r.Process, r.Pid,
-		r.ExitCode, r.Signal, r.StartedAt, r.EndedAt, r.Attempts, r.Output, r.StoredBytes, r.OutputRemoved, r.ID)
+		string(r.State), r.Reason, r.Environment, r.Blockers, r.Due.At, r.Due.Boot, r.Due.Uptime,
+		r.Attempt, r.Keeper, r.Claim, r.Slot, r.Process, r.Pid, r.ExitCode, r.Signal,
+		r.StartedAt, r.EndedAt, r.Attempts, r.Facts, r.Output, r.StoredBytes, r.OutputRemoved, r.ID)
 }
 
-// Delete removes a finished task.
-func (tx *Tx) Delete(id int64) error {
-	return tx.write(`DELETE FROM tasks WHERE id = ? AND ended_at != 0`, id)
+// Requeue stores the group and the priority of an unclaimed task.
+func (tx *Tx) Requeue(r *Record) error {
+	return tx.write(`UPDATE tasks SET group_name = ?, priority = ? WHERE id = ?`, r.Group, r.Priority, r.ID)
 }
 
-// StartIDsAfter makes a new database skip ids that are in use.
-func (tx *Tx) StartIDsAfter(id int64) error {
-	return tx.write(`INSERT INTO sqlite_sequence (name, seq) VALUES ('tasks', ?)`, id)
-}
-
-// Argv is stored as bytes, since arguments need not be UTF-8.
-type Argv []string
-
-// Value ends each argument in NUL.
-func (a Argv) Value() (driver.Value, error) { return []byte(strings.Join(a, "\x00") + "\x00"), nil }
-
-// Scan reads what Value wrote.
-func (a *Argv) Scan(column any) error {
-	if joined, _ := column.([]byte); len(joined) > 1 {
-		*a = strings.Split(string(joined[:len(joined)-1]), "\x00")
+// MarkRetried notes the task that has taken another's place. A finished task that
+// took it earlier has lost it too.
+func (tx *Tx) MarkRetried(id, as int64) error {
+	latest, err := tx.LatestRun(id)
+	if err != nil {
+		return err
 	}
-	return nil
+	return tx.write(`UPDATE tasks SET retried_as = ? WHERE id = ? AND ended_at != 0`, as, latest)
 }
 
-// JSON is a column that holds V as JSON, or nothing for the zero value.
-type JSON[T any] struct{ V T }
-
-func asJSON[T any](value T) JSON[T] { return JSON[T]{value} }
-
-// Value encodes V.
-func (j JSON[T]) Value() (driver.Value, error) {
-	if reflect.ValueOf(j.V).IsZero() {
-		return "", nil
+// Delete removes those of the tasks that have finished.
+func (tx *Tx) Delete(ids []int64) error {
+	if err := tx.write(`DELETE FROM tasks WHERE id IN (SELECT value FROM json_each(?)) AND ended_at != 0`, asJSON(ids)); err != nil {
+		return err
 	}
-	text, err := json.Marshal(j.V)
-	return string(text), err
+	return tx.write(`DELETE FROM dependencies WHERE dependant IN (SELECT value FROM json_each(?))
+		AND NOT EXISTS (SELECT 1 FROM tasks WHERE id = dependant)`, asJSON(ids))
 }
 
-// Scan decodes V.
-func (j *JSON[T]) Scan(column any) error {
-	text, ok := column.(string)
-	if !ok {
-		return fmt.Errorf("want JSON text, got %T", column)
+// LastID returns the highest id that was ever given out or skipped.
+func (q queries) LastID() (int64, error) {
+	id, _, err := one[int64](q, `SELECT seq FROM sqlite_sequence WHERE name = 'tasks'`)
+	return id, err
+}
+
+// SkipIDs makes sure that no id up to this one is given out.
+func (tx *Tx) SkipIDs(upTo int64) error {
+	last, err := tx.LastID()
+	if err != nil || last >= upTo {
+		return err
 	}
-	if text == "" {
-		return nil
+	if err := tx.write(`DELETE FROM sqlite_sequence WHERE name = 'tasks'`); err != nil {
+		return err
 	}
-	return json.Unmarshal([]byte(text), &j.V)
+	return tx.write(`INSERT INTO sqlite_sequence (name, seq) VALUES ('tasks', ?)`, upTo)
 }

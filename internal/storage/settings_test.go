@@ -14,7 +14,7 @@ func TestTheWriterIsDurable(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer store.Close()
-	for pragma, want := range map[string]string{"synchronous": "2", "journal_mode": "wal", "secure_delete": "1", "foreign_keys": "1", "page_size": "1024"} {
+	for pragma, want := range map[string]string{"synchronous": "2", "journal_mode": "wal", "secure_delete": "1", "foreign_keys": "1", "page_size": "1024", "fullfsync": "1"} {
 		if got, _, err := one[string](store.writer, "PRAGMA "+pragma); got != want {
 			t.Errorf("%s is %q, want %q: %v", pragma, got, want, err)
 		}

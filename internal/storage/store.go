@@ -22,11 +22,12 @@ import (
 const (
 	// secure_delete wipes erased environments. journal_size_limit shrinks the WAL
 	// after a large batch. A commit changes a row in each of some ten pages, so
-	// small pages leave it less to sync.
-	settings = "_busy_timeout=5000&_pragma=page_size(1024)&_journal_mode=WAL&_foreign_keys=1&_synchronous=FULL&_dqs=0&_txlock=immediate" +
-		"&_pragma=secure_delete(1)&_pragma=journal_size_limit(8388608)&_pragma=temp_store(MEMORY)"
-	readOnly   = "mode=ro&_busy_timeout=5000&_dqs=0&_pragma=cache_size(-512)"
-	maxReaders = 3
+	// small pages leave it less to sync. On macOS only fullfsync reaches the disk itself.
+	settings = "_busy_timeout=" + busyMilliseconds + "&_pragma=page_size(1024)&_journal_mode=WAL&_foreign_keys=1&_synchronous=FULL&_dqs=0&_txlock=immediate" +
+		"&_pragma=secure_delete(1)&_pragma=journal_size_limit(8388608)&_pragma=temp_store(MEMORY)&_pragma=fullfsync(1)"
+	readOnly         = "mode=ro&_busy_timeout=" + busyMilliseconds + "&_dqs=0&_pragma=cache_size(-512)&_pragma=temp_store(MEMORY)"
+	maxReaders       = 3
+	busyMilliseconds = "5000"
 )
 
 // Store is an open database. Its own queries see what is committed.
@@ -76,6 +77,9 @@ func (s *Store) open(migrations fs.FS) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := defineHashCommand(); err != nil {
+		return err
+	}
 	if s.pool, err = connect(s.path, settings); err != nil {
 		return err
 	}
@@ -92,7 +96,11 @@ func (s *Store) open(migrations fs.FS) (err error) {
 		return err
 	}
 	s.Fresh = version == 0
-	return s.migrate(migrations, steps, version)
+	if err := s.migrate(migrations, steps, version); err != nil {
+		return err
+	}
+	s.keepReserve()
+	return nil
 }
 
 // Close closes the database.

@@ -5,9 +5,11 @@ import (
 	"unicode"
 )
 
-// CommandLine shows argv as one would type it.
-func CommandLine(argv []string) string {
-	if len(argv) == 3 && argv[0] == Shell && argv[1] == "-c" {
+// CommandLine shows the command as one would type it.
+func (t *Task) CommandLine() string { return commandLine(t.Argv, t.Shell) }
+
+func commandLine(argv []string, shell Text) string {
+	if len(argv) == 3 && (shell != "" || argv[0] == Shell) && argv[1] == "-c" {
 		return argv[2]
 	}
 	return Quote(argv...)

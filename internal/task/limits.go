@@ -26,9 +26,9 @@ const CharLimitVariable = "TASK_MAX_OUTPUT_LENGTH"
 // Budget is the view and its limits as one level sets them: a call, a task or
 // the config. A zero field leaves the choice to the next level.
 type Budget struct {
-	View     string `json:"view,omitempty" db:"view"`
-	MaxChars Chars  `json:"max_chars,omitempty" db:"max_chars"`
-	MaxLines Lines  `json:"max_lines,omitempty" db:"max_lines"`
+	View     string `json:"view,omitempty"`
+	MaxChars Chars  `json:"max_chars,omitempty"`
+	MaxLines Lines  `json:"max_lines,omitempty"`
 }
 
 // Or fills what b leaves open from the next level.
@@ -66,10 +66,15 @@ func CharsFromEnvironment(value string) (limit Chars, warning string) {
 	if err != nil {
 		return DefaultMaxChars, fmt.Sprintf("%v; using %d", err, DefaultMaxChars)
 	}
+	return limit, CapWarning(CharLimitVariable+"=", value)
+}
+
+// CapWarning says that a character limit is too high, if it is. The value follows label.
+func CapWarning(label, value string) string {
 	if n, _ := strconv.Atoi(strings.TrimSpace(value)); n > HighestMaxChars {
-		return limit, fmt.Sprintf("%s=%s is capped at %d", CharLimitVariable, value, HighestMaxChars)
+		return fmt.Sprintf("%s%s is capped at %d", label, value, HighestMaxChars)
 	}
-	return limit, ""
+	return ""
 }
 
 // Lines is a line limit.

@@ -28,11 +28,17 @@ var States = []State{Queued, Running, Paused, Succeeded, Failed, Killed, TimedOu
 // Unfinished lists the states that are not final.
 var Unfinished = []State{Queued, Running, Paused}
 
+// FinalStates lists the states that are.
+func FinalStates() []State {
+	return slices.DeleteFunc(slices.Clone(States), func(s State) bool { return !s.Final() })
+}
+
 // transitions holds every legal change. A state without a row is final.
 // Running goes back to Queued for a retry, and a task that is paused before it
-// starts goes back to Queued when it is resumed.
+// starts goes back to Queued when it is resumed. A queued task is lost if it
+// has run before a restore of the database.
 var transitions = map[State][]State{
-	Queued:  {Running, Paused, Killed, Skipped},
+	Queued:  {Running, Paused, Killed, Skipped, Lost},
 	Running: {Succeeded, Failed, Killed, TimedOut, Lost, Paused, Queued},
 	Paused:  {Succeeded, Failed, Killed, TimedOut, Lost, Running, Queued, Skipped},
 }
@@ -59,3 +65,6 @@ func ParseStates(names []string) ([]State, error) {
 	}
 	return states, nil
 }
+
+// Removed is no state of a task, but the event that says it is gone.
+const Removed State = "removed"

@@ -29,14 +29,25 @@ type Task struct {
 	OutputLines   int64      `json:"output_lines"`
 	DroppedBytes  int64      `json:"dropped_bytes"`
 	OutputRemoved bool       `json:"output_removed"`
-	Reason        *string    `json:"reason"` // why it waits, was skipped or is lost
+	Reason        *string    `json:"reason"` // Why, in words
+	Why           *Reason    `json:"why,omitempty"`
 	Priority      int        `json:"priority"`
 	After         []int64    `json:"after,omitempty"`
-	Timeout       Duration   `json:"timeout,omitempty"`
-	Input         Input      `json:"input,omitempty"`
+	AfterAny      []int64    `json:"after_any,omitempty"`
+	NotBefore     *time.Time `json:"not_before"`
 	Retries       int        `json:"retries"`
 	Attempt       int        `json:"attempt"`
 	Attempts      []Attempt  `json:"attempts,omitempty"` // only of a task with retries
+	Params        Params     `json:"params"`
+	Batch         int64      `json:"batch,omitempty"` // the id of the batch's first task
+	RetriedAs     int64      `json:"retried_as,omitempty"`
+	Slot          *string    `json:"slot"`
+	HookOf        *int64     `json:"hook_of"`
+	On            *string    `json:"on"`
+	Machine       *string    `json:"machine"`
+	Activity      *Activity  `json:"activity,omitempty"` // only where it was asked for
+	Settings
+	Facts
 }
 
 // Attempt is the result of one finished run of a task.
@@ -66,15 +77,6 @@ type Event struct {
 	TaskID int64     `json:"task_id"`
 	State  State     `json:"state"`
 	At     time.Time `json:"at"`
-}
-
-// Group limits how many of its tasks run at once.
-type Group struct {
-	Name     string `json:"name" db:"name"`
-	Parallel int    `json:"parallel" db:"parallel"`
-	Paused   bool   `json:"paused" db:"paused"`
-	Running  int    `json:"running" db:"running"`
-	Queued   int    `json:"queued" db:"queued"`
 }
 
 // Exit codes with a fixed meaning.

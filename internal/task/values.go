@@ -2,12 +2,13 @@ package task
 
 import (
 	"encoding/json"
+	"math"
 	"strconv"
 	"strings"
 	"syscall"
-	"time"
 	"unicode/utf8"
 
+	"github.com/dustin/go-humanize"
 	"golang.org/x/sys/unix"
 )
 
@@ -47,32 +48,30 @@ func Convert[To, From ~string](list []From) []To {
 	return converted
 }
 
-// Duration is written with a unit, as in "30s".
-type Duration time.Duration
+// Size is a number of bytes.
+type Size int64
 
-// ParseDuration reads the value of the named option. Beside Go's units it knows
-// whole days.
-func ParseDuration(option, text string) (Duration, error) {
-	lower := strings.ToLower(strings.TrimSpace(text))
-	if days, err := strconv.ParseUint(strings.TrimSuffix(lower, "d"), 10, 32); err == nil && strings.HasSuffix(lower, "d") {
-		lower = strconv.FormatUint(days*24, 10) + "h"
+// ParseSize reads the named option as a size of at least low.
+func ParseSize(option, text string, low int64) (Size, error) {
+	n, err := humanize.ParseBytes(text)
+	// The parser drops commas, which would make 1,5GiB fifteen.
+	if err != nil || n < uint64(low) || n > math.MaxInt64/2 || strings.Contains(text, ",") {
+		return 0, Errorf(Invalid, `%s must be a size of at least %v, such as "500MB" or "1.5GiB", got %q`, option, Size(low), text)
 	}
-	d, err := time.ParseDuration(lower)
-	if err != nil || d < 0 {
-		return 0, Errorf(Invalid, "%s: %q is not a duration; give a number with a unit, such as 30s, 5m, 2h or 7d", option, text)
-	}
-	return Duration(d), nil
+	return Size(n), nil
 }
 
-func (d Duration) String() string { return time.Duration(d).String() }
-
-// MarshalText writes the duration with its unit.
-func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
-
-// UnmarshalText reads a duration with a unit.
-func (d *Duration) UnmarshalText(text []byte) (err error) {
-	*d, err = ParseDuration("duration", string(text))
-	return err
+// String is exact: it uses the largest unit that divides the size.
+func (s Size) String() string {
+	for _, unit := range []struct {
+		name  string
+		bytes Size
+	}{{"GiB", 1 << 30}, {"GB", 1e9}, {"MiB", 1 << 20}, {"MB", 1e6}, {"KiB", 1 << 10}} {
+		if s > 0 && s%unit.bytes == 0 {
+			return strconv.FormatInt(int64(s/unit.bytes), 10) + unit.name
+		}
+	}
+	return strconv.FormatInt(int64(s), 10) + "B"
 }
 
 // Ref names a task: its id, its name, or "last".
@@ -80,6 +79,9 @@ type Ref string
 
 // Last is the newest task.
 const Last Ref = "last"
+
+// NoBaseline stands for none where a baseline is named.
+const NoBaseline Ref = "none"
 
 // RefTo returns the reference to an id.
 func RefTo(id int64) Ref { return Ref(strconv.FormatInt(id, 10)) }

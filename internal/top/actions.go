@@ -76,7 +76,7 @@ func (m *model) askRemove(t task.Task) tea.Cmd {
 }
 
 func (m *model) togglePause(t task.Task) tea.Cmd {
-	return func() tea.Msg { return changed(m.actor.SetPaused(m.ctx, only(t).Tasks, t.State != task.Paused)) }
+	return func() tea.Msg { return changed(m.actor.SetPaused(m.ctx, only(t), t.State != task.Paused)) }
 }
 
 func changed(result api.Tasks, err error) acted {
@@ -89,7 +89,7 @@ func changed(result api.Tasks, err error) acted {
 
 func (m *model) retry(t task.Task) tea.Cmd {
 	return func() tea.Msg {
-		again, err := m.actor.Retry(m.ctx, task.RefTo(t.ID), m.options.Environment)
+		again, err := m.actor.Retry(m.ctx, task.RefTo(t.ID), task.Rerun{Environment: m.options.Environment})
 		return acted{fmt.Sprintf("task %d goes again as task %d", t.ID, again.ID), err, again.ID}
 	}
 }

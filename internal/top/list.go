@@ -141,7 +141,7 @@ func (f filter) passes(t task.Task) bool {
 		return false
 	}
 	return !slices.ContainsFunc(f.words, func(word string) bool {
-		text := strings.Join([]string{strconv.FormatInt(t.ID, 10), string(t.State), orEmpty(t.Name), orEmpty(t.Group), task.CommandLine(t.Argv)}, " ")
+		text := strings.Join([]string{strconv.FormatInt(t.ID, 10), string(t.State), orEmpty(t.Name), orEmpty(t.Group), t.CommandLine()}, " ")
 		return !strings.Contains(strings.ToLower(text), word)
 	})
 }

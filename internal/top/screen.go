@@ -93,7 +93,7 @@ var columns = []display.Column{
 }
 
 // title is what the user knows a task by.
-func title(t task.Task) string { return cmp.Or(orEmpty(t.Name), task.CommandLine(t.Argv)) }
+func title(t task.Task) string { return cmp.Or(orEmpty(t.Name), t.CommandLine()) }
 
 // listLines lays the last lines out apart, so that the columns stay put as they change.
 func (m *model) listLines() []string {
@@ -151,7 +151,7 @@ func (m *model) rule() string {
 		return display.Faint.Paint(strings.Repeat("─", m.width))
 	}
 	right := " " + m.position() + " "
-	left := display.Cut(fmt.Sprintf(" %d %s", t.ID, format.Printable(task.CommandLine(t.Argv))), m.width-display.Width(right)-4) + " "
+	left := display.Cut(fmt.Sprintf(" %d %s", t.ID, format.Printable(t.CommandLine())), m.width-display.Width(right)-4) + " "
 	between := strings.Repeat("─", max(m.width-display.Width(left+right)-2, 0))
 	return display.Faint.Paint("─") + display.Bold.Paint(left) + display.Faint.Paint(between) + right + display.Faint.Paint("─")
 }

@@ -26,7 +26,7 @@ type Options struct {
 
 // Run shows the view until the user leaves it.
 func Run(ctx context.Context, client *api.Client, options Options) error {
-	if _, err := client.List(ctx, api.ListQuery{Group: options.Group, Limit: 1}); err != nil {
+	if _, err := client.List(ctx, api.ListQuery{Selector: task.Selector{Group: options.Group}, Limit: 1}); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancel(ctx)

@@ -81,8 +81,8 @@ func unfinished(j *job) bool { return !j.state.Final() }
 func (g *game) submit() {
 	j := &job{id: int64(len(g.jobs) + 1), group: g.pick("", "a", "b"), priority: g.random.IntN(3) - 1, state: task.Queued}
 	spec := task.Spec{
-		Command: task.Text(fmt.Sprintf("echo %d >>starts; echo up; read code; exit $code", j.id)),
-		Cwd:     task.Text(g.home.Work), Input: task.Pipe, Group: j.group, Priority: j.priority,
+		Command:    task.Text(fmt.Sprintf("echo %d >>starts; echo up; read code; exit $code", j.id)),
+		Definition: task.Definition{Cwd: task.Text(g.home.Work), Group: j.group, Priority: j.priority, Settings: task.Settings{Input: task.Pipe}},
 	}
 	for range min(len(g.jobs), g.random.IntN(4)-1) {
 		needed := g.jobs[len(g.jobs)-1-g.random.IntN(min(len(g.jobs), 6))]
@@ -112,7 +112,7 @@ func (g *game) kill() {
 func (g *game) setPaused(paused bool) func(*job, task.Ref) {
 	return func(j *job, ref task.Ref) {
 		j.setPaused(paused, false)
-		g.must(g.client.SetPaused(g.Context(), []task.Ref{ref}, paused))
+		g.must(g.client.SetPaused(g.Context(), api.Selection{Tasks: []task.Ref{ref}}, paused))
 	}
 }
 
@@ -132,7 +132,7 @@ func (g *game) pauseGroup() {
 func (g *game) setParallel(name string) {
 	g.groups[name].parallel = 1 + g.random.IntN(3)
 	g.Log("group", name, "parallel", g.groups[name].parallel)
-	g.must(g.client.SetGroup(g.Context(), name, g.groups[name].parallel))
+	g.must(g.client.SetGroup(g.Context(), name, task.GroupChange{Parallel: g.groups[name].parallel}))
 }
 
 func (g *game) setMaxRunning() {

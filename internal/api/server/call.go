@@ -79,6 +79,14 @@ func (c *call) budget() task.Budget {
 	}
 }
 
+func (c *call) selector() task.Selector {
+	return task.Selector{
+		Name: c.query.Get("name"), Group: c.query.Get("group"), States: c.query["state"], Match: c.query.Get("match"),
+		Cwd: task.Text(c.query.Get("cwd")), Since: parameter(c, "since", 0, task.ParseDuration),
+		Project: task.Text(c.query.Get("project")), Hooks: c.flag("hooks"),
+	}
+}
+
 // decode reads the body, which is one JSON object or empty.
 func (c *call) decode(into any, limit int64) error {
 	tooLarge := task.Errorf(task.TooLarge, "the request is larger than the limit of %d MiB; split it", limit>>20)

@@ -5,17 +5,16 @@ import (
 
 	"taskd/internal/api"
 	"taskd/internal/lifecycle/keeper"
-	"taskd/internal/storage"
 	"taskd/internal/task"
 )
 
 const defaultSendTimeout = 10 * time.Second
 
-// decodeSelection reads a request that must name a task.
+// decodeSelection reads a request that must name or select tasks.
 func (c *call) decodeSelection(request any, selection *api.Selection) error {
 	err := c.decode(request, api.MaxBatchBytes)
-	if err == nil && len(selection.Tasks) == 0 {
-		return task.Errorf(task.Invalid, "name at least one task in the field tasks")
+	if err == nil && selection.Empty() {
+		return task.Errorf(task.Invalid, "name at least one task in the field tasks, or give a selector")
 	}
 	return err
 }
@@ -28,7 +27,7 @@ func (s *Server) kill(c *call) (any, error) {
 		return nil, err
 	}
 	if q.Signal == "" {
-		return changed(s.Engine.Kill(c.context(), q.Tasks, orDefault(q.Grace, keeper.DefaultGrace)))
+		return changed(s.Engine.Kill(c.context(), q.Selection, orDefault(q.Grace, keeper.DefaultGrace)))
 	}
 	if q.Grace != nil {
 		return nil, task.Errorf(task.Invalid, "a signal is sent alone, with no SIGKILL after it, so it takes no grace; give one of the two")
@@ -37,7 +36,7 @@ func (s *Server) kill(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return changed(s.Engine.Signal(c.context(), q.Tasks, signal))
+	return changed(s.Engine.Signal(c.context(), q.Selection, signal))
 }
 
 func setPaused(paused bool) func(*Server, *call) (any, error) {
@@ -46,8 +45,16 @@ func setPaused(paused bool) func(*Server, *call) (any, error) {
 		if err := c.decodeSelection(&q, &q); err != nil {
 			return nil, err
 		}
-		return changed(s.Engine.SetPaused(c.context(), q.Tasks, paused))
+		return changed(s.Engine.SetPaused(c.context(), q, paused))
 	}
+}
+
+func (s *Server) move(c *call) (any, error) {
+	var q api.MoveRequest
+	if err := c.decodeSelection(&q, &q.Selection); err != nil {
+		return nil, err
+	}
+	return changed(s.Engine.Move(c.context(), q.Selection, q.Move))
 }
 
 func (s *Server) send(c *call) (any, error) {
@@ -66,7 +73,7 @@ func (s *Server) remove(c *call) (any, error) {
 	if err := c.decodeSelection(&q, &q.Selection); err != nil {
 		return nil, err
 	}
-	removal, err := s.Engine.Remove(c.context(), q.Tasks, q.Force)
+	removal, err := s.Engine.Remove(c.context(), q.Selection, q.Force)
 	return api.Removed{IDs: listOf(removal.IDs), Bytes: removal.Bytes}, err
 }
 
@@ -75,10 +82,10 @@ func (s *Server) clean(c *call) (any, error) {
 	if err := c.decode(&q, api.MaxRequestBytes); err != nil {
 		return nil, err
 	}
-	states, err := task.ParseStates(q.States)
+	filter, err := task.Selector{States: q.States, Group: q.Group}.Compile()
 	if err != nil {
 		return nil, err
 	}
-	removal, err := s.Engine.Clean(c.context(), storage.Filter{States: states, Group: q.Group}, time.Duration(q.OlderThan), q.DryRun)
+	removal, err := s.Engine.Clean(c.context(), filter, time.Duration(q.OlderThan), q.DryRun)
 	return api.Removed{IDs: listOf(removal.IDs), Bytes: removal.Bytes, DryRun: q.DryRun}, err
 }

@@ -14,29 +14,31 @@ import (
 	"taskd/internal/version"
 )
 
-func (s *Server) info(*call) (any, error) {
-	summary, err := s.Engine.Summary()
+func (s *Server) info(c *call) (any, error) {
+	health, healthErr := s.Engine.Health(c.context())
+	lastID, err := s.Reader.Store.LastID()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return api.Info{
 		Pid:        os.Getpid(),
-		KeeperPids: listOf(summary.KeeperPids),
+		KeeperPids: listOf(health.KeeperPids),
 		Version:    version.String(),
 		Home:       s.Home.Dir,
 		Socket:     s.Home.Socket(),
 		Config:     s.Home.Config,
 		Service:    s.Service,
-		Cgroup:     task.OrNil(summary.Cgroup),
-		Trouble:    task.OrNil(cmp.Or(summary.Trouble, s.configFault)),
-		Tasks:      summary.Tasks,
+		Cgroup:     task.OrNil(health.Cgroup),
+		Trouble:    task.OrNil(cmp.Or(health.Trouble, s.configFault)),
+		Tasks:      health.Tasks,
+		LastID:     lastID,
 		Goroutines: runtime.NumGoroutine(),
 		Ceilings:   new(proc.Ceilings()),
-	}, err
+	}, cmp.Or(healthErr, err)
 }
 
 func (s *Server) integrity(*call) (any, error) {
 	var result api.Integrity
-	if fault := s.Engine.CheckDatabase(); fault != nil {
+	if fault := s.Reader.Store.Check(); fault != nil {
 		result.Fault = new(fault.Error())
 	}
 	return result, nil

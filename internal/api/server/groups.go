@@ -1,6 +1,9 @@
 package server
 
-import "taskd/internal/api"
+import (
+	"taskd/internal/api"
+	"taskd/internal/task"
+)
 
 func (s *Server) groups(*call) (any, error) {
 	groups, err := s.Engine.Groups()
@@ -8,11 +11,11 @@ func (s *Server) groups(*call) (any, error) {
 }
 
 func (s *Server) setGroup(c *call) (any, error) {
-	var q api.GroupRequest
+	var q task.GroupChange
 	if err := c.decode(&q, api.MaxRequestBytes); err != nil {
 		return nil, err
 	}
-	return s.Engine.SetGroup(c.r.PathValue("group"), q.Parallel)
+	return s.Engine.SetGroup(c.r.PathValue("group"), q)
 }
 
 func (s *Server) removeGroup(c *call) (any, error) {

@@ -57,7 +57,9 @@ func TestDocumentHasEveryField(t *testing.T) {
 		"Removed": api.Removed{}, "Groups": api.Groups{}, "Events": api.Events{}, "Info": api.Info{}, "Integrity": api.Integrity{},
 		"Stopped": api.Stopped{}, "Settings": api.Settings{}, "Setting": config.Value{}, "Failure": api.Failure{},
 		"Selection": api.Selection{}, "WaitRequest": api.WaitRequest{}, "KillRequest": api.KillRequest{}, "RemoveRequest": api.RemoveRequest{},
-		"CleanRequest": api.CleanRequest{}, "RetryRequest": api.RetryRequest{}, "SendRequest": api.SendRequest{}, "GroupRequest": api.GroupRequest{},
+		"CleanRequest": api.CleanRequest{}, "RetryRequest": task.Rerun{}, "SendRequest": api.SendRequest{}, "GroupRequest": task.GroupChange{},
+		"RetryAllRequest": api.RetryRequest{}, "MoveRequest": api.MoveRequest{}, "Summary": api.Summary{}, "FailureGroup": task.FailureGroup{},
+		"Axis": task.Axis{}, "Reason": task.Reason{}, "Activity": task.Activity{}, "Process": task.Process{},
 	}
 	for name, schema := range loadDocument().Components.Schemas {
 		if len(schema.Value.Properties) == 0 {
@@ -88,7 +90,7 @@ func TestDocumentHasEveryStateViewAndCode(t *testing.T) {
 
 func TestEveryRouteAnswersAsDocumented(t *testing.T) {
 	c := newCaller(t)
-	for _, tour := range []func(*testing.T, *caller){tourReading, tourSteering, tourQueue, tourRemoval, tourDaemon} {
+	for _, tour := range []func(*testing.T, *caller){tourReading, tourSteering, tourQueue, tourRemoval, tourSweep, tourDaemon} {
 		tour(t, c)
 	}
 	for _, r := range routes {
@@ -149,6 +151,23 @@ func tourRemoval(t *testing.T, c *caller) {
 	equal(t, "dry run", fmt.Sprint(ask[api.Removed](c, "POST /v1/clean", `{"states": ["failed"], "dry_run": true}`).IDs), "[2]")
 	c.text("POST /v1/clean", "")
 	equal(t, "left", ask[api.Page](c, "GET /v1/tasks", "").Total, 0)
+}
+
+func tourSweep(t *testing.T, c *caller) {
+	equal(t, "slots", ask[task.Group](c, "PUT /v1/groups/gpu", `{"slots": ["a"], "slot_env": "GPU"}`).Parallel, 1)
+	c.text("POST /v1/groups/gpu/pause", "")
+	ids := ask[api.Batch](c, "POST /v1/batch", `{"command": "echo error: no $GPU; exit $n", "name": "sw", "group": "gpu", "each": [{"name": "n", "values": ["0", "3"]}]}`).IDs
+	equal(t, "move", ask[api.Tasks](c, "POST /v1/move", `{"tasks": ["last"], "priority": 4}`).Tasks[0].Priority, 4)
+	equal(t, "queue", ask[api.Page](c, "GET /v1/tasks?order=queue&name=s*", "").Tasks[0].ID, ids[1])
+	c.text("POST /v1/groups/gpu/resume", "")
+	equal(t, "wait", len(ask[api.Waited](c, "POST /v1/wait", `{"group": "gpu"}`).Tasks), 2)
+	failure := ask[api.Summary](c, "GET /v1/summary?task=sw", "").Failures[0]
+	equal(t, "summary", fmt.Sprint(failure.IDs, failure.Params, failure.Content), fmt.Sprintf("[%d] [n=3]error: no a\n", ids[1]))
+	equal(t, "retry", len(ask[api.Batch](c, "POST /v1/retry", `{"tasks": ["sw"], "states": ["failed"]}`).IDs), 1)
+	c.text("POST /v1/wait", `{"all": true}`)
+	c.text("POST /v1/remove", `{"name": "sw"}`)
+	events := ask[api.Events](c, "GET /v1/events?after=0", "").Events
+	equal(t, "last event", events[len(events)-1].State, task.Removed)
 }
 
 func tourDaemon(t *testing.T, c *caller) {

@@ -5,10 +5,8 @@ import (
 	"io"
 	"net/http"
 	"strconv"
-	"time"
 
 	"taskd/internal/api"
-	"taskd/internal/lifecycle"
 	"taskd/internal/task"
 )
 
@@ -24,14 +22,14 @@ type rawWriter struct {
 
 func (s *Server) raw(c *call) (any, error) {
 	out := &rawWriter{call: c, position: c.integer("cursor", 0, 0, task.Unbounded), contiguous: c.flag("contiguous")}
-	var limit time.Duration
-	if c.flag("follow") {
-		limit = lifecycle.Forever
+	limit, toEnd := c.duration("wait", 0), c.flag("follow")
+	if toEnd {
+		limit = task.Forever
 	}
 	if c.err != nil {
 		return nil, c.err
 	}
-	err := s.Engine.Stream(c.context(), c.ref(), out.position, limit, out.emit)
+	err := s.Reader.Stream(c.context(), c.ref(), out.position, limit, toEnd, out.emit)
 	if err != nil && !errors.Is(err, errGap) {
 		return nil, err
 	}

@@ -7,22 +7,27 @@ type route struct {
 	parameters []string
 }
 
+var selectors = []string{"name", "group", "state", "match", "cwd", "since", "project", "hooks"}
+
 var routes = []route{
-	{"POST /v1/run", (*Server).run, []string{"wait", "default_max_lines"}},
+	{"POST /v1/run", (*Server).run, []string{"wait", "default_max_lines", "baseline", "baseline_file"}},
 	{"POST /v1/tasks", (*Server).submit, nil},
 	{"POST /v1/batch", (*Server).submitBatch, nil},
-	{"POST /v1/import", (*Server).importOutput, []string{"name", "command", "cwd", "exit_code"}},
-	{"GET /v1/tasks", (*Server).list, []string{"state", "group", "limit", "before"}},
+	{"POST /v1/import", (*Server).importOutput, []string{"name", "command", "cwd", "exit_code", "encoding"}},
+	{"GET /v1/tasks", (*Server).list, append([]string{"order", "limit", "before"}, selectors...)},
+	{"GET /v1/summary", (*Server).summary, append([]string{"task", "max_chars"}, selectors...)},
 	{"GET /v1/tasks/{task}", (*Server).status, nil},
-	{"GET /v1/tasks/{task}/output", (*Server).output, []string{"view", "max_chars", "max_lines", "default_max_lines", "cursor", "lines", "wait", "until", "set"}},
-	{"GET /v1/tasks/{task}/raw", (*Server).raw, []string{"cursor", "follow", "contiguous"}},
-	{"GET /v1/tasks/{task}/search", (*Server).search, []string{"pattern", "ignore_case", "context", "lines", "max_chars", "max_lines"}},
+	{"GET /v1/tasks/{task}/output", (*Server).output, []string{"view", "max_chars", "max_lines", "default_max_lines", "cursor", "lines", "wait", "until", "set", "baseline", "baseline_file", "encoding"}},
+	{"GET /v1/tasks/{task}/raw", (*Server).raw, []string{"cursor", "follow", "wait", "contiguous"}},
+	{"GET /v1/tasks/{task}/search", (*Server).search, []string{"pattern", "ignore_case", "context", "lines", "max_chars", "max_lines", "encoding"}},
 	{"POST /v1/tasks/{task}/retry", (*Server).retry, nil},
 	{"POST /v1/tasks/{task}/send", (*Server).send, nil},
 	{"POST /v1/wait", (*Server).wait, nil},
 	{"POST /v1/kill", (*Server).kill, nil},
 	{"POST /v1/pause", setPaused(true), nil},
 	{"POST /v1/resume", setPaused(false), nil},
+	{"POST /v1/move", (*Server).move, nil},
+	{"POST /v1/retry", (*Server).retryAll, nil},
 	{"POST /v1/remove", (*Server).remove, nil},
 	{"POST /v1/clean", (*Server).clean, nil},
 	{"GET /v1/groups", (*Server).groups, nil},

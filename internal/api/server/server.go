@@ -18,6 +18,7 @@ import (
 	"taskd/internal/api"
 	"taskd/internal/config"
 	"taskd/internal/lifecycle"
+	"taskd/internal/reading"
 	"taskd/internal/storage/home"
 	"taskd/internal/task"
 	"taskd/internal/version"
@@ -34,6 +35,7 @@ var errStopping = task.Errorf(task.Unavailable, "the daemon is shutting down; ta
 // Server serves one engine.
 type Server struct {
 	Engine  *lifecycle.Engine
+	Reader  *reading.Reader
 	Home    home.Home
 	Service bool
 	Log     *slog.Logger

@@ -9,6 +9,7 @@ import (
 	"taskd/internal/format"
 	"taskd/internal/lifecycle"
 	"taskd/internal/lifecycle/proc"
+	"taskd/internal/reading"
 	"taskd/internal/task"
 )
 
@@ -22,12 +23,15 @@ func (s *Server) readSpec(c *call, batch bool) (spec task.Spec, err error) {
 	if err := c.decode(&spec, limit); err != nil {
 		return spec, err
 	}
-	if batch != (len(spec.Commands) > 0) {
-		return spec, task.Errorf(task.Invalid, "/v1/batch takes commands, with at least one; /v1/tasks and /v1/run take argv or command")
+	if batch != spec.IsBatch() {
+		return spec, task.Errorf(task.Invalid, "/v1/batch takes commands, with at least one, or each; /v1/tasks and /v1/run take argv or command")
 	}
 	spec.Cwd = cmp.Or(spec.Cwd, task.Text(os.Getenv("HOME")), "/")
 	fillEnvironment(&spec.Environment)
-	_, err = s.callersConfig(c)
+	settings, err := s.callersConfig(c)
+	if len(spec.Argv) == 0 {
+		spec.Shell = cmp.Or(spec.Shell, task.Text(settings.Shell))
+	}
 	return spec, err
 }
 
@@ -58,15 +62,18 @@ func (s *Server) submitBatch(c *call) (any, error) {
 		return nil, err
 	}
 	first, err := s.Engine.Submit(spec)
-	ids := make([]int64, len(spec.Commands))
+	if err != nil {
+		return nil, err
+	}
+	ids := make([]int64, spec.Count())
 	for i := range ids {
 		ids[i] = first + int64(i)
 	}
-	return api.Batch{IDs: ids}, err
+	return api.Batch{IDs: ids}, nil
 }
 
 func (s *Server) run(c *call) (any, error) {
-	timeout := lifecycle.ViewWait{Limit: c.duration("wait", lifecycle.Forever), UntilEnd: true}
+	query := reading.Query{Wait: c.duration("wait", task.Forever), UntilEnd: true, Baseline: s.baseline(c)}
 	defaultLines := parameter(c, "default_max_lines", 0, task.ParseLines)
 	spec, err := s.readSpec(c, false)
 	if err = cmp.Or(c.err, err); err != nil {
@@ -87,23 +94,36 @@ func (s *Server) run(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	view, t, err := s.Engine.View(c.context(), task.RefTo(id), func(stored task.Budget) format.Options {
-		return settings.Options(asked.Or(stored), defaultLines)
-	}, timeout)
-	return api.Output{View: view, Task: &t}, err
+	query.Resolve = func(stored task.Budget) format.Options { return settings.Options(asked.Or(stored), defaultLines) }
+	return s.view(c, task.RefTo(id), query)
 }
 
 func (s *Server) retry(c *call) (any, error) {
+	var rerun task.Rerun
+	if err := c.decode(&rerun, api.MaxRequestBytes); err != nil {
+		return nil, err
+	}
+	fillEnvironment(&rerun.Environment)
+	ids, err := s.Engine.Retry(task.Selection{Tasks: []task.Ref{c.ref()}}, rerun)
+	if err != nil {
+		return nil, err
+	}
+	return s.Engine.Stored(ids[0])
+}
+
+func (s *Server) retryAll(c *call) (any, error) {
 	var q api.RetryRequest
-	if err := c.decode(&q, api.MaxRequestBytes); err != nil {
+	if err := c.decodeSelection(&q, &q.Selection); err != nil {
 		return nil, err
 	}
 	fillEnvironment(&q.Environment)
-	return s.taskMade(s.Engine.Retry(c.ref(), q.Environment, q.RequestID))
+	ids, err := s.Engine.Retry(q.Selection, q.Rerun)
+	return api.Batch{IDs: listOf(ids)}, err
 }
 
 func (s *Server) importOutput(c *call) (any, error) {
 	origin := lifecycle.Origin{Name: c.query.Get("name"), Command: strings.TrimSpace(c.query.Get("command")), Cwd: c.query.Get("cwd")}
+	origin.Encoding = parameter(c, "encoding", "", task.ParseEncoding)
 	if c.query.Has("exit_code") {
 		origin.ExitCode = new(int(c.integer("exit_code", 0, 0, task.MaxExitCode)))
 	}

@@ -7,7 +7,6 @@ import (
 	"net/http"
 
 	"taskd/internal/api"
-	"taskd/internal/lifecycle"
 	"taskd/internal/task"
 )
 
@@ -16,7 +15,7 @@ func (s *Server) wait(c *call) (any, error) {
 	if err := c.decode(&q, api.MaxBatchBytes); err != nil {
 		return nil, err
 	}
-	seq, err := s.Engine.LastEvent()
+	seq, err := s.Reader.Store.LastEvent()
 	switch {
 	case err != nil:
 		return nil, err
@@ -24,27 +23,27 @@ func (s *Server) wait(c *call) (any, error) {
 		return nil, task.Errorf(task.Invalid, "cursor is where until starts to search; give both, and a cursor of 0 or more")
 	case q.Until != "":
 		return s.waitForMatch(c, q, seq)
-	case len(q.Tasks) == 0 && !q.All:
+	case q.Empty() && !q.All:
 		return nil, task.Errorf(task.Invalid, "name the tasks to wait for, or ask for all")
 	}
-	ids, err := s.Engine.Select(q.Tasks, q.All)
+	ids, err := s.Engine.Select(q.Selection, q.All)
 	if err != nil {
 		return nil, err
 	}
-	tasks, ended, err := s.Engine.Wait(c.context(), ids, orDefault(q.Timeout, lifecycle.Forever))
+	tasks, ended, err := s.Engine.Wait(c.context(), ids, orDefault(q.Timeout, task.Forever))
 	return api.Waited{Tasks: listOf(tasks), Reason: reason(false, ended), Seq: seq}, err
 }
 
 func (s *Server) waitForMatch(c *call, q api.WaitRequest, seq int64) (any, error) {
-	if len(q.Tasks) != 1 || q.All {
+	if len(q.Tasks) != 1 || q.All || q.Narrows() {
 		return nil, task.Errorf(task.Invalid, "until watches the output of one task; name exactly one")
 	}
 	pattern, err := task.ParsePattern(q.Until, false)
 	if err != nil {
 		return nil, err
 	}
-	t, matched, err := s.Engine.WaitForMatch(c.context(), q.Tasks[0], pattern, q.Cursor, orDefault(q.Timeout, lifecycle.Forever))
-	return api.Waited{Tasks: []task.Task{t}, Reason: reason(matched, t.State.Final()), Seq: seq}, err
+	match, err := s.Reader.WaitForMatch(c.context(), q.Tasks[0], pattern, q.Cursor, orDefault(q.Timeout, task.Forever))
+	return api.Waited{Tasks: []task.Task{match.Task}, Reason: reason(match.Matched, match.Exhausted), Seq: seq}, err
 }
 
 func reason(matched, ended bool) string {
@@ -61,7 +60,7 @@ func reason(matched, ended bool) string {
 // resumePoint is the event after which the caller wants news: by default the newest.
 func (s *Server) resumePoint(c *call) (int64, error) {
 	const header = "Last-Event-ID"
-	newest, err := s.Engine.LastEvent()
+	newest, err := s.Reader.Store.LastEvent()
 	after := newest
 	if id := c.r.Header.Get(header); id != "" && err == nil {
 		after, err = task.ParseInt(header, id, 0, task.Unbounded)
@@ -94,7 +93,7 @@ func (s *Server) eventStream(c *call) (any, error) {
 		return nil, err
 	}
 	events, err := s.Engine.Events(c.context(), after, 0)
-	for ; err == nil; events, err = s.Engine.Events(c.context(), after, lifecycle.Forever) {
+	for ; err == nil; events, err = s.Engine.Events(c.context(), after, task.Forever) {
 		c.streaming = true
 		c.w.Header().Set("Content-Type", "text/event-stream")
 		for _, event := range events {

@@ -183,5 +183,7 @@ func (l *Log) Examples(m *Model, stage int, visit func(line int64, row *trees.Ro
 	for earlier := range stage {
 		s.run(m, earlier)
 	}
-	s.each(stage, func(i int, row *trees.Row) { visit(l.entries[i].number, row, s.scores[i], stage == stageLine && l.entries[i].isError() || s.scores[i] > priorScore) })
+	s.each(stage, func(i int, row *trees.Row) {
+		visit(l.entries[i].number, row, s.scores[i], stage == stageLine && l.entries[i].isError() || s.scores[i] > priorScore)
+	})
 }

@@ -3,6 +3,7 @@ package keeper
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -81,7 +82,7 @@ func (a *attempt) launch(start *Start) {
 	a.state.Tree, a.state.StartedAt, a.state.Output = tree, a.began.UnixNano(), a.output.Layout()
 	a.state.Output.Marks = nil
 	if err == nil && start.Timeout > 0 {
-		a.startTimeout(start.Timeout)
+		a.startTimeout(time.Duration(start.Timeout))
 	}
 	a.mu.Unlock()
 	close(a.launched)
@@ -102,6 +103,9 @@ func (a *attempt) spawn(start *Start) (*proc.Tree, *streams, error) {
 	// A missing environment arrives as null, which would decode as an empty one.
 	if string(start.Environment) == "null" || json.Unmarshal(start.Environment, &command.Environment) != nil || len(command.Argv) == 0 {
 		return nil, nil, fmt.Errorf("the stored command or environment of task %d cannot be read", a.key.Task)
+	}
+	for _, variable := range slices.Concat(start.Params, start.Variables) {
+		command.Env = task.SetVariable(command.Env, variable.Name, string(variable.Value))
 	}
 	command.Cgroup = cgroupOf(a.keeper.Cgroup, command.Marker)
 	if argv := command.Argv; len(argv) == 3 && argv[0] == task.Shell && argv[1] == "-c" {

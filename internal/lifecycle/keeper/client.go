@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -20,6 +21,8 @@ type Client struct {
 	Hello
 	wire *wire
 	gone chan struct{}
+
+	claims atomic.Int64
 
 	mu      sync.Mutex // guards the fields below
 	seq     int64
@@ -121,6 +124,17 @@ func (c *Client) call(ctx context.Context, r request) error {
 func (c *Client) Start(key Key, start Start) {
 	c.wire.send(request{Op: opStart, Key: key, Start: &start})
 }
+
+// Settled says that what the hello proved is committed. The keeper then proves it
+// no more, since the tasks may run under new claims, which a restore would forget.
+func (c *Client) Settled() {
+	if c.Awaited != nil {
+		c.wire.send(request{Op: opSettled})
+	}
+}
+
+// NewClaim numbers a claim. Claims must be started in the order of their numbers.
+func (c *Client) NewClaim() int64 { return c.Awaited[len(c.Awaited)-1] + c.claims.Add(1) - 1 }
 
 // Ack lets the keeper forget an attempt whose exit is committed.
 func (c *Client) Ack(key Key) { c.wire.send(request{Op: opAck, Key: key}) }

@@ -14,8 +14,8 @@ const (
 	lockName    = "lock"
 	socketName  = "socket"
 	journalName = "journal"
-	// closedName is the journal of a keeper that ended in order. Only then does a
-	// missing attempt prove that it never started.
+	// closedName is the journal of a keeper that ended in order. Only that can
+	// prove that an attempt never started.
 	closedName = "closed"
 )
 
@@ -67,8 +67,11 @@ func (j *journal) rewrite(reports []Report) error {
 }
 
 // close leaves the exits that no daemon has acknowledged.
-func (j *journal) close(reports []Report) error {
+func (j *journal) close(reports []Report, awaited Awaited) error {
 	if err := j.rewrite(reports); err != nil {
+		return err
+	}
+	if err := json.NewEncoder(j.file).Encode(lastLine{awaited}); err != nil {
 		return err
 	}
 	if err := j.file.Sync(); err != nil {
@@ -77,11 +80,18 @@ func (j *journal) close(reports []Report) error {
 	return os.Rename(filepath.Join(j.dir, journalName), filepath.Join(j.dir, closedName))
 }
 
+// lastLine ends a closed journal.
+type lastLine struct {
+	Awaited Awaited `json:"awaited"`
+}
+
 // Remains is what a dead keeper left behind.
 type Remains struct {
 	Reports map[Key]Report
-	// Complete says that an attempt without a report never started.
+	// Complete says that an attempt without a report never started, or has been
+	// acknowledged. Awaited tells which.
 	Complete bool
+	Awaited  Awaited
 }
 
 func readRemains(dir string) (Remains, error) {
@@ -94,11 +104,17 @@ func readRemains(dir string) (Remains, error) {
 		return remains, err
 	}
 	for line := range bytes.Lines(lines) {
-		var report Report
-		if json.Unmarshal(line, &report) == nil {
-			remains.Reports[report.Key] = report
-		} else {
+		var entry struct {
+			Report
+			lastLine
+		}
+		switch err := json.Unmarshal(line, &entry); {
+		case err != nil:
 			remains.Complete = false
+		case entry.Awaited != nil:
+			remains.Awaited = entry.Awaited
+		default:
+			remains.Reports[entry.Key] = entry.Report
 		}
 	}
 	return remains, nil

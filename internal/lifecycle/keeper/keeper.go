@@ -5,6 +5,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -67,6 +68,7 @@ type keeper struct {
 	retiring bool
 	closed   bool
 	journal  journal
+	awaited  Awaited
 }
 
 // Run is the keeper process. Its first daemon is on the link from its parent. It
@@ -124,7 +126,8 @@ func (k *keeper) serve(conn net.Conn) {
 		return
 	}
 	k.daemon, k.retiring = daemon, false
-	daemon.send(message{Hello: &Hello{Pid: os.Getpid(), Generation: k.Generation, Reports: k.reports()}})
+	k.awaited = k.awaited.withConnection()
+	daemon.send(message{Hello: &Hello{Pid: os.Getpid(), Generation: k.Generation, Reports: k.reports(), Awaited: slices.Clone(k.awaited)}})
 	k.mu.Unlock()
 	for {
 		var r request
@@ -159,7 +162,7 @@ func (k *keeper) locked(change func()) {
 	if k.closed || k.running > 0 || k.daemon != nil && (!k.retiring || len(k.attempts) > 0) {
 		return
 	}
-	if err := k.journal.close(k.reports()); err != nil && len(k.attempts) > 0 && !os.IsNotExist(err) {
+	if err := k.journal.close(k.reports(), k.awaited); err != nil && len(k.attempts) > 0 && !os.IsNotExist(err) {
 		time.AfterFunc(closeRetry, func() { k.locked(func() {}) })
 		return
 	}

@@ -15,19 +15,19 @@ import (
 	"taskd/internal/task"
 )
 
-// Key names one run of a task.
+// Key names one run of a task. After a restore of the database, Task and Attempt
+// can come up again, but Claim cannot.
 type Key struct {
 	Task    int64 `json:"task"`
 	Attempt int   `json:"attempt"`
+	Claim   int64 `json:"claim,omitempty"` // 0 at a keeper that does not number its claims
 }
 
 // Start is all that the keeper needs to run an attempt.
 type Start struct {
-	Argv        []task.Text     `json:"argv"`
-	Cwd         task.Text       `json:"cwd"`
-	Environment json.RawMessage `json:"environment"` // a task.Environment
-	Input       task.Input      `json:"input,omitempty"`
-	Timeout     time.Duration   `json:"timeout,omitempty"`
+	task.Definition
+	Environment json.RawMessage `json:"environment"`         // a task.Environment
+	Variables   task.Params     `json:"variables,omitempty"` // set after the definition's params
 	Quota       int64           `json:"quota"`
 	Prior       output.Layout   `json:"prior,omitzero"` // the output of earlier attempts
 }
@@ -66,16 +66,18 @@ type Room struct {
 }
 
 // Hello opens each connection. An attempt that it does not list was never
-// started by this keeper, or has been acknowledged.
+// started by this keeper, or has been acknowledged. Awaited tells which.
 type Hello struct {
 	Pid        int      `json:"pid"`
 	Generation string   `json:"generation"`
 	Reports    []Report `json:"reports"`
+	Awaited    Awaited  `json:"awaited,omitempty"` // the last is this connection's first claim
 }
 
 const (
 	opStart    = "start"
 	opAck      = "ack"
+	opSettled  = "settled"
 	opRoom     = "room"
 	opUsage    = "usage"
 	opRetire   = "retire"

@@ -32,6 +32,8 @@ func (k *keeper) handle(daemon *wire, r request) {
 			k.usage.add(Usage{Held: -a.output.Stored()})
 			k.locked(func() { delete(k.attempts, r.Key) })
 		}
+	case opSettled:
+		k.locked(func() { k.awaited = k.awaited[len(k.awaited)-1:] })
 	case opRoom:
 		k.setRoom(r.Room)
 	case opUsage:
@@ -63,6 +65,7 @@ func (k *keeper) accept(key Key, start *Start) {
 	k.locked(func() {
 		if !k.closed {
 			k.attempts[key] = a
+			k.awaited[len(k.awaited)-1] = key.Claim + 1
 			k.running++
 			k.starts.put(func() { a.launch(start) })
 		}

@@ -1,0 +1,43 @@
+package server
+
+import (
+	"cmp"
+
+	"taskd/internal/api"
+	"taskd/internal/display"
+	"taskd/internal/storage"
+	"taskd/internal/task"
+)
+
+func (s *Server) list(c *call) (any, error) {
+	selected, err := c.selector().Compile()
+	filter := storage.Filter{Filter: selected, Before: c.integer("before", 0, 1, task.Unbounded)}
+	limit := c.integer("limit", api.DefaultListLimit, 1, api.MaxListLimit)
+	order := parameter(c, "order", api.OrderNewest, api.ParseOrder)
+	if err := cmp.Or(err, c.err); err != nil {
+		return nil, err
+	}
+	list := s.Engine.List
+	if order == api.OrderQueue {
+		if filter.Before != 0 {
+			return nil, task.Errorf(task.Invalid, "before pages through the newest tasks; for more of the queue, raise the limit")
+		}
+		list = s.Engine.Queue
+	}
+	page, err := list(c.context(), filter, int(limit))
+	return api.Page{Tasks: listOf(page.Tasks), Total: page.Total, Next: task.OrNil(page.Next), Seq: page.Seq}, err
+}
+
+func (s *Server) summary(c *call) (any, error) {
+	selection := task.Selection{Tasks: task.Convert[task.Ref](c.query["task"]), Selector: c.selector()}
+	asked := c.budget()
+	settings, err := s.callersConfig(c)
+	if err := cmp.Or(c.err, err); err != nil {
+		return nil, err
+	}
+	summary, err := s.Reader.Summary(c.context(), selection)
+	limit := int(asked.Or(settings.Budget).MaxChars)
+	content := display.Summary(summary, limit)
+	display.LimitCauses(summary.Failures, limit)
+	return api.Summary{Summary: summary, Content: content}, err
+}

@@ -1,0 +1,90 @@
+package lifecycle
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"taskd/internal/lifecycle/keeper"
+	"taskd/internal/storage"
+	"taskd/internal/task"
+)
+
+// reconcile brings the database and a keeper that has just said hello in line.
+func (s *step) reconcile(to connection) error {
+	claims, err := s.Claims(to.id)
+	if err != nil {
+		return err
+	}
+	held := map[keeper.Key]keeper.Report{}
+	for _, report := range to.client.Reports {
+		held[report.Key] = report
+		s.acknowledge(to.id, report)
+	}
+	if err := s.disown(slices.Collect(maps.Keys(held)), claims); err != nil {
+		return err
+	}
+	for i := range claims {
+		if err := s.reconcileClaim(&claims[i], held, to.client.Awaited); err != nil {
+			return err
+		}
+	}
+	s.then(to.client.Settled)
+	e := s.engine
+	if !e.hasCurrentKeeper() && to.client.Generation == e.options.Generation {
+		before := e.loop.current
+		e.loop.current = to
+		s.undo = append(s.undo, func() { e.loop.current = before })
+	} else {
+		s.then(to.client.Retire)
+	}
+	return nil
+}
+
+func (s *step) reconcileClaim(r *storage.Record, held map[keeper.Key]keeper.Report, awaited keeper.Awaited) error {
+	s.touched = append(s.touched, r.ID)
+	report, known := held[keyOf(r)]
+	if !known {
+		return s.settleUnknown(r, awaited)
+	}
+	err := s.applyReport(r, report)
+	if r.Claimed() && report.Paused != (r.State == task.Paused) {
+		s.tellPause(r, func(done func(context.Context) error) { go func() { _ = done(s.engine.ctx) }() })
+	}
+	return err
+}
+
+// settleUnknown deals with a claim that its keeper does not hold. Unless it never
+// arrived, its result went to a database that an older copy has since replaced.
+func (s *step) settleUnknown(r *storage.Record, awaited keeper.Awaited) error {
+	if awaited.NeverArrived(keyOf(r)) {
+		return s.unclaim(r)
+	}
+	return s.lose(r, keeper.Report{Output: s.engine.measure(r), Facts: r.Facts.V}, task.RanBeforeRestore)
+}
+
+// disown deals with the attempts of a keeper that a restored database does not know of.
+// They run on. Their ids are not given out again, and their tasks not started again.
+func (s *step) disown(held []keeper.Key, claims []storage.Record) error {
+	claimed := map[int64]bool{}
+	for i := range claims {
+		claimed[claims[i].ID] = true
+	}
+	for _, key := range held {
+		if claimed[key.Task] {
+			continue
+		}
+		r, err := s.Get(key.Task)
+		switch {
+		case task.NotFound.Is(err):
+			err = s.SkipIDs(key.Task)
+		case err == nil && !r.State.Final() && !r.Claimed() && r.Attempt < key.Attempt:
+			r.Attempt, r.Output.V = key.Attempt, s.engine.measure(&r)
+			err = s.end(&r, task.Lost, task.Reason{Code: task.RanBeforeRestore}, s.now)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

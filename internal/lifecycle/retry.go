@@ -1,0 +1,152 @@
+package lifecycle
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"taskd/internal/storage"
+	"taskd/internal/task"
+)
+
+// Retry submits finished tasks again, all or none, and returns the new ids in the
+// order of the old. Each takes the old one's place in its batch.
+func (e *Engine) Retry(selection task.Selection, rerun task.Rerun) (ids []int64, err error) {
+	if err := rerun.Check(); err != nil {
+		return nil, err
+	}
+	err = e.do(func(s *step) error {
+		// The selection may by now mean the tasks that the first try of this request made.
+		first, repeated, err := s.FromRequest(rerun.RequestID)
+		if repeated {
+			ids, err = s.MadeWith(&first)
+		} else if err == nil {
+			ids, err = (&retry{step: s, Rerun: rerun, replaced: map[int64]int64{}, environments: map[task.Text][]byte{}}).run(selection)
+		}
+		return err
+	})
+	return ids, err
+}
+
+// retry is one call of Retry.
+type retry struct {
+	*step
+	task.Rerun
+	broughtBack  map[int64]bool  // skipped tasks that were not selected themselves
+	replaced     map[int64]int64 // the new ids by the old
+	environments map[task.Text][]byte
+}
+
+func (t *retry) run(selection task.Selection) (made []int64, err error) {
+	canRun := slices.DeleteFunc(task.FinalStates(), func(s task.State) bool { return s == task.Imported })
+	selected, err := t.Select(selection, storage.Reading{Batches: selection.Narrows(), Current: true, States: canRun})
+	if err != nil {
+		return nil, err
+	}
+	if t.Dependants {
+		if err := t.findSkipped(selected.IDs); err != nil {
+			return nil, err
+		}
+	}
+	ids := slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(selected.IDs, maps.Keys(t.broughtBack)))))
+	next, err := t.newIDs(len(ids))
+	if err != nil {
+		return nil, err
+	}
+	var skipped []storage.Record
+	err = t.Each(ids, func(old *storage.Record) error {
+		r, err := t.again(old, next+int64(len(made)))
+		if made = append(made, r.ID); r.State == task.Skipped {
+			skipped = append(skipped, r)
+		}
+		return err
+	})
+	for i := 0; i < len(skipped) && err == nil; i++ {
+		err = t.addHook(&skipped[i])
+	}
+	t.touched = append(t.touched, ids...)
+	return made, err
+}
+
+// findSkipped collects all that was skipped because of these tasks or their earlier
+// runs, directly or not, and has not been retried since.
+func (t *retry) findSkipped(ids []int64) error {
+	t.broughtBack = map[int64]bool{}
+	for pending := slices.Clone(ids); len(pending) > 0; pending = pending[1:] {
+		skipped, err := t.SkippedAfter(pending[0])
+		if err != nil {
+			return err
+		}
+		for _, id := range skipped {
+			if !t.broughtBack[id] {
+				t.broughtBack[id], pending = true, append(pending, id)
+			}
+		}
+	}
+	return nil
+}
+
+// again stores a task like old under a new id.
+func (t *retry) again(old *storage.Record, id int64) (r storage.Record, err error) {
+	r = storage.Record{ID: id, Definition: old.Definition, Batch: old.Batch, HookOf: old.HookOf, RequestID: t.RequestID}
+	t.RequestID = ""
+	r.Timeout, r.Memory = cmp.Or(t.Timeout, r.Timeout), cmp.Or(t.Memory, r.Memory)
+	r.AddEnvNames(t.EnvNames...)
+	if err := t.check(old, &r); err != nil {
+		return r, err
+	}
+	edges, err := t.edges(old)
+	if err != nil {
+		return r, err
+	}
+	if t.environments[r.Cwd] == nil {
+		environment := t.Environment
+		environment.Env = task.SetVariable(slices.Clone(environment.Env), "PWD", string(r.Cwd))
+		if t.environments[r.Cwd], err = json.Marshal(environment); err != nil {
+			return r, err
+		}
+	}
+	if err := t.prepare(&r, edges, t.environments[r.Cwd]); err != nil {
+		return r, err
+	}
+	if err := t.add(&r, edges); err != nil {
+		return r, err
+	}
+	t.replaced[old.ID] = id
+	return r, t.MarkRetried(old.ID, id)
+}
+
+func (t *retry) check(old, r *storage.Record) error {
+	missing := slices.DeleteFunc(slices.Clone(old.EnvNames), t.Has)
+	switch {
+	case !old.State.Final():
+		return task.Errorf(task.Conflict, "task %d is still %s; wait for it or kill it first", old.ID, old.State)
+	case old.State == task.Imported:
+		return task.Errorf(task.Conflict, "task %d is imported output, so there is nothing to run again", old.ID)
+	case len(missing) > 0:
+		return task.Errorf(task.Conflict, "task %d was given %s with --env, and values are not kept; add --env %s=VALUE",
+			old.ID, strings.Join(missing, ", "), strings.Join(missing, "=VALUE --env "))
+	case old.HookOf != 0:
+		return nil
+	}
+	return cmp.Or(r.CheckFolder(), t.requireGroup(r.Group))
+}
+
+// edges wires a task to the others that run again with it. One that is brought back
+// also keeps waiting for the rest, each in its latest run.
+func (t *retry) edges(old *storage.Record) (edges []storage.Edge, err error) {
+	before, err := t.Dependencies(old)
+	for i := 0; i < len(before) && err == nil; i++ {
+		edge := before[i]
+		edge.Needed = t.replaced[edge.Needed]
+		if edge.Needed == 0 && t.broughtBack[old.ID] {
+			edge.Needed, err = t.LatestRun(before[i].Needed)
+		}
+		if edge.Needed != 0 {
+			edges = append(edges, edge)
+		}
+	}
+	return sortEdges(edges), err
+}

@@ -1,0 +1,105 @@
+package reading
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"taskd/internal/format"
+	"taskd/internal/storage"
+	"taskd/internal/task"
+)
+
+// A cause is looked for in this much of the end of each failure's output.
+const causeBytes = 4 << 20
+
+// Summary says how the selected tasks are going, and groups the failures by cause.
+func (rd *Reader) Summary(ctx context.Context, selection task.Selection) (task.Summary, error) {
+	summary := task.Summary{Counts: map[task.State]int64{}, Failures: []task.FailureGroup{}}
+	selected, err := rd.Store.Select(selection, storage.Reading{Batches: true, Current: true})
+	if err != nil {
+		return summary, err
+	}
+	tallies, err := rd.Store.Tally(selected.IDs)
+	if err != nil {
+		return summary, err
+	}
+	byState := map[task.State]storage.Tally{}
+	for _, tally := range tallies {
+		n := int64(len(tally.IDs.V))
+		byState[tally.State], summary.Counts[tally.State], summary.Total = tally, n, summary.Total+n
+	}
+	if summary.TimeLeft, err = rd.timeLeft(byState); err != nil {
+		return summary, err
+	}
+	failed := slices.Concat(byState[task.Failed].IDs.V, byState[task.TimedOut].IDs.V, byState[task.Lost].IDs.V)
+	slices.Sort(failed)
+	summary.Failures, err = rd.groupFailures(ctx, failed)
+	return summary, err
+}
+
+// timeLeft takes each task to last as long as those that passed did on average, and
+// as many to run at once as do now.
+func (rd *Reader) timeLeft(byState map[task.State]storage.Tally) (*task.Duration, error) {
+	running := byState[task.Running].IDs.V
+	mean := time.Duration(cmp.Or(byState[task.Succeeded].Took, byState[task.TimedOut].Took, byState[task.Failed].Took))
+	if mean <= 0 || len(running) == 0 {
+		return nil, nil
+	}
+	var ends []time.Duration
+	slices.Sort(running)
+	err := rd.Store.Each(running, func(r *storage.Record) error {
+		ends = append(ends, max(mean-time.Since(time.Unix(0, cmp.Or(r.StartedAt, time.Now().UnixNano()))), 0))
+		return nil
+	})
+	if err != nil || len(ends) == 0 {
+		return nil, err
+	}
+	// The waiting tasks take turns, and the last of them follows one of those that run.
+	slices.Sort(ends)
+	left := ends[len(ends)-1]
+	if waiting := len(byState[task.Queued].IDs.V) + len(byState[task.Paused].IDs.V); waiting > 0 {
+		left = ends[(waiting-1)%len(ends)] + mean*time.Duration((waiting-1)/len(ends)+1)
+	}
+	return new(task.Duration(max(left.Round(time.Second), time.Second))), nil
+}
+
+func (rd *Reader) groupFailures(ctx context.Context, ids []int64) ([]task.FailureGroup, error) {
+	groups, byKey := []task.FailureGroup{}, map[string]int{}
+	err := rd.Store.Each(ids, func(r *storage.Record) error {
+		key, content, err := rd.cause(ctx, r)
+		if err != nil {
+			return err
+		}
+		outcome := rd.Live.Present(r).Outcome()
+		if key == "" || r.State != task.Failed {
+			key = outcome + key
+		}
+		i, known := byKey[key]
+		if !known {
+			i, byKey[key] = len(groups), len(groups)
+			groups = append(groups, task.FailureGroup{Outcome: outcome, Content: content})
+		}
+		groups[i].IDs, groups[i].Params = append(groups[i].IDs, r.ID), append(groups[i].Params, r.Params)
+		return ctx.Err()
+	})
+	slices.SortStableFunc(groups, func(a, b task.FailureGroup) int { return len(b.IDs) - len(a.IDs) })
+	return groups, err
+}
+
+// cause returns a key that like failures share, and the lines that show this one.
+func (rd *Reader) cause(ctx context.Context, r *storage.Record) (key, content string, err error) {
+	in, err := rd.open(ctx, *r, false)
+	if err != nil || in.file == nil {
+		return "", "", err
+	}
+	defer in.file.Close()
+	options := withHints(format.Options{Condense: format.DefaultCondense()}, &in.record)
+	options.AttemptStart = max(options.AttemptStart, in.source.Size-causeBytes)
+	values := make([]string, len(r.Params))
+	for i, param := range r.Params {
+		values[i] = string(param.Value)
+	}
+	return format.Cause(in.source, options, values...)
+}

@@ -1,0 +1,44 @@
+package storage
+
+// Edge says that one task starts after another.
+type Edge struct {
+	Needed    int64
+	Dependant int64
+	AnyEnd    bool `db:"any_end"` // the needed task need not succeed
+}
+
+// AddEdge stores an edge, which lasts as long as its dependant.
+func (tx *Tx) AddEdge(e Edge) error {
+	return tx.write(`INSERT INTO dependencies VALUES (?, ?, ?)`, e.Needed, e.Dependant, e.AnyEnd)
+}
+
+// Dependants returns the edges from the tasks that start after this one, oldest first.
+func (q queries) Dependants(needed int64) ([]Edge, error) {
+	return all[Edge](q, `SELECT * FROM dependencies WHERE needed = ? ORDER BY dependant`, needed)
+}
+
+// Dependencies returns the edges to the tasks that r starts after, oldest first.
+func (q queries) Dependencies(r *Record) ([]Edge, error) {
+	if r.Needs == 0 {
+		return nil, nil
+	}
+	return all[Edge](q, `SELECT * FROM dependencies WHERE dependant = ? ORDER BY needed`, r.ID)
+}
+
+// SkippedAfter returns the skipped tasks, not retried since, that needed this one or
+// an earlier run of it to succeed.
+func (q queries) SkippedAfter(id int64) ([]int64, error) {
+	return all[int64](q, `WITH RECURSIVE runs (id) AS (
+		VALUES (?) UNION SELECT tasks.id FROM runs JOIN tasks ON retried_as = runs.id AND retried_as != 0
+	) SELECT dependant FROM runs CROSS JOIN dependencies ON needed = runs.id CROSS JOIN tasks ON tasks.id = dependant
+		WHERE NOT any_end AND state = 'skipped' AND retried_as = 0`, id)
+}
+
+// LatestRun returns the task that has last taken this one's place, or the task
+// itself, or 0 if it was removed.
+func (q queries) LatestRun(id int64) (int64, error) {
+	latest, _, err := one[int64](q, `WITH RECURSIVE runs (id, next) AS (
+		SELECT id, retried_as FROM tasks WHERE id = ? UNION ALL SELECT tasks.id, retried_as FROM runs JOIN tasks ON tasks.id = next
+	) SELECT id FROM runs ORDER BY id DESC LIMIT 1`, id)
+	return latest, err
+}

@@ -1,0 +1,35 @@
+package storage
+
+import "taskd/internal/task"
+
+const selectGroups = `SELECT name, parallel, paused, slots, slot_env,
+	coalesce((SELECT sum(claimed) FROM counts WHERE group_name = name AND state IN ('running', 'paused')), 0) AS running,
+	coalesce((SELECT tasks FROM counts WHERE group_name = name AND state = 'queued'), 0) AS queued
+	FROM groups `
+
+// Groups returns all groups by name, with the one that holds the tasks that are in
+// none, which has no name, and that of the hooks.
+func (q queries) Groups() ([]task.Group, error) {
+	return all[task.Group](q, selectGroups+`ORDER BY name`)
+}
+
+// Group returns the group that a user has made under this name.
+func (q queries) Group(name string) (task.Group, error) {
+	group, found, err := one[task.Group](q, selectGroups+`WHERE name = ? AND name NOT IN ('', '/')`, name)
+	return group, missing(found, err, "there is no group %.80q; make it with `taskctl group set %.80[1]q --parallel N`", name)
+}
+
+// SaveGroup adds or changes a group.
+func (tx *Tx) SaveGroup(g task.Group) error {
+	return tx.write(`REPLACE INTO groups VALUES (?, ?, ?, ?, ?)`, g.Name, g.Parallel, g.Paused, string(g.Slots), g.SlotEnv)
+}
+
+// DeleteGroup removes a group. Its finished tasks keep the name.
+func (tx *Tx) DeleteGroup(name string) error {
+	return tx.write(`DELETE FROM groups WHERE name = ?`, name)
+}
+
+// HeldSlots returns the slots of a group's claimed tasks.
+func (q queries) HeldSlots(group string) ([]string, error) {
+	return all[string](q, `SELECT slot FROM tasks INDEXED BY tasks_claimed WHERE keeper != '' AND group_name = ?`, group)
+}

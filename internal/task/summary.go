@@ -1,0 +1,17 @@
+package task
+
+// Summary says how a set of tasks is going, and what went wrong.
+type Summary struct {
+	Total    int64           `json:"total"`
+	Counts   map[State]int64 `json:"counts"`
+	TimeLeft *Duration       `json:"time_left"` // nil when all have ended, or none has yet
+	Failures []FailureGroup  `json:"failures"`  // the largest first
+}
+
+// FailureGroup is the tasks that failed for one cause.
+type FailureGroup struct {
+	IDs     []int64  `json:"ids"`
+	Params  []Params `json:"params"`  // of each id
+	Outcome string   `json:"outcome"` // of the first
+	Content string   `json:"content"` // quoted from the first one's output
+}
