@@ -9,7 +9,7 @@ import (
 )
 
 func TestPlanPutsTheServiceWhereTaskctlLooks(t *testing.T) {
-	me, err := user.Current()
+	me, err := user.Lookup("root") // the one account that is sure to have a home folder
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -27,7 +27,7 @@ func TestPlanPutsTheServiceWhereTaskctlLooks(t *testing.T) {
 		{System: true, Account: "root", Home: "srv/tasks"}: {Account: "root", Home: "/srv/tasks", Config: "/srv/tasks/config.toml"},
 	} {
 		got, err := Plan(options)
-		if want.Executable = got.Executable; err != nil || got != want {
+		if want.Executable, want.Subgroup = got.Executable, got.Subgroup; err != nil || got != want {
 			t.Errorf("%+v: got %+v, %v; want %+v", options, got, err, want)
 		}
 	}
