@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"taskd/internal/format"
 	"taskd/internal/task"
 	"taskd/internal/testkit"
 )
@@ -78,6 +79,13 @@ func TestCompletionFinishesTheWord(t *testing.T) {
 			"kill w":                  "kill worker",
 			"retry w":                 "retry website",
 			"wait worker w":           "wait worker website",
+			"summ":                    "summary",
+			"summary work":            "summary worker",
+			"run --view br":           "run --view brief",
+			"list --order=q":          "list --order=queue",
+			"output 1 --baseline we":  "output 1 --baseline website",
+			"run --baseline jobs.":    "run --baseline jobs.txt",
+			"run --shell taskct":      "run --shell taskctl",
 			"completion f":            "completion fish",
 		} {
 			term.tab("taskctl " + typed)
@@ -155,6 +163,49 @@ func TestALongQueueHidesNoRunningTaskFromCompletion(t *testing.T) {
 		got := offered(h, line)
 		if slices.ContainsFunc(want, func(word string) bool { return !slices.Contains(got, word) }) || slices.Contains(got, "3") != slices.Contains(want, "3") {
 			t.Errorf("%sgets %q, want %q among them", line, got, want)
+		}
+	}
+}
+
+func TestCompletionOffersWhatAVerbOrOptionTakes(t *testing.T) {
+	t.Parallel()
+	h := testkit.NewHome(t)
+	h.Ctl("group", "set", "gpu", "--parallel", "1")
+	finished(h, "true", "--name", "passed")
+	finished(h, "false", "--name", "broke")
+	h.Ctl("submit", "--name", "runs", "--", "sleep", "600")
+	h.Ctl("submit", "--name", "waits", "--after", "runs", "--", "true")
+	for line, want := range map[string]string{
+		"move ":              "waits 4 last",
+		"move --to-group ":   "gpu",
+		"kill ":              "runs 3 waits 4 last",
+		"kill --name ":       "runs waits",
+		"retry --name ":      "broke passed",
+		"summary runs 4 ":    "3 waits broke 2 passed 1 last",
+		"run --after-any ":   "runs 3 waits 4 broke 2 passed 1 last",
+		"run --baseline ":    "passed 1 none",
+		"list --order ":      "newest queue",
+		"submit --each ":     "",
+		"group set --slots ": "",
+	} {
+		if got := strings.Join(offered(h, line), " "); got != want {
+			t.Errorf("%sgets %q, want %q", line, got, want)
+		}
+	}
+	for _, verb := range []string{"list", "wait", "kill", "retry", "rm", "pause", "resume", "move", "summary"} {
+		if got := offered(h, verb+" --state "); !slices.Contains(got, "timed_out") {
+			t.Errorf("%s --state gets %q", verb, got)
+		}
+	}
+	for _, verb := range []string{"submit", "run", "output", "search"} {
+		names := offered(h, verb+" --encoding ")
+		if !slices.Contains(names, "gbk") {
+			t.Errorf("%s --encoding gets %q", verb, names)
+		}
+		for _, name := range names {
+			if _, err := format.CheckEncoding(name); err != nil {
+				t.Error(err)
+			}
 		}
 	}
 }

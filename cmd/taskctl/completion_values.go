@@ -1,0 +1,152 @@
+package main
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"taskd/internal/api"
+	"taskd/internal/display"
+	"taskd/internal/format"
+	"taskd/internal/task"
+)
+
+const (
+	// completionTimeout keeps a daemon that does not answer from freezing the prompt.
+	completionTimeout = 3 * time.Second
+	tasksSearched     = 1000
+	idsOffered        = 30
+	aboutWidth        = 60
+)
+
+// statesFor narrows the tasks that are offered to those that a verb can act on.
+var statesFor = map[string][]task.State{
+	"kill":   task.Unfinished,
+	"send":   task.Unfinished,
+	"pause":  {task.Queued, task.Running},
+	"resume": {task.Paused},
+	"move":   {task.Queued, task.Paused},
+	"retry":  {task.Succeeded, task.Failed, task.Killed, task.TimedOut, task.Skipped, task.Lost},
+}
+
+// encodingsOffered are the common ones. Any name that format.CheckEncoding knows is taken.
+var encodingsOffered = []string{
+	"utf-8", "utf-16le", "utf-16be", "gbk", "gb18030", "big5", "shift_jis", "euc-jp", "iso-2022-jp", "euc-kr",
+	"koi8-r", "ibm866", "windows-1250", "windows-1251", "windows-1252", "iso-8859-2", "iso-8859-15",
+}
+
+// valuesOfOption knows the options whose placeholder does not tell what they take.
+func valuesOfOption(ctx context.Context, command *cli.Command, option, current string) offer {
+	if !takesValue(command, option) {
+		return wordsOffer[string]()
+	}
+	switch option {
+	case "encoding":
+		return wordsOffer(encodingsOffered...)
+	case "baseline":
+		found := askDaemon(ctx, "ID", []task.State{task.Succeeded, task.Imported}, current)
+		found.remove(func(word string) bool { return word == string(task.Last) })
+		found.add(string(task.NoBaseline), "compare with nothing")
+		if !slices.ContainsFunc(found.choices, func(c choice) bool { return strings.HasPrefix(c.word, current) }) {
+			return offer{kind: "files"}
+		}
+		return found
+	}
+	return valuesOf(ctx, placeholder(command, option), statesFor[command.Name], current)
+}
+
+func valuesOf(ctx context.Context, placeholder string, states []task.State, current string) offer {
+	switch placeholder {
+	case "FILE":
+		return offer{kind: "files"}
+	case "FOLDER":
+		return offer{kind: "folders"}
+	case "VIEW":
+		return wordsOffer(format.Names()...)
+	case "STATE":
+		return wordsOffer(task.States...).prefixed(current[:strings.LastIndex(current, ",")+1])
+	case "SIGNAL":
+		return wordsOffer("TERM", "INT", "HUP", "QUIT", "KILL", "USR1", "USR2")
+	case "PROGRAM":
+		return offer{kind: "programs"}
+	case "ORDER":
+		return wordsOffer(api.OrderNewest, api.OrderQueue)
+	case "GLOB":
+		found := askDaemon(ctx, "ID", states, current)
+		found.remove(func(word string) bool { return task.CheckName(word) != nil || task.LiteralGlob(word) != word })
+		return found
+	case "ID", "GROUP":
+		return askDaemon(ctx, placeholder, states, current)
+	}
+	if strings.Contains(placeholder, "|") {
+		return wordsOffer(strings.Split(placeholder, "|")...)
+	}
+	return wordsOffer[string]()
+}
+
+// askDaemon offers nothing where the daemon cannot be asked: a Tab neither starts one nor complains.
+func askDaemon(ctx context.Context, placeholder string, states []task.State, current string) offer {
+	found := wordsOffer[string]()
+	client, err := api.NewClient()
+	if err != nil {
+		return found
+	}
+	client.Autostart = false
+	ctx, cancel := context.WithTimeout(ctx, completionTimeout)
+	defer cancel()
+	if placeholder == "GROUP" {
+		groups, _ := client.Groups(ctx)
+		for _, group := range groups.Groups {
+			found.add(group.Name, strconv.Itoa(group.Parallel)+" at once")
+		}
+		return found
+	}
+	var tasks []task.Task
+	for _, stage := range stages() {
+		if states != nil {
+			stage = slices.DeleteFunc(stage, func(s task.State) bool { return !slices.Contains(states, s) })
+		}
+		if len(stage) == 0 {
+			continue
+		}
+		var query api.ListQuery
+		query.States, query.Limit = task.Convert[string](stage), tasksSearched
+		page, _ := client.List(ctx, query)
+		tasks = append(tasks, page.Tasks...)
+	}
+	return tasksOffer(tasks, current)
+}
+
+// stages are offered apart, so that a long queue cannot crowd out what runs.
+func stages() [][]task.State {
+	ended := slices.DeleteFunc(slices.Clone(task.States), func(s task.State) bool { return !s.Final() })
+	return [][]task.State{{task.Running}, {task.Paused}, {task.Queued}, ended}
+}
+
+func tasksOffer(tasks []task.Task, current string) offer {
+	found := wordsOffer[string]()
+	named, ids := map[string]bool{"": true}, map[task.State]int{}
+	for _, t := range tasks {
+		about := display.Cut(string(t.State)+": "+format.Printable(t.CommandLine()), aboutWidth)
+		if name := valueOf(t.Name); !named[name] {
+			named[name] = true
+			found.add(name, about)
+		}
+		id, stage := strconv.FormatInt(t.ID, 10), t.State
+		if stage.Final() {
+			stage = task.Succeeded
+		}
+		if ids[stage] < idsOffered && strings.HasPrefix(id, current) {
+			ids[stage]++
+			found.add(id, about)
+		}
+	}
+	if len(tasks) > 0 {
+		found.add(string(task.Last), "the newest task")
+	}
+	return found
+}
