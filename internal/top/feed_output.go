@@ -11,7 +11,7 @@ import (
 )
 
 // views are those that a key goes through. auto stands for the other condensed views.
-var views = []string{"tail", "auto", "build", "head"}
+var views = []string{"tail", "brief", "auto", "build", "head"}
 
 const (
 	// matchesView is the daemon's search, which reads what no view has room for.

@@ -28,13 +28,13 @@ var sections = [...][]task.State{
 	slices.DeleteFunc(slices.Clone(task.States), func(s task.State) bool { return !s.Final() }),
 }
 
-const finishedSection = len(sections) - 1
+const queuedSection, finishedSection = 0, len(sections) - 1
 
 type tasksRead struct {
 	answer
 	query api.ListQuery
 	pages [len(sections)]api.Page
-	held  []task.Task // the selected task, where it is too old for its section
+	held  []task.Task // the selected task, where its section has no room for it
 	info  api.Info
 }
 
@@ -55,7 +55,7 @@ func (m *model) takeTasks(read tasksRead) tea.Cmd {
 	}
 	if m.trouble = read.err; read.err == nil {
 		m.heard, m.info = m.now, read.info
-		m.list.replace(read.tasks(), read.unread())
+		m.list.replace(read.tasks(), read.pages[queuedSection].Tasks, read.unread())
 	}
 	client, selected := m.watcher, m.list.selected
 	return func() tea.Msg {
@@ -94,11 +94,28 @@ func (r *tasksRead) readSections(ctx context.Context, client *api.Client, change
 		if len(query.States) == 0 || i == finishedSection && !changed {
 			continue
 		}
-		if r.pages[i], err = client.List(ctx, query); err != nil {
+		if i == queuedSection {
+			r.pages[i], err = listQueue(ctx, client, query)
+		} else {
+			r.pages[i], err = client.List(ctx, query)
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// listQueue also works with a daemon from before an upgrade, which knows no order.
+func listQueue(ctx context.Context, client *api.Client, query api.ListQuery) (api.Page, error) {
+	ordered := query
+	ordered.Order = api.OrderQueue
+	page, err := client.List(ctx, ordered)
+	if task.Invalid.Is(err) {
+		page, err = client.List(ctx, query)
+		slices.SortFunc(page.Tasks, byPriority)
+	}
+	return page, err
 }
 
 // seq is the newest event that every section has seen.

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"taskd/internal/display"
 	"taskd/internal/task"
 )
 
@@ -19,7 +21,9 @@ type taskList struct {
 	found    []task.Task // by the latest search for a filter's words
 	searched bool        // that search was for this filter
 	foundAll bool
-	rows     []task.Task // those of both that pass the filter
+	rows     []task.Task   // those of both that pass the filter
+	params   []string      // for each row, those that tell it from the others
+	places   map[int64]int // in the head of the queue, from 1
 	filter   filter
 	selected int64 // 0 for none
 	wanted   int64 // is selected once it is in the list
@@ -40,8 +44,24 @@ func rank(t task.Task) int {
 	return 0
 }
 
-func (l *taskList) replace(tasks []task.Task, unread int64) {
-	l.read, l.unread, l.loaded = tasks, unread, true
+// compare has the queue in the order of its start, and the rest newest first.
+func (l *taskList) compare(a, b task.Task) int {
+	if a.State == task.Queued && b.State == task.Queued {
+		place := func(t task.Task) int { return cmp.Or(l.places[t.ID], math.MaxInt) }
+		return cmp.Or(cmp.Compare(place(a), place(b)), byPriority(a, b))
+	}
+	return cmp.Or(rank(a)-rank(b), cmp.Compare(b.ID, a.ID))
+}
+
+func byPriority(a, b task.Task) int {
+	return cmp.Or(cmp.Compare(b.Priority, a.Priority), cmp.Compare(a.ID, b.ID))
+}
+
+func (l *taskList) replace(tasks, queue []task.Task, unread int64) {
+	l.read, l.unread, l.loaded, l.places = tasks, unread, true, map[int64]int{}
+	for i, t := range queue {
+		l.places[t.ID] = i + 1
+	}
 	l.setFilter(l.filter)
 }
 
@@ -56,7 +76,7 @@ func (l *taskList) all() []task.Task {
 	for _, t := range slices.Concat(l.found, l.read) {
 		latest[t.ID] = t
 	}
-	return slices.SortedFunc(maps.Values(latest), func(a, b task.Task) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(b.ID, a.ID)) })
+	return slices.SortedFunc(maps.Values(latest), l.compare)
 }
 
 // leftOut says that there may be tasks which pass the filter and are not among the rows.
@@ -78,6 +98,7 @@ func (l *taskList) setFilter(f filter) {
 		l.found = nil
 	}
 	l.filter, l.rows = f, slices.DeleteFunc(l.all(), func(t task.Task) bool { return !f.passes(t) })
+	l.params = display.Differences(l.rows)
 	if slices.ContainsFunc(l.rows, hasID(l.wanted)) {
 		l.selected, l.wanted = l.wanted, 0
 	}
@@ -140,10 +161,13 @@ func (f filter) passes(t task.Task) bool {
 	if len(f.states) > 0 && !slices.Contains(f.states, t.State) {
 		return false
 	}
-	return !slices.ContainsFunc(f.words, func(word string) bool {
-		text := strings.Join([]string{strconv.FormatInt(t.ID, 10), string(t.State), orEmpty(t.Name), orEmpty(t.Group), t.CommandLine()}, " ")
-		return !strings.Contains(strings.ToLower(text), word)
-	})
+	if len(f.words) == 0 {
+		return true
+	}
+	text := strings.ToLower(strings.Join([]string{
+		strconv.FormatInt(t.ID, 10), string(t.State), orEmpty(t.Name), orEmpty(t.Group), orEmpty(t.On), orEmpty(t.Machine), t.Params.String(), t.CommandLine(),
+	}, " "))
+	return !slices.ContainsFunc(f.words, func(word string) bool { return !strings.Contains(text, word) })
 }
 
 func orEmpty(text *string) string {

@@ -83,17 +83,40 @@ func (m *model) summary() string {
 	return strings.Join(parts, "  ")
 }
 
-var columns = []display.Column{
-	{Title: "ID", Right: true},
-	{Title: "STATE"},
-	{Title: "AGE", Right: true, Spare: 1},
-	{Title: "TOOK", Right: true, Spare: 2},
-	{Title: "GROUP", Least: 8, Spare: 3},
-	{Title: "TASK", Least: 20},
+// columns leave the parameters of a sweep more room than its command, which its rows share.
+func columns(sweep bool) []display.Column {
+	leastOfTask := 20
+	if sweep {
+		leastOfTask = 8
+	}
+	return []display.Column{
+		{Title: "ID", Right: true},
+		{Title: "STATE"},
+		{Title: "AGE", Right: true, Spare: 2},
+		{Title: "TOOK", Right: true, Spare: 3},
+		{Title: "GROUP", Least: 8, Spare: 5},
+		{Title: "MACHINE", Least: 8, Spare: 1},
+		{Title: "SLOT", Least: 4, Spare: 4},
+		{Title: "TASK", Least: leastOfTask},
+		{Title: "PARAMS", Least: 24},
+	}
 }
 
-// title is what the user knows a task by.
-func title(t task.Task) string { return cmp.Or(orEmpty(t.Name), t.CommandLine()) }
+// title is what the user knows a task by. The lines of a batch file share their name.
+func title(t task.Task) string {
+	if t.Name != nil && t.Batch != 0 && len(t.Params) == 0 {
+		return *t.Name + ": " + t.CommandLine()
+	}
+	return cmp.Or(orEmpty(t.Name), t.CommandLine())
+}
+
+// withParams puts them first, as a shell would set them, so that a cut spares them.
+func withParams(text string, t task.Task) string {
+	if len(t.Params) == 0 {
+		return text
+	}
+	return t.Params.String() + " " + text
+}
 
 // listLines lays the last lines out apart, so that the columns stay put as they change.
 func (m *model) listLines() []string {
@@ -101,19 +124,27 @@ func (m *model) listLines() []string {
 	if len(tasks) == 0 {
 		return []string{"", "  " + display.Faint.Paint(m.whyEmpty())}
 	}
-	table := display.Table{Columns: columns}
-	for _, t := range tasks {
+	params := m.list.params[m.list.first:][:len(tasks)]
+	sweep, share := strings.Join(params, "") != "", m.width*3/5
+	if sweep {
+		share = m.width * 3 / 4
+	}
+	table := display.Table{Columns: columns(sweep)}
+	for i, t := range tasks {
 		table.Rows = append(table.Rows, []display.Cell{
 			{Text: strconv.FormatInt(t.ID, 10)},
 			{Text: display.State(t), Style: display.StateStyle(t.State)},
 			{Text: display.Age(m.now.Sub(t.CreatedAt))},
 			{Text: display.Took(t, m.now)},
 			{Text: orEmpty(t.Group)},
+			{Text: orEmpty(t.Machine)},
+			{Text: orEmpty(t.Slot)},
 			{Text: title(t)},
+			{Text: params[i]},
 		})
 	}
 	const narrowest = 40
-	lines, widest := table.Lines(max(m.width*3/5, narrowest), true), 0
+	lines, widest := table.Lines(max(share, narrowest), true), 0
 	for _, line := range lines {
 		widest = max(widest, display.Width(line))
 	}
@@ -151,7 +182,7 @@ func (m *model) rule() string {
 		return display.Faint.Paint(strings.Repeat("─", m.width))
 	}
 	right := " " + m.position() + " "
-	left := display.Cut(fmt.Sprintf(" %d %s", t.ID, format.Printable(t.CommandLine())), m.width-display.Width(right)-4) + " "
+	left := display.Cut(fmt.Sprintf(" %d %s", t.ID, format.Printable(withParams(t.CommandLine(), t))), m.width-display.Width(right)-4) + " "
 	between := strings.Repeat("─", max(m.width-display.Width(left+right)-2, 0))
 	return display.Faint.Paint("─") + display.Bold.Paint(left) + display.Faint.Paint(between) + right + display.Faint.Paint("─")
 }

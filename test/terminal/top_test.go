@@ -124,7 +124,9 @@ func TestTopScrollsSearchesAndSwitchesView(t *testing.T) {
 	term.press("Escape")
 	term.sees("─ tail ─", "^later$")
 
-	term.press("V")
+	term.press("v")
+	term.sees("─ brief", `^\[Brief`)
+	term.press("V", "V")
 	term.sees("─ head", "^needle\n1$")
 	term.press("V", "/")
 	term.sees("─ build", "lines truncated by taskd")
@@ -180,6 +182,49 @@ func TestTopFindsATaskOfAnyAge(t *testing.T) {
 	}
 	term.press("d", "y")
 	term.sees("no task passes")
+}
+
+func TestTopShowsTheQueueAsItWillStart(t *testing.T) {
+	t.Parallel()
+	h := testkit.NewHome(t)
+	h.Ctl("group", "set", "one", "--parallel", "1")
+	h.Ctl("submit", "--group", "one", "--", "sleep", "600")
+	h.Ctl("submit", "--group", "one", "--priority", "9", "--after", "1", "--", "true")
+	for _, priority := range []string{"0", "5", "0"} {
+		h.Ctl("submit", "--group", "one", "--priority", priority, "--", "sleep", "600")
+	}
+	term := openTop(t, h, 80, 24)
+	term.sees(`^> +1 +running.*\n +4 +queued.*\n +3 +queued.*\n +5 +queued.*\n +2 +queued`)
+	h.Ctl("move", "5", "--priority", "7")
+	term.sees(`^> +1 +running.*\n +5 +queued.*\n +4 +queued.*\n +3 +queued.*\n +2 +queued`)
+
+	writeFile(h, "jobs", strings.Repeat("sleep 600\n", 400))
+	h.Ctl("submit", "--batch", "jobs", "--group", "one")
+	term.sees(`^> +1 +running.*\n +5 +queued.*\n +4 +queued.*\n +3 +queued.*\n +6 +queued`)
+}
+
+func TestTopTellsTheRowsOfABatchApart(t *testing.T) {
+	t.Parallel()
+	h := testkit.NewHome(t)
+	h.Ctl("group", "set", "gpu", "--slots", "left")
+	h.Ctl("submit", "--group", "gpu", "--each", "model=small", "--each", "rate=0.1,0.01", "--each", "seed=1..2",
+		"-c", "sleep 600 # a command that is too long for its column")
+	term := openTop(t, h, 80, 24)
+	term.sees(`^> +1 +running .* rate=0.1 seed=1\b.*\n +2 +queued .* rate=0.1 seed=2\b.*\n +3 +queued .* rate=0.01 seed=1\b`,
+		"!^[ >].*model", "^─ 1 model=small rate=0.1 seed=1 sleep")
+	term.resize(160, 24)
+	term.sees(`^> +1 +running .* gpu +left `)
+	term.press("f")
+	term.enter("rate=0.01 seed=2")
+	term.sees(`^> +4 +queued.*\n\n`)
+	term.press("x")
+	term.sees(`^kill task 4 \(model=small rate=0.01 seed=2 `)
+
+	term.press("n", "f", "C-u")
+	term.enter("checks")
+	writeFile(h, "jobs", "true first\ntrue second\n")
+	h.Ctl("submit", "--batch", "jobs", "--name", "checks")
+	term.sees("checks: true first", "checks: true second")
 }
 
 func TestTopSurvivesItsDaemon(t *testing.T) {
