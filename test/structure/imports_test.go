@@ -3,50 +3,105 @@ package structure_test
 
 import (
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 	"testing"
 )
 
+// layers go from the top down, and no import points up. A name stands for the
+// packages below it too, unless they are listed themselves.
+var layers = [][]string{
+	{"cmd", "bench", "test", "packaging", "internal/testkit"},
+	{"internal/daemon", "internal/service"},
+	{"internal/mcpserver", "internal/top", "internal/setup", "internal/cluster"},
+	{"internal/api/server"},
+	{"internal/api", "internal/display"},
+	{"internal/lifecycle", "internal/reading"},
+	{"internal/lifecycle/keeper"},
+	{"internal/lifecycle/proc", "internal/lifecycle/clock"},
+	{"internal/storage", "internal/config", "migrations"},
+	{"internal/storage/output", "internal/storage/home"},
+	{"internal/task"},
+	{"internal/format"},
+	{"internal/format/cause"},
+	{"internal/format/text", "internal/version", "internal/crashpoint"},
+}
+
 const (
-	sqlite = "modernc.org/sqlite"
-	mcp    = "github.com/modelcontextprotocol"
+	sqlite     = "modernc.org/sqlite"
+	mcp        = "github.com/modelcontextprotocol/"
+	nats       = "github.com/nats-io/nats.go"
+	natsServer = "github.com/nats-io/nats-server/"
 )
 
 // A ban covers what a package imports through others too. An entry that ends in /
 // is every package below it.
 var bans = map[string][]string{
-	"taskd/internal/format":           {"taskd/"},
-	"taskd/internal/task":             {"taskd/internal/config", "taskd/internal/storage/", "taskd/internal/api", "net/http"},
-	"taskd/internal/lifecycle/keeper": {sqlite, mcp + "/", "taskd/internal/lifecycle", "net/http"},
-	"taskd/internal/storage":          {mcp + "/", "taskd/internal/lifecycle", "taskd/internal/lifecycle/keeper", "net/http"},
-	"taskd/internal/lifecycle":        {mcp + "/", "taskd/internal/api", "net/http"},
-	"taskd/internal/api":              {sqlite, mcp + "/", "taskd/internal/lifecycle"},
-	"taskd/cmd/taskctl":               {sqlite, mcp + "/", "taskd/internal/lifecycle", "taskd/internal/testkit"},
-	"taskd/cmd/taskd":                 {"taskd/internal/testkit"},
+	"taskd/internal/task":             {"net/http"},
+	"taskd/internal/lifecycle/keeper": {sqlite, mcp, nats, "net/http"},
+	"taskd/internal/storage":          {mcp, "net/http"},
+	"taskd/internal/lifecycle":        {mcp, nats, "net/http", "taskd/internal/config", "taskd/internal/reading"},
+	"taskd/internal/reading":          {mcp, nats, "net/http", "taskd/internal/lifecycle"},
+	"taskd/internal/api":              {sqlite, mcp, nats, "taskd/internal/lifecycle"},
+	"taskd/cmd/taskctl":               {sqlite, mcp, nats, "taskd/internal/lifecycle", "taskd/internal/testkit"},
+	"taskd/cmd/taskd":                 {natsServer, "taskd/internal/testkit"},
 }
 
-func dependencies(t *testing.T, goos, pkg string) []string {
-	list := exec.CommandContext(t.Context(), "go", "list", "-f", `{{join .Deps " "}}`, pkg)
+// list gives a field of go list for each package of the module.
+func list(t *testing.T, goos, field string) map[string][]string {
+	list := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .`+field+` " "}}`, "taskd/...")
 	list.Env = append(list.Environ(), "GOOS="+goos, "CGO_ENABLED=0")
 	text, err := list.Output()
 	if err != nil {
-		t.Fatalf("go list %s: %v", pkg, err)
+		t.Fatalf("go list: %v", err)
 	}
-	return strings.Fields(string(text))
+	packages := map[string][]string{}
+	for line := range strings.Lines(string(text)) {
+		words := strings.Fields(line)
+		packages[words[0]] = words[1:]
+	}
+	return packages
 }
 
-func TestImportsPointOneWay(t *testing.T) {
+func layerOf(t *testing.T, pkg string) int {
+	for name := strings.TrimPrefix(pkg, "taskd/"); name != "."; name = path.Dir(name) {
+		if i := slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, name) }); i >= 0 {
+			return i
+		}
+	}
+	t.Fatalf("%s is in no layer", pkg)
+	return 0
+}
+
+func TestNoImportPointsUp(t *testing.T) {
 	for _, goos := range []string{"linux", "darwin"} {
-		if !slices.Contains(dependencies(t, goos, "taskd/cmd/taskd"), sqlite) {
-			t.Fatalf("taskd does not import %s, so the bans on it check nothing", sqlite)
+		for pkg, imports := range list(t, goos, "Imports") {
+			own := layerOf(t, pkg)
+			for _, imported := range imports {
+				if strings.HasPrefix(imported, "taskd/") && layerOf(t, imported) < own {
+					t.Errorf("on %s, %s imports %s, which is above it", goos, pkg, imported)
+				}
+			}
+		}
+	}
+}
+
+func TestProgramsLinkOnlyWhatTheyNeed(t *testing.T) {
+	isIn := func(dependencies []string, ban string) bool {
+		return slices.ContainsFunc(dependencies, func(d string) bool { return d == ban || strings.HasSuffix(ban, "/") && strings.HasPrefix(d, ban) })
+	}
+	for _, goos := range []string{"linux", "darwin"} {
+		packages := list(t, goos, "Deps")
+		for _, library := range []string{sqlite, mcp, nats, natsServer} {
+			if !isIn(append(packages["taskd/cmd/taskd"], packages["taskd/cmd/taskd-hub"]...), library) {
+				t.Fatalf("no program imports %s, so the bans on it check nothing", library)
+			}
 		}
 		for pkg, banned := range bans {
-			for _, dependency := range dependencies(t, goos, pkg) {
-				if slices.ContainsFunc(banned, func(ban string) bool {
-					return dependency == ban || strings.HasSuffix(ban, "/") && strings.HasPrefix(dependency, ban)
-				}) {
-					t.Errorf("on %s, %s imports %s", goos, pkg, dependency)
+			for _, ban := range banned {
+				if packages[pkg] == nil || isIn(packages[pkg], ban) {
+					t.Errorf("on %s, %s is gone or imports %s", goos, pkg, ban)
 				}
 			}
 		}
