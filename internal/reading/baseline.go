@@ -67,7 +67,7 @@ func (rd *Reader) openBaseline(ctx context.Context, of *storage.Record, choice B
 		return openedBaseline{}
 	}
 	in, err := rd.open(ctx, r, false)
-	if err != nil || in.file == nil {
+	if err != nil || in.source.Removed {
 		return openedBaseline{}
 	}
 	// The attempts that failed before it passed would make their causes look harmless.

@@ -46,14 +46,11 @@ func (rd *Reader) View(ctx context.Context, ref task.Ref, q Query) (viewed Viewe
 	options := q.Resolve(r.Budget)
 	baseline := rd.openBaseline(ctx, &r, q.Baseline, options.View)
 	defer baseline.file.Close()
-	options.Baseline = baseline.Baseline
+	options.Baseline, viewed.Baseline = baseline.Baseline, baseline.id
 	viewed.Task, err = rd.follow(ctx, r, format.NeedsIndex(options), q.Wait, func(in *snapshot) (bool, error) {
 		viewed.View, err = format.Render(in.source, withHints(options, &in.record))
 		return viewed.Cursor > options.Cursor, err
 	})
-	if viewed.Compared {
-		viewed.Baseline = baseline.id
-	}
 	return viewed, err
 }
 
