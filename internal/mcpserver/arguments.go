@@ -33,18 +33,29 @@ func setArguments(raw json.RawMessage, parameters []parameter) error {
 		}
 	}
 	for _, p := range parameters {
-		switch value := given[p.name]; {
-		case value == nil && p.required:
-			return task.Errorf(task.Invalid, "%s is missing; give %s", p.name, p.expected)
-		case value == nil || p.set(value):
-		case p.secret:
-			return task.Errorf(task.Invalid, "%s must be %s", p.name, p.expected)
-		default:
-			shown, _ := json.Marshal(value)
-			return task.Errorf(task.Invalid, "%s must be %s, got %.60s", p.name, p.expected, shown)
+		if err := p.take(given[p.name]); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+func (p parameter) take(value any) error {
+	switch {
+	case value == nil && p.required:
+		return task.Errorf(task.Invalid, "%s is missing; give %s", p.name, p.expected)
+	case value == nil:
+		return nil
+	case p.set(value):
+		if p.apply == nil {
+			return nil
+		}
+		return p.apply()
+	case p.secret:
+		return task.Errorf(task.Invalid, "%s must be %s", p.name, p.expected)
+	}
+	shown, _ := json.Marshal(value)
+	return task.Errorf(task.Invalid, "%s must be %s, got %.60s", p.name, p.expected, shown)
 }
 
 // The parameters that several tools have.

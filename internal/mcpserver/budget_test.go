@@ -77,6 +77,7 @@ func TestNoAnswerPassesAnyLimit(t *testing.T) {
 			{"task_wait", args{"ids": []int{1, 2}}},
 			{"task_wait", args{"ids": []int{1, 3, 4}}},
 			{"task_list", nil},
+			{"task_summary", nil},
 		} {
 			got := a.try(call.tool, call.arguments)
 			if chars(got.text) > limit || got.text == "" || got.view != "" && strings.HasSuffix(got.text, "…") {

@@ -8,21 +8,24 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"taskd/internal/api"
+	"taskd/internal/config"
 	"taskd/internal/task"
 )
 
-// answerTimeout is the time that the daemon has beyond the longest wait.
+// answerTimeout is the time that a daemon which is at work has beyond the longest
+// wait. One that is stopped or hangs has none.
 const answerTimeout = 8 * time.Second
 
 // call is one request: the use of a tool, or a look at the logs.
 type call struct {
 	budget
-	ctx     context.Context
-	client  *api.Client
-	profile Profile
-	project string // empty where names and lists are those of the whole daemon
-	limits  clientLimits
-	failed  bool // the answer tells of a command that did not succeed
+	ctx      context.Context
+	client   *api.Client
+	profile  Profile
+	project  task.Text // empty where names and lists are those of the whole daemon
+	limits   clientLimits
+	settings config.Config
+	failed   bool // the answer tells of a command that did not succeed
 }
 
 // begin reads the config at each call, as the daemon does. The call has a budget
@@ -34,10 +37,10 @@ func (s *Server) begin(ctx context.Context, info *mcp.Implementation) (c *call, 
 	c = &call{client: s.Client, profile: s.Profile, project: s.project, limits: limitsOf(info)}
 	c.limits.wait = cmp.Or(s.MaxWait, c.limits.wait)
 	timeout := c.limits.wait + answerTimeout
-	c.ctx, end = context.WithTimeoutCause(ctx, timeout, task.Errorf(task.Timeout,
+	c.ctx, end = context.WithTimeoutCause(api.Within(ctx, c.limits.wait), timeout, task.Errorf(task.Timeout,
 		"the daemon did not answer within %v; a task that was started goes on, so look for it with task_list, and run `taskctl doctor` if that fails too", timeout))
-	settings, err := s.configs.Load(s.Client.Home.Config)
-	c.budget = newBudget(s.MaxChars, settings.Budget.MaxChars, c.limits)
+	c.settings, err = s.configs.Load(s.Client.Home.Config)
+	c.budget = newBudget(s.MaxChars, c.settings.Budget.MaxChars, c.limits)
 	c.plain = s.Profile == Agent
 	return c, end, err
 }

@@ -29,7 +29,11 @@ func (a *killArguments) run(c *call) (string, error) {
 	if a.grace != nil && *a.grace > c.limits.wait {
 		return "", task.Errorf(task.Invalid, "grace can be at most %g seconds; for more, send the signal TERM and call task_wait", c.limits.wait.Seconds())
 	}
-	selection, err := c.selection(a.ids)
+	inBatch := c.members()
+	if a.signal != "" {
+		inBatch = c.members(hasProcess()...)
+	}
+	selection, err := c.selection(a.ids, inBatch)
 	if err != nil {
 		return "", err
 	}
@@ -60,7 +64,11 @@ func (a *sendArguments) run(c *call) (string, error) {
 	if a.text == nil && !a.eof {
 		return "", task.Errorf(task.Invalid, "there is nothing to send; give text, or eof")
 	}
-	before, err := c.client.Status(c.ctx, a.id)
+	ref, err := c.one(a.id)
+	if err != nil {
+		return "", err
+	}
+	before, err := c.client.Status(c.ctx, ref)
 	if err != nil {
 		return "", err
 	}

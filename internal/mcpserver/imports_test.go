@@ -13,7 +13,7 @@ func TestLinksNoTerminalLibrary(t *testing.T) {
 		t.Fatal(err)
 	}
 	for path := range strings.FieldsSeq(string(imports)) {
-		if strings.Contains(path, "charm") {
+		if strings.Contains(path, "charm.land") || strings.Contains(path, "charmbracelet") {
 			t.Errorf("%s adds to the start and the memory of every taskd process", path)
 		}
 	}

@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -20,28 +21,37 @@ const (
 type listArguments struct {
 	query api.ListQuery
 	state string
+	all   bool
 }
 
-func (a *listArguments) parameters(Profile) []parameter {
-	return []parameter{
+func (a *listArguments) parameters(p Profile) []parameter {
+	parameters := []parameter{
 		text("state", "Such as running,queued or failed", &a.state),
 		text("group", "", &a.query.Group),
 		integer("limit", "Default: 20", &a.query.Limit, 1, maxListed),
 		integer("before", "Only ids below this one", &a.query.Before, 1, maxInteger),
 	}
+	if p == Agent {
+		parameters = append(parameters, flag("all", "Of every project", &a.all))
+	}
+	return parameters
 }
 
 func (a *listArguments) run(c *call) (string, error) {
 	query := a.query
 	query.States, query.Limit = []string{a.state}, cmp.Or(query.Limit, defaultListed)
+	if !a.all {
+		query.Project = c.project
+	}
 	page, err := c.client.List(c.ctx, query)
 	if err != nil || len(page.Tasks) == 0 {
-		return "no tasks", err
+		return "no tasks" + c.scope(a.all), err
 	}
 	rows := make([]string, len(page.Tasks))
 	for i := range page.Tasks {
 		t := &page.Tasks[i]
-		rows[i] = statusLine(t, label("name", t.Name), label("group", t.Group), humanize.Time(t.CreatedAt), commandOf(t))
+		rows[i] = statusLine(t, label("name", t.Name), label("group", t.Group), label("params", task.OrNil(t.Params.String())),
+			humanize.Time(t.CreatedAt), c.elsewhere(t), commandOf(t))
 	}
 	return c.rows(rows, func(shown int) string {
 		switch {
@@ -52,6 +62,22 @@ func (a *listArguments) run(c *call) (string, error) {
 		}
 		return fmt.Sprintf("[Truncated. %d of %d tasks; continue with before=%d]", shown, page.Total, page.Tasks[shown-1].ID)
 	}), nil
+}
+
+// scope follows a count of tasks.
+func (c *call) scope(all bool) string {
+	if all || c.project == "" {
+		return ""
+	}
+	return " in this project; all=true lists the others too"
+}
+
+// elsewhere names the folder of a task from another project, whose name may be that of one of ours.
+func (c *call) elsewhere(t *task.Task) string {
+	if c.project == "" || t.Project == c.project || t.Project == "" && strings.HasPrefix(t.Cwd+"/", string(c.project)+"/") {
+		return ""
+	}
+	return label("in", &t.Cwd)
 }
 
 func label(what string, value *string) string {

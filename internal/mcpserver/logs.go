@@ -58,7 +58,7 @@ func (c *call) addLogs(list *mcp.ListResourcesResult, cursor string) error {
 	if err != nil {
 		return task.Errorf(task.Invalid, "the cursor %.60q is not a nextCursor of this server; leave it out to start again", cursor)
 	}
-	page, err := c.client.List(c.ctx, api.ListQuery{Limit: defaultListed, Before: int64(before)})
+	page, err := c.client.List(c.ctx, api.ListQuery{Selector: task.Selector{Project: c.project}, Limit: defaultListed, Before: int64(before)})
 	if err != nil {
 		return err
 	}
@@ -97,7 +97,10 @@ func (c *call) logPage(uri string) (string, error) {
 	if err != nil {
 		return "", task.Errorf(task.Invalid, "%.200s", err)
 	}
-	ref := task.Ref(strings.TrimPrefix(address.Path, "/commands/"))
+	ref, err := c.one(task.Ref(strings.TrimPrefix(address.Path, "/commands/")))
+	if err != nil {
+		return "", err
+	}
 	cursor, err := task.ParseInt("cursor", cmp.Or(address.Query().Get("cursor"), "0"), 0, task.Unbounded)
 	if err != nil {
 		return "", err

@@ -64,7 +64,7 @@ func TestEveryCallEndsThoughTheDaemonIsStopped(t *testing.T) {
 	answers := make(chan string)
 	calls := map[string]args{
 		"execute_command": {"command": "true"}, "task_start": {"command": "true"}, "get_command_output": {"executionId": 1},
-		"task_output": {"id": 1}, "task_wait": {"ids": 1}, "task_list": {}, "task_kill": {"ids": 1}, "task_send": {"id": 1, "text": ""},
+		"task_output": {"id": 1}, "task_wait": {"ids": 1}, "task_list": {}, "task_summary": {}, "task_kill": {"ids": 1}, "task_send": {"id": 1, "text": ""},
 	}
 	for tool, arguments := range calls {
 		go func() {

@@ -30,9 +30,13 @@ func (a *outputArguments) parameters(Profile) []parameter {
 }
 
 func (a *outputArguments) run(c *call) (string, error) {
+	ref, err := c.one(a.id)
+	if err != nil {
+		return "", err
+	}
 	query := c.viewQuery(a.budget, a.cursor)
 	query.Wait = c.timeout(a.wait, 0)
-	output, err := c.client.Output(c.ctx, a.id, query)
+	output, err := c.client.Output(c.ctx, ref, query)
 	if err != nil {
 		return "", err
 	}
@@ -67,7 +71,10 @@ func (a *storedArguments) run(c *call) (string, error) {
 	} else if a.last > 0 {
 		return "", task.Errorf(task.Invalid, "endLine %d is before startLine %d", a.last, first)
 	}
-	ref := a.id
+	ref, err := c.one(a.id)
+	if err != nil {
+		return "", err
+	}
 	// A line limit that is meant for first answers must not hide lines that were asked for.
 	if a.search != "" {
 		return c.search(ref, api.SearchQuery{Pattern: a.search, IgnoreCase: true, Context: a.context, Lines: lines, MaxLines: task.HighestMaxLines})

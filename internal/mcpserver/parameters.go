@@ -34,6 +34,7 @@ type parameter struct {
 	secret   bool           // an error does not quote the value
 	expected string         // completes "NAME must be"
 	set      func(any) bool // takes decoded JSON, and is false for a bad value
+	apply    func() error   // if there is one, it follows set, and may refuse the value in its own words
 }
 
 func required(p parameter) parameter {

@@ -1,8 +1,11 @@
 package mcpserver
 
 import (
+	"os/exec"
+	"slices"
 	"strings"
 
+	"taskd/internal/config"
 	"taskd/internal/task"
 )
 
@@ -30,10 +33,23 @@ func either[T any](p Profile, plain, agent T) T {
 }
 
 // view is empty where the task and the config choose.
-func (p Profile) view() string { return either(p, "", "auto") }
+func (p Profile) view() string { return either(p, "", "brief") }
 
 // defaultLines is the line limit of execute_command and task_wait where nothing else sets one.
 func (p Profile) defaultLines() task.Lines { return either[task.Lines](p, 20, 0) }
+
+// shell is empty where the daemon takes the config's, or /bin/sh.
+func (p Profile) shell(settings config.Config) task.Text {
+	isChosen := func(v config.Value) bool { return v.Key == "run.shell" && v.Source != "default" }
+	if p != Agent || slices.ContainsFunc(settings.Values(), isChosen) {
+		return ""
+	}
+	bash, err := exec.LookPath("bash")
+	if err != nil {
+		return ""
+	}
+	return task.Text(bash)
+}
 
 func (p Profile) instructions() string {
 	return either(p, "Commands run as tasks that outlive this session and are shared with the taskctl command. ",

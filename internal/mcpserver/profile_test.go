@@ -50,3 +50,36 @@ func TestProfileWaitsForNoPerson(t *testing.T) {
 	contains(t, a.call("task_wait", args{"ids": "last"}).text, "succeeded", "my message")
 	equal(t, connect(a.Home, nil).execute(`echo "$EDITOR$GIT_EDITOR"`).view, person+"\n")
 }
+
+func TestProfileShowsTheCauseOfAFailure(t *testing.T) {
+	const cause = "src/cart.c:41:7: error: 'total' undeclared"
+	build := args{"command": `seq -f 'compiling unit %g' 3000; echo "` + cause + `"; seq -f 'compiling unit %g' 3000; exit 2`}
+	a := newProfiledAgent(t)
+	for _, got := range []answer{a.try("execute_command", build), a.call("task_wait", args{"ids": 1}), a.call("task_output", args{"id": 1})} {
+		contains(t, got.view, "[Brief", cause)
+		equal(t, chars(got.text) < 3000, true)
+	}
+	equal(t, strings.Contains(connect(a.Home, nil).try("execute_command", build).text, cause), false)
+}
+
+func TestProfileRunsBashUnlessTheConfigNamesAShell(t *testing.T) {
+	a := newProfiledAgent(t)
+	contains(t, a.try("execute_command", args{"command": "[[ a == a ]] && false &>log"}).text, "task 1 failed (exit code 1)")
+	contains(t, a.call("task_list", nil).text, "; [[ a == a ]]")
+	equal(t, connect(a.Home, nil).execute("echo $0").view, "/bin/sh\n")
+
+	withoutBash := a.Command("taskd", "mcp", "--profile", "agent")
+	withoutBash.Env = append(withoutBash.Env, "PATH=/nowhere")
+	equal(t, connectAs("test", a.Home, nil, withoutBash).execute("echo $0").view, "/bin/sh\n")
+	a.WriteConfig("[run]\nshell = \"/bin/sh\"\n")
+	equal(t, a.execute("echo $0").view, "/bin/sh\n")
+}
+
+func TestRetryNeedsOnlyTheCallsOwnVariables(t *testing.T) {
+	a := newProfiledAgent(t)
+	a.call("execute_command", args{"command": "true", "env": args{"RATE": "3", "A": "1"}})
+	equal(t, strings.Join(a.Status("1").EnvNames, " "), "A RATE")
+	contains(t, a.Try("retry", "1").Stderr, "RATE")
+	a.execute("true")
+	a.Ctl("retry", "2")
+}

@@ -28,11 +28,16 @@ type Server struct {
 	Log      *slog.Logger
 
 	configs config.Cache
-	project string
+	project task.Text
 }
 
 // Serve answers the messages on in until it ends.
-func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
+func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) (err error) {
+	if s.Profile == Agent {
+		if s.project, err = findProject(); err != nil {
+			return err
+		}
+	}
 	server := mcp.NewServer(&mcp.Implementation{Name: "taskd", Version: version.String()}, &mcp.ServerOptions{
 		Instructions: s.Profile.instructions(),
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Resources: &mcp.ResourceCapabilities{}},

@@ -2,8 +2,8 @@ package mcpserver
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
-	"time"
 
 	"taskd/internal/lifecycle/proc"
 	"taskd/internal/task"
@@ -13,7 +13,6 @@ import (
 type commandArguments struct {
 	spec            task.Spec
 	command, folder string
-	timeout         *time.Duration
 	env             []variable
 }
 
@@ -21,24 +20,15 @@ func (a *commandArguments) parameters(p Profile) []parameter {
 	return []parameter{
 		required(text("command", either(p, "Run by /bin/sh -c", "Run by a new bash: cd and variables do not carry over"), &a.command)),
 		text("workingDirectory", "Default: the server's folder", &a.folder),
-		seconds("timeout", "Seconds until the command is killed. Default: never", &a.timeout),
+		variables("env", "Variables to add", &a.env),
 	}
-}
-
-func (a *commandArguments) envParameter() parameter {
-	return variables("env", "Variables to add", &a.env)
 }
 
 // describe gives the task as this process would have run it.
 func (a *commandArguments) describe(c *call) (task.Spec, error) {
 	spec := a.spec
-	switch {
-	case strings.TrimSpace(a.command) == "":
+	if strings.TrimSpace(a.command) == "" {
 		return spec, task.Errorf(task.Invalid, "command is empty; give the text of a shell command")
-	case a.timeout != nil && *a.timeout == 0:
-		return spec, task.Errorf(task.Invalid, "timeout must be more than 0 seconds; leave it out for no limit")
-	case a.timeout != nil:
-		spec.Timeout = task.Duration(*a.timeout)
 	}
 	folder, err := filepath.Abs(a.folder)
 	if err != nil {
@@ -49,7 +39,9 @@ func (a *commandArguments) describe(c *call) (task.Spec, error) {
 	if c.profile == Agent {
 		spec.Env = unattended(spec.Env, a.env)
 	}
+	spec.Project, spec.Shell = c.project, c.profile.shell(c.settings)
 	for _, v := range a.env {
+		spec.AddEnvNames(v.name)
 		spec.Env = task.SetVariable(spec.Env, v.name, v.value)
 	}
 	return spec, nil
@@ -62,12 +54,11 @@ type executeArguments struct {
 
 func (a *executeArguments) parameters(p Profile) []parameter {
 	const views = "tail: the end. head: pages forward. "
-	return append(a.commandArguments.parameters(p),
+	return slices.Concat(a.commandArguments.parameters(p), optionParameters(&a.spec, "timeout"), []parameter{
 		linesParameter(&a.budget.MaxLines),
 		charsParameter(&a.budget.MaxChars),
 		viewParameter(either(p, views+"brief: what matters, such as why it failed", views+"Default: brief"), &a.budget.View),
-		a.envParameter(),
-	)
+	})
 }
 
 func (a *executeArguments) run(c *call) (string, error) {
@@ -89,23 +80,12 @@ func (a *executeArguments) run(c *call) (string, error) {
 
 type startArguments struct {
 	commandArguments
-	stdin, pty bool
-	until      string
+	until string
 }
 
 func (a *startArguments) parameters(p Profile) []parameter {
-	return append(a.commandArguments.parameters(p),
-		text("name", "Usable in place of the id", &a.spec.Name),
-		text("key", "A second start with this key returns the first task", &a.spec.Key),
-		text("group", "Queue in this group of `taskctl group`", &a.spec.Group),
-		integer("priority", "Higher starts first", &a.spec.Priority, -task.MaxPriority, task.MaxPriority),
-		references("after", "Start only once these tasks have succeeded", &a.spec.After),
-		integer("retries", "Times to rerun after a failure", &a.spec.Retries, 0, task.MaxRetries),
-		flag("stdin", "Give it an input for task_send", &a.stdin),
-		flag("pty", "Give it a terminal, for REPLs and prompts", &a.pty),
-		a.envParameter(),
-		text("until", "RE2 regex, such as a server's ready line: wait for it", &a.until),
-	)
+	until := text("until", "RE2 regex, such as a server's ready line: wait for it", &a.until)
+	return slices.Concat(a.commandArguments.parameters(p), optionParameters(&a.spec), []parameter{until})
 }
 
 func (a *startArguments) run(c *call) (string, error) {
@@ -113,10 +93,8 @@ func (a *startArguments) run(c *call) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if a.pty {
-		spec.Input = task.Terminal
-	} else if a.stdin {
-		spec.Input = task.Pipe
+	if spec.After, err = c.many(spec.After, c.members()); err != nil {
+		return "", err
 	}
 	// A bad pattern must not leave a server running that the agent will start again.
 	if _, err := task.ParsePattern(a.until, false); err != nil {

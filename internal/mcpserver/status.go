@@ -2,7 +2,6 @@ package mcpserver
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"taskd/internal/api"
@@ -91,16 +90,16 @@ func howToGetTheRest(output api.Output) string {
 	switch {
 	case output.Task.OutputRemoved:
 		return "the output was removed"
-	case output.Name == "lines":
-		if next := regexp.MustCompile(`\n\[Truncated\. Continue with --lines (\d+):\d*\]$`).FindStringSubmatch(output.Content); next != nil {
-			return fmt.Sprintf("continue with get_command_output executionId=%d startLine=%s", id, next[1])
-		}
-		fallthrough
-	case output.Name == "head":
+	case output.NextLine > 0:
+		return fmt.Sprintf("continue with get_command_output executionId=%d startLine=%d", id, output.NextLine)
+	case output.Name == "head" || output.Name == "lines":
 		if output.Cursor >= output.Task.OutputBytes {
 			return ""
 		}
 		return fmt.Sprintf("continue with task_output id=%d view=head cursor=%d", id, output.Cursor)
+	case output.Name == "brief" && len(output.Gaps) == 1:
+		gap := output.Gaps[0]
+		return fmt.Sprintf("for the rest call get_command_output executionId=%d startLine=%d endLine=%d, or with search", id, gap.First, gap.Last)
 	default:
 		return fmt.Sprintf("for the rest call get_command_output executionId=%d with startLine/endLine or search", id)
 	}

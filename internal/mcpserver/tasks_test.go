@@ -7,7 +7,13 @@ import (
 )
 
 func TestToolListIsShortAndTruthful(t *testing.T) {
-	list, err := newAgent(t).session.ListTools(t.Context(), nil)
+	h := newHome(t)
+	checkToolList(t, connect(h, nil))
+	checkToolList(t, connect(h, nil, "--profile", "agent"))
+}
+
+func checkToolList(t *testing.T, a *agent) {
+	list, err := a.session.ListTools(t.Context(), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -24,7 +30,7 @@ func TestToolListIsShortAndTruthful(t *testing.T) {
 			destructive = append(destructive, tool.Name)
 		}
 	}
-	equal(t, strings.Join(reading, " "), "get_command_output task_list task_output task_wait")
+	equal(t, strings.Join(reading, " "), "get_command_output task_list task_output task_summary task_wait")
 	equal(t, strings.Join(destructive, " "), "execute_command task_kill task_send task_start")
 }
 

@@ -43,6 +43,10 @@ func tools(p Profile) []tool {
 		either(p, "List tasks", "List this project's tasks") + ", newest first, those of earlier sessions too.",
 		reads, func() arguments { return new(listArguments) },
 	}, {
+		"task_summary",
+		"Count tasks by state, and group their failures by cause. Use it for a batch or many tasks.",
+		reads, func() arguments { return new(summaryArguments) },
+	}, {
 		"task_kill",
 		"End tasks and all their processes: SIGTERM, then SIGKILL. Their output is kept.",
 		ends, func() arguments { return new(killArguments) },

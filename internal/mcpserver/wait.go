@@ -31,7 +31,11 @@ func (a *waitArguments) parameters(Profile) []parameter {
 func (a *waitArguments) run(c *call) (string, error) {
 	query := c.viewQuery(a.budget, a.cursor)
 	query.DefaultMaxLines = c.profile.defaultLines()
-	selection, err := c.selection(a.ids)
+	var inBatch batchReader
+	if a.until == "" {
+		inBatch = c.members()
+	}
+	selection, err := c.selection(a.ids, inBatch)
 	if err != nil {
 		return "", err
 	}
@@ -64,11 +68,4 @@ func (a *waitArguments) run(c *call) (string, error) {
 		note = "" // it ended between the two calls
 	}
 	return c.showView(query, output, framing{note: note, hasCursor: true, explains: waited.Reason == api.TimedOut})
-}
-
-func (c *call) selection(refs []task.Ref) (api.Selection, error) {
-	if len(refs) == 0 {
-		return api.Selection{}, task.Errorf(task.Invalid, "ids is empty; name at least one task")
-	}
-	return api.Selection{Tasks: refs}, nil
 }

@@ -1,0 +1,137 @@
+package mcpserver
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"taskd/internal/api"
+	"taskd/internal/task"
+)
+
+// findProject gives the git work tree that holds the server's folder, or else that
+// folder. Links are resolved, so that every way into a project gives the same path.
+func findProject() (task.Text, error) {
+	start, err := os.Getwd()
+	if err == nil {
+		start, err = filepath.EvalSymlinks(start)
+	}
+	if err != nil {
+		return "", task.Errorf(task.Invalid, "the server's folder cannot be used (%v); start it in a project", err)
+	}
+	for folder := start; ; folder = filepath.Dir(folder) {
+		if isWorkTree(folder) {
+			return task.Text(folder), nil
+		}
+		if folder == "/" {
+			return task.Text(start), nil
+		}
+	}
+}
+
+// isWorkTree takes a .git file, as a linked work tree has, or a folder with a HEAD.
+// An empty one makes no repository, and must not join all the projects below it.
+func isWorkTree(folder string) bool {
+	git := filepath.Join(folder, ".git")
+	return slices.ContainsFunc([]string{git, filepath.Join(git, "HEAD")}, func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && info.Mode().IsRegular() && info.Size() > 0
+	})
+}
+
+// hasProcess are the states of a task that has started and not ended.
+func hasProcess() []string { return []string{string(task.Running), string(task.Paused)} }
+
+// needsLookUp is false for what the daemon can be given as it is.
+func (c *call) needsLookUp(ref task.Ref) bool {
+	_, isID := ref.ID()
+	return c.project != "" && !isID
+}
+
+func (c *call) named(name task.Ref, states []string) task.Selector {
+	return task.Selector{Project: c.project, Name: task.LiteralGlob(string(name)), States: states}
+}
+
+// lookUp finds the task that a name or "last" means in the project.
+func (c *call) lookUp(ref task.Ref) (*task.Task, error) {
+	preferred := []task.Selector{c.named(ref, hasProcess()), c.named(ref, []string{string(task.Queued)}), c.named(ref, nil)}
+	if ref == task.Last {
+		preferred = []task.Selector{{Project: c.project}}
+	}
+	for _, selector := range preferred {
+		page, err := c.client.List(c.ctx, api.ListQuery{Selector: selector, Limit: 1})
+		if err != nil {
+			return nil, err
+		}
+		if len(page.Tasks) > 0 {
+			return &page.Tasks[0], nil
+		}
+	}
+	const remedy = "task_list with all shows every task, and an id reaches any"
+	if ref == task.Last {
+		return nil, task.Errorf(task.NotFound, "the project %s has no task yet; %s", c.project, remedy)
+	}
+	return nil, task.Errorf(task.NotFound, "the project %s has no task named %.80q; %s", c.project, ref, remedy)
+}
+
+// one resolves a reference to a single task.
+func (c *call) one(ref task.Ref) (task.Ref, error) {
+	if !c.needsLookUp(ref) {
+		return ref, nil
+	}
+	t, err := c.lookUp(ref)
+	if err != nil {
+		return "", err
+	}
+	return task.RefTo(t.ID), nil
+}
+
+// A batchReader says what the name of a task in a batch stands for.
+type batchReader func(name task.Ref, t *task.Task) ([]task.Ref, error)
+
+// many resolves references. Without a batchReader each means one task.
+func (c *call) many(refs []task.Ref, inBatch batchReader) (resolved []task.Ref, err error) {
+	for _, ref := range refs {
+		if !c.needsLookUp(ref) {
+			resolved = append(resolved, ref)
+			continue
+		}
+		t, err := c.lookUp(ref)
+		if err != nil {
+			return nil, err
+		}
+		var members []task.Ref
+		if inBatch != nil && t.Batch != 0 && ref != task.Last {
+			if members, err = inBatch(ref, t); err != nil {
+				return nil, err
+			}
+		}
+		if len(members) == 0 {
+			members = []task.Ref{task.RefTo(t.ID)}
+		}
+		resolved = append(resolved, members...)
+	}
+	return resolved, nil
+}
+
+// members takes the tasks of a batch that are in these states, or else all, with
+// each retry in place of what it replaced.
+func (c *call) members(states ...string) batchReader {
+	return func(name task.Ref, t *task.Task) ([]task.Ref, error) {
+		page, err := c.client.List(c.ctx, api.ListQuery{Selector: c.named(name, states), Limit: api.MaxListLimit})
+		listed := make(map[int64]bool, len(page.Tasks))
+		for i := range page.Tasks {
+			listed[page.Tasks[i].ID] = true
+		}
+		return api.RefsOf(slices.DeleteFunc(page.Tasks, func(other task.Task) bool { return other.Batch != t.Batch || listed[other.RetriedAs] })), err
+	}
+}
+
+// selection is what the ids of a call stand for.
+func (c *call) selection(refs []task.Ref, inBatch batchReader) (api.Selection, error) {
+	if len(refs) == 0 {
+		return api.Selection{}, task.Errorf(task.Invalid, "ids is empty; name at least one task")
+	}
+	resolved, err := c.many(refs, inBatch)
+	return api.Selection{Tasks: resolved}, err
+}
