@@ -37,6 +37,8 @@ func (o Option) Description() string {
 	switch {
 	case word == "ID":
 		before, word = strings.TrimSuffix(before, "task "), "each of these"
+	case word == "N" && !strings.HasPrefix(after, " ("):
+		word = "this many"
 	case word == "N":
 		word = "this"
 	case strings.HasSuffix(before, " a ") || strings.HasSuffix(before, " this ") || word == "":
