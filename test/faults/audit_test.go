@@ -3,8 +3,11 @@ package faults
 import (
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"taskd/internal/api"
 	"taskd/internal/task"
@@ -21,10 +24,26 @@ type auditor struct {
 	bytes   int
 }
 
-func audit(h *testkit.Home, jobs []*job, mayLose bool) {
-	if result := h.Try("wait", "--all", "--timeout", testkit.Timeout.String()); result.Code == task.ExitStillRunning {
-		h.T.Fatalf("tasks never ended:\n%s", h.Ctl("list", "--state=queued,running,paused"))
+// awaitAll gives up only when no task has ended for a long time, since a long run leaves a long queue.
+func awaitAll(h *testkit.Home) {
+	const unfinished = "--state=queued,running,paused"
+	for before := int64(-1); ; {
+		left := testkit.JSON[api.Page](h, "list", "--hooks", unfinished)
+		switch left.Total {
+		case 0:
+			return
+		case before:
+			h.T.Fatalf("tasks never ended:\n%s", h.Ctl("list", "--hooks", unfinished))
+		}
+		before = -1
+		if h.Try("wait", string(task.RefTo(left.Tasks[0].ID)), "--timeout", testkit.Timeout.String()).Code == task.ExitStillRunning {
+			before = left.Total
+		}
 	}
+}
+
+func audit(h *testkit.Home, jobs []*job, mayLose bool) {
+	awaitAll(h)
 	a := &auditor{Home: h, client: h.Client(), ledger: readLedger(h), records: map[*job]task.Task{}, mayLose: mayLose}
 	a.matchRecords(jobs)
 	states, starts := map[task.State]int{}, 0
@@ -35,7 +54,8 @@ func audit(h *testkit.Home, jobs []*job, mayLose bool) {
 			a.checkJob(j, record)
 		}
 	}
-	a.checkGroupLimit(jobs)
+	a.checkGroupLimit(jobs, narrow)
+	a.checkGroupLimit(jobs, quick)
 	if left := taskProcesses(h); left != nil {
 		h.T.Errorf("every task has ended, but these processes live: %q", left)
 	}
@@ -92,7 +112,7 @@ func (a *auditor) checkJob(j *job, record task.Task) {
 		}
 	case record.State == task.Lost:
 		a.checkLost(j, record, output)
-	case j.killed:
+	case j.killed, j.halt == "kill" && record.State == task.Killed:
 		if record.State != task.Killed {
 			a.fault(j, "was killed, but is %s", record.Outcome())
 		}
@@ -100,6 +120,10 @@ func (a *auditor) checkJob(j *job, record task.Task) {
 		a.checkCompleted(j, record, output)
 	}
 	a.checkOrder(j, record)
+	a.checkDelay(j)
+	if a.ledger["shared "+j.name] != nil {
+		a.fault(j, "was given a slot that another task held")
+	}
 	if j.status != nil && *j.status != record.ExitStatus() {
 		a.fault(j, "its client exited %d, but it is %s", *j.status, record.Outcome())
 	}
@@ -169,20 +193,37 @@ func (a *auditor) checkOrder(j *job, record task.Task) {
 	if j.paused && record.State != task.Lost && ends != nil && ends[0] < a.ledger["resume "+j.name][0] {
 		a.fault(j, "ran on while it was paused")
 	}
+	if j.halt != "" && record.State != task.Lost && starts != nil {
+		halted, resumed := a.ledger["halted "+j.batch[0].name], a.ledger["resume "+j.batch[0].name]
+		if starts[0] > halted[0] && (resumed == nil || starts[0] < resumed[0]) {
+			a.fault(j, "started after the %s of its batch", j.halt)
+		}
+	}
+}
+
+func (a *auditor) checkDelay(j *job) {
+	if j.delay == 0 || a.ledger.starts(j) == nil {
+		return
+	}
+	var began int64
+	text, _ := os.ReadFile(filepath.Join(a.Work, "began-"+j.name))
+	if _, err := fmt.Sscan(string(text), &began); err != nil || time.Unix(0, began).Before(j.planned.Add(j.delay)) {
+		a.fault(j, "started after %v of a delay of %v (%v)", time.Unix(0, began).Sub(j.planned), j.delay, err)
+	}
 }
 
 // checkGroupLimit leaves out the runs that were cut short, whose end nobody noted.
-func (a *auditor) checkGroupLimit(jobs []*job) {
+func (a *auditor) checkGroupLimit(jobs []*job, group string) {
 	changes := map[int]int{}
 	for _, j := range jobs {
-		if starts, ends := a.ledger.starts(j), a.ledger.ends(j); j.grouped && ends != nil {
+		if starts, ends := a.ledger.starts(j), a.ledger.ends(j); j.group == group && ends != nil {
 			changes[starts[0]], changes[ends[0]] = +1, -1
 		}
 	}
 	running := 0
 	for _, line := range slices.Sorted(maps.Keys(changes)) {
 		if running += changes[line]; running > groupLimit {
-			a.T.Errorf("%d tasks of the group ran at once, at line %d of the ledger", running, line+1)
+			a.T.Errorf("%d tasks of the group %s ran at once, at line %d of the ledger", running, group, line+1)
 		}
 	}
 }

@@ -23,7 +23,7 @@ type client struct {
 }
 
 func (c *client) work() {
-	errands := []func(){c.run, c.submitAndWait, c.follow, c.submitWithoutKey, c.batch, c.chain, c.retry, c.pause, c.kill}
+	errands := []func(){c.run, c.submitAndWait, c.follow, c.submitWithoutKey, c.batch, c.chain, c.retry, c.pause, c.kill, c.delay, c.changeSlots, c.briefBatch}
 	// Each errand has its turn, so that a short round leaves none out.
 	for !c.killer.finished() {
 		for _, i := range c.random.Perm(len(errands)) {
@@ -34,6 +34,8 @@ func (c *client) work() {
 
 func (c *client) plan() *job {
 	j := &job{
+		planned: time.Now(),
+		group:   pick(c.random, "", "", slotted),
 		name:    fmt.Sprintf("%s-%d", c.name, len(c.jobs)),
 		lines:   pick(c.random, 1, 1, 20, 20, 300, 2500), // the last spills by size
 		nap:     pick(c.random, "0", "0", "0.02", "0.07", "0.15"),
@@ -48,7 +50,7 @@ func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN
 func (c *client) run() {
 	j := c.plan()
 	j.lines = min(j.lines, 300) // within the character limit
-	result := c.insist("run", "--key", j.name, "-c", j.command())
+	result := c.insist(append([]string{"run"}, j.options()...)...)
 	j.status, j.streamed = &result.Code, &result.Stdout
 	c.submit(j)
 }
@@ -66,30 +68,75 @@ func (c *client) follow() {
 // submitWithoutKey calls once: taskctl's own resending must not double the task.
 func (c *client) submitWithoutKey() {
 	j := c.plan()
+	j.group = ""
 	if result, answered := c.call("", "submit", "-c", j.command()); answered {
 		j.id = c.parseID(result.Stdout)
 	}
 }
 
 func (c *client) batch() {
-	batch := []*job{c.plan(), c.plan(), c.plan()}
+	c.submitBatch([]*job{c.plan(), c.plan(), c.plan()}, pick(c.random, narrow, slotted))
+}
+
+// submitBatch names the batch after its first job.
+func (c *client) submitBatch(batch []*job, group string) (answered bool) {
 	var lines strings.Builder
 	for _, j := range batch {
-		j.grouped, j.batch = true, batch
+		j.group, j.batch = group, batch
 		lines.WriteString(j.command() + "\n")
 	}
-	if result, answered := c.call(lines.String(), "submit", "--group", groupName, "--batch", "-"); answered {
+	result, answered := c.call(lines.String(), "submit", "--name", batch[0].name, "--group", group, "--batch", "-")
+	if answered {
 		for i, id := range strings.Fields(result.Stdout) {
 			batch[i].id = c.parseID(id)
 		}
 	}
+	return answered
+}
+
+func (c *client) planBrief(n int) (batch []*job) {
+	for range n {
+		j := c.plan()
+		j.nap, j.lines, j.results = brief, 0, []string{pick(c.random, "0", "0", "5")}
+		batch = append(batch, j)
+	}
+	return batch
+}
+
+// briefBatch kills or pauses some of its batches while they are under way.
+func (c *client) briefBatch() {
+	batch, halt := c.planBrief(24), pick(c.random, "", "kill", "pause")
+	if !c.submitBatch(batch, pick(c.random, quick, quick, slotted)) || halt == "" {
+		return
+	}
+	name := batch[0].name
+	for _, j := range batch {
+		j.halt = halt
+	}
+	c.must(halt, name)
+	note(c.Home, "halted "+name)
+	if halt == "pause" {
+		c.killer.awaitKills(1)
+		note(c.Home, "resume "+name)
+		c.must("resume", name)
+	}
+}
+
+func (c *client) delay() {
+	j := c.plan()
+	j.delay = time.Duration(50+c.random.IntN(500)) * time.Millisecond
+	c.submit(j)
+}
+
+func (c *client) changeSlots() {
+	c.must("group", "set", slotted, "--slots", pick(c.random, "a,b,c", "c,a", "b,d,a,c", "d,b,e"))
 }
 
 func (c *client) chain() {
 	var needed *job
 	for range 3 {
 		j := c.plan()
-		j.after, j.grouped = needed, c.random.IntN(3) == 0
+		j.after, j.group = needed, pick(c.random, "", narrow, slotted)
 		needed = c.submit(j)
 	}
 }
@@ -121,14 +168,7 @@ func (c *client) kill() {
 }
 
 func (c *client) submit(j *job) *job {
-	args := []string{"submit", "--key", j.name, "--retries", itoa(len(j.results) - 1), "-c", j.command()}
-	if j.grouped {
-		args = append(args, "--group", groupName, "--priority", itoa(c.random.IntN(3)))
-	}
-	if j.after != nil {
-		args = append(args, "--after", j.after.ref())
-	}
-	j.id = c.parseID(c.must(args...))
+	j.id = c.parseID(c.must(append([]string{"submit", "--priority", itoa(c.random.IntN(3))}, j.options()...)...))
 	return j
 }
 

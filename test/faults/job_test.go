@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 
 	"taskd/internal/task"
 	"taskd/internal/testkit"
@@ -30,8 +31,14 @@ echo "end $name" >>ledger
 exit "$1"
 `
 
-// untilGate is the nap of a job that waits for openGate.
-const untilGate = "gate"
+// Two naps are not a number of seconds.
+const (
+	untilGate = "gate" // the job waits for openGate
+	brief     = ""     // it prints nothing, and needs no program beside its shell
+)
+
+// holdSlot takes a lock that the kernel keeps for as long as a process of the job lives.
+const holdSlot = `exec 9>"slot-${TASKD_SLOT:?}"; flock -n 9 || echo "shared %s" >>ledger; `
 
 // job is a task as it was planned, and what its client saw of it.
 type job struct {
@@ -39,12 +46,15 @@ type job struct {
 	lines   int
 	nap     string
 	results []string // of each attempt: an exit code, or SIGKILL
-	grouped bool
+	group   string
+	delay   time.Duration
+	halt    string // kill or pause, if that was done to its whole batch
 	after   *job
 	batch   []*job // all of its batch
 	paused  bool
 	killed  bool
 
+	planned  time.Time
 	id       int64   // 0 if no client was told that it was accepted
 	status   *int    // with which run or wait exited
 	streamed *string // by run or output --follow
@@ -56,7 +66,31 @@ func installJobScript(h *testkit.Home) {
 }
 
 func (j *job) command() string {
-	return fmt.Sprintf("exec sh job.sh %s %d %s %s", j.name, j.lines, j.nap, strings.Join(j.results, " "))
+	var first string
+	if j.group == slotted {
+		first = fmt.Sprintf(holdSlot, j.name)
+	}
+	if j.delay != 0 {
+		first += "date +%s%N >>began-" + j.name + "; "
+	}
+	if j.nap == brief {
+		return first + fmt.Sprintf("echo start %[1]s >>ledger; echo end %[1]s >>ledger; exit %s", j.name, j.results[0])
+	}
+	return first + fmt.Sprintf("exec sh job.sh %s %d %s %s", j.name, j.lines, j.nap, strings.Join(j.results, " "))
+}
+
+func (j *job) options() []string {
+	args := []string{"--key", j.name, "--retries", itoa(len(j.results) - 1), "-c", j.command()}
+	if j.group != "" {
+		args = append(args, "--group", j.group)
+	}
+	if j.after != nil {
+		args = append(args, "--after", j.after.ref())
+	}
+	if j.delay != 0 {
+		args = append(args, "--delay", j.delay.String())
+	}
+	return args
 }
 
 func (j *job) ref() string { return string(task.RefTo(j.id)) }

@@ -1,8 +1,8 @@
 // Package faults kills the daemon, the keeper and the clients, at random and at
-// each named step, and checks taskd's records against what the tasks wrote down
-// themselves.
+// each named step, restores older copies of the database, and checks taskd's records
+// against what the tasks wrote down themselves.
 //
-//	go test ./test/faults -run TestRandomKills -v -kills=1000 -seed=1
+//	go test ./test/faults -run TestRandom -v -kills=1000 -restores=100 -seed=1
 package faults
 
 import (
@@ -15,15 +15,28 @@ import (
 )
 
 var (
-	kills = flag.Int("kills", 60, "how many processes each mode of TestRandomKills kills")
-	seed  = flag.Uint64("seed", 1, "decides the tasks, the victims and the pauses, but not the kernel's timing")
+	kills    = flag.Int("kills", 60, "how many processes each mode of TestRandomKills kills")
+	restores = flag.Int("restores", 6, "how often TestRandomRestores goes back to a copy of the database")
+	seed     = flag.Uint64("seed", 1, "decides the tasks, the victims and the pauses, but not the kernel's timing")
 )
 
 const (
 	clientCount = 6
-	groupName   = "narrow"
 	groupLimit  = 2
 )
+
+// The groups. That of brief jobs has no others, so that its tasks are claimed ahead.
+const (
+	narrow  = "narrow"
+	quick   = "quick"
+	slotted = "slotted"
+)
+
+func makeGroups(h *testkit.Home) {
+	h.Ctl("group", "set", narrow, "--parallel", itoa(groupLimit))
+	h.Ctl("group", "set", quick, "--parallel", itoa(groupLimit))
+	h.Ctl("group", "set", slotted, "--slots", "a,b,c")
+}
 
 func TestMain(m *testing.M) { testkit.Main(m, "crashpoints") }
 
@@ -43,7 +56,8 @@ func attack(t *testing.T, targets []target) {
 	t.Parallel()
 	h := testkit.NewHome(t)
 	installJobScript(h)
-	h.Ctl("group", "set", groupName, "--parallel", itoa(groupLimit))
+	installHook(h)
+	makeGroups(h)
 
 	k := newKiller(h, rand.New(rand.NewPCG(*seed, 0)))
 	crowd := make([]*client, clientCount)
@@ -61,4 +75,5 @@ func attack(t *testing.T, targets []target) {
 	}
 	t.Logf("seed %d; killed %d daemons, %d keepers and %d clients", *seed, k.killed[daemons], k.killed[keepers], k.killed[clients])
 	audit(h, jobs, k.killed[keepers] > 0)
+	auditHooks(h, k.killed[keepers] > 0)
 }
