@@ -28,9 +28,13 @@ func (s Service) awaitDaemon(ctx context.Context, h home.Home) (status.Report, e
 	began := time.Now()
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
+	socket := h.Socket()
+	if s.Program == status.Hub {
+		socket = filepath.Join(h.Dir, "hub", "hub.sock")
+	}
 	for {
-		pid, err := answeringPID(ctx, h.Socket())
-		state := status.Of(ctx, s.System)
+		pid, err := answeringPID(ctx, socket)
+		state := s.Program.Of(ctx, s.System)
 		if err == nil && state.Running && pid == state.PID {
 			return state, nil
 		}

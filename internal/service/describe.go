@@ -34,19 +34,19 @@ func kind(system bool) string {
 func (s Service) notInstalled(ctx context.Context) string {
 	switch {
 	case s.System:
-		return "the system service is not installed; `taskd service install --system` installs it"
-	case status.Of(ctx, true).Installed:
+		return "the system service is not installed; `" + s.Program.String() + " service install --system` installs it"
+	case s.Program.Of(ctx, true).Installed:
 		return "the user service is not installed; to reach the system service, pass --system"
 	}
-	return "the user service is not installed; `taskd service install` installs it"
+	return "the user service is not installed; `" + s.Program.String() + " service install` installs it"
 }
 
 func (s Service) whereToLook(state status.Report) string {
 	switch {
 	case state.Manager == status.Launchd:
-		return "run `taskd serve` to see why"
+		return "run `" + s.Program.String() + " serve` to see why"
 	case s.System:
-		return "see `journalctl --unit taskd`"
+		return "see `journalctl --unit " + s.Program.String() + "`"
 	}
-	return "see `journalctl --user-unit taskd`"
+	return "see `journalctl --user-unit " + s.Program.String() + "`"
 }

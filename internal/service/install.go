@@ -52,7 +52,7 @@ func (s Service) Install(ctx context.Context, unit Unit) error {
 // failure. The library refuses to overwrite a unit, and leaves a failed one behind.
 func (s Service) replaceUnit(state status.Report, manager kardianos.Service) (string, error) {
 	homeDir, _ := os.UserHomeDir() // if it is needed and missing, the library says so
-	path := status.UnitPath(s.System, homeDir)
+	path := s.Program.UnitPath(s.System, homeDir)
 	var previous []byte
 	var err error
 	if state.Installed {
@@ -78,22 +78,22 @@ func (s Service) replaceUnit(state status.Report, manager kardianos.Service) (st
 // from each other, and keeps one account's service from replacing another's.
 func (s Service) refuseRival(ctx context.Context, state status.Report, account string) error {
 	if !s.System {
-		if status.Query(ctx).System {
-			return errors.New("the system service already runs taskd for this account; " +
-				"remove it first with `sudo taskd service uninstall --system`")
+		if s.Program.Query(ctx).System {
+			return fmt.Errorf("the system service already runs %s for this account; "+
+				"remove it first with `sudo %[1]s service uninstall --system`", s.Program)
 		}
 		return nil
 	}
 	if state.Installed && state.Account != account {
 		return fmt.Errorf("the system service is installed for another account (%q); "+
-			"remove it first with `taskd service uninstall --system`, or give %s a user service", state.Account, account)
+			"remove it first with `%s service uninstall --system`, or give %s a user service", state.Account, s.Program, account)
 	}
 	owner, err := user.Lookup(account)
 	if err != nil {
 		return err
 	}
-	if _, err := os.Stat(status.UnitPath(false, owner.HomeDir)); err == nil {
-		return fmt.Errorf("%s already has a user service; remove it first with `taskd service uninstall`, as %[1]s", account)
+	if _, err := os.Stat(s.Program.UnitPath(false, owner.HomeDir)); err == nil {
+		return fmt.Errorf("%s already has a user service; remove it first with `%s service uninstall`, as %[1]s", account, s.Program)
 	}
 	return nil
 }

@@ -24,8 +24,9 @@ var ErrNoManager = errors.New("this machine runs neither systemd nor launchd, so
 
 // Service is the system service, or the caller's user service.
 type Service struct {
-	System bool
-	Notes  io.Writer // what was done, for a person to read
+	Program status.Program
+	System  bool
+	Notes   io.Writer // what was done, for a person to read
 }
 
 // Start starts the service unless it runs, and waits until the daemon answers.
@@ -68,13 +69,20 @@ func (s Service) control(ctx context.Context, act func(status.Report, kardianos.
 	return act(state, manager)
 }
 
+func (s Service) noManager() error {
+	if s.Program == status.Hub {
+		return errors.New("this machine runs neither systemd nor launchd, so nothing was changed; run `taskd-hub serve` under your own supervisor")
+	}
+	return ErrNoManager
+}
+
 // inspect fails unless the caller can change the service. Asking first matters:
 // the library takes a machine without systemd for SysV and writes into its /etc.
 func (s Service) inspect(ctx context.Context) (status.Report, error) {
-	state := status.Of(ctx, s.System)
+	state := s.Program.Of(ctx, s.System)
 	switch {
 	case state.Manager == "":
-		return state, ErrNoManager
+		return state, s.noManager()
 	case s.System && os.Geteuid() != 0:
 		return state, errors.New("changing the system service needs root; run this with sudo")
 	case !s.System && state.Manager == status.Systemd:
@@ -100,21 +108,21 @@ func installedHome(state status.Report) (home.Home, error) {
 	}
 	dir, ok := homeIn(string(text))
 	if !ok {
-		return home.Home{}, fmt.Errorf("%s was not written by `taskd service install`, so nothing was changed; move it away first", state.Unit)
+		return home.Home{}, fmt.Errorf("%s was not written by `service install`, so nothing was changed; move it away first", state.Unit)
 	}
 	return home.Home{Dir: dir}, nil
 }
 
 func (s Service) manager(unit string) (kardianos.Service, error) {
 	manager, err := kardianos.New(nil, &kardianos.Config{
-		Name:   status.Name,
+		Name:   s.Program.String(),
 		Option: kardianos.KeyValue{"UserService": !s.System, "SystemdScript": unit, "LaunchdConfig": unit},
 	})
 	if err != nil || s.System || status.Native != status.Launchd {
 		return manager, err
 	}
 	homeDir, err := os.UserHomeDir()
-	return userAgent{manager, status.Name, status.UnitPath(false, homeDir)}, err
+	return userAgent{manager, s.Program.String(), s.Program.UnitPath(false, homeDir)}, err
 }
 
 func (s Service) start(ctx context.Context, state status.Report, manager kardianos.Service, again bool) error {
@@ -131,7 +139,7 @@ func (s Service) start(ctx context.Context, state status.Report, manager kardian
 	if err != nil {
 		return fmt.Errorf("%s could not start the service: %w; %s", state.Manager, err, s.whereToLook(state))
 	}
-	h, err := installedHome(status.Of(ctx, s.System))
+	h, err := installedHome(s.Program.Of(ctx, s.System))
 	if err != nil {
 		return err
 	}

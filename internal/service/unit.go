@@ -5,6 +5,7 @@ import (
 	"html"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -15,17 +16,19 @@ import (
 
 // Unit is everything that differs from one installation to the next.
 type Unit struct {
-	Executable string
-	Home       string
-	Config     string
-	Account    string // empty for a user service
-	Subgroup   bool   // systemd knows DelegateSubgroup
+	Program           status.Program
+	Executable        string
+	Home              string
+	Config            string
+	Account           string // empty for a user service
+	Subgroup          bool   // systemd knows DelegateSubgroup
+	Listen, Advertise string // of the hub, if they are given
 }
 
 // Render returns the file that the given service manager loads. It never holds
 // "{{", because the installer would read that as a template action.
 func (u Unit) Render(manager string) (string, error) {
-	for _, path := range []string{u.Executable, u.Home, u.Config} {
+	for _, path := range append([]string{u.Executable, u.Home, u.Config}, u.arguments()...) {
 		if !utf8.ValidString(path) || strings.ContainsFunc(path, unicode.IsControl) {
 			return "", fmt.Errorf("a service file cannot hold the path %q, which has a control character or is not UTF-8; choose another path", path)
 		}
@@ -57,13 +60,21 @@ func homeIn(text string) (string, bool) {
 	return strings.ReplaceAll(dir, "%%", "%"), err == nil
 }
 
+// arguments are those of serve.
+func (u Unit) arguments() []string {
+	if u.Program == status.Daemon {
+		return []string{"--service"}
+	}
+	return slices.DeleteFunc([]string{"--listen=" + u.Listen, "--advertise=" + u.Advertise}, func(a string) bool { return strings.HasSuffix(a, "=") })
+}
+
 type variable struct{ name, value string }
 
 // environment names the config file unless TASKD_HOME implies it: setting
 // TASKD_HOME alone would move the default away from the one that taskctl reads.
 func (u Unit) environment() []variable {
 	variables := []variable{{"TASKD_HOME", u.Home}}
-	if u.Config != filepath.Join(u.Home, "config.toml") {
+	if u.Program == status.Daemon && u.Config != filepath.Join(u.Home, "config.toml") {
 		variables = append(variables, variable{"TASKD_CONFIG", u.Config})
 	}
 	return variables
@@ -92,6 +103,22 @@ OOMPolicy=continue
 WantedBy=%s
 `
 
+const systemdHubUnit = `[Unit]
+Description=taskd hub between machines
+Documentation=man:taskd-hub(1)
+# Keep trying, so that the hub returns once its address or disk is there.
+StartLimitIntervalSec=0
+
+[Service]
+Type=exec
+ExecStart=%s
+%sRestart=on-failure
+RestartSec=1
+
+[Install]
+WantedBy=%s
+`
+
 func (u Unit) systemd() string {
 	var settings strings.Builder
 	for _, v := range u.environment() {
@@ -101,6 +128,13 @@ func (u Unit) systemd() string {
 	if u.Account != "" {
 		fmt.Fprintf(&settings, "User=%s\n", u.Account)
 		target = "multi-user.target"
+	}
+	if u.Program == status.Hub {
+		command := systemdProgram(u.Executable) + " serve"
+		for _, argument := range u.arguments() {
+			command += " " + systemdQuote(strings.ReplaceAll(argument, "$", "$$"))
+		}
+		return fmt.Sprintf(systemdHubUnit, command, settings.String(), target)
 	}
 	subgroup := ""
 	if u.Subgroup {
@@ -135,8 +169,7 @@ const launchdPlist = `<?xml version="1.0" encoding="UTF-8"?>
 	<array>
 		<string>%s</string>
 		<string>serve</string>
-		<string>--service</string>
-	</array>
+%s	</array>
 	<key>EnvironmentVariables</key>
 	<dict>
 %s	</dict>
@@ -167,7 +200,11 @@ func (u Unit) launchd() string {
 	if u.Account != "" {
 		scope = fmt.Sprintf("\t<key>UserName</key>\n\t<string>%s</string>\n", u.Account)
 	}
-	return fmt.Sprintf(launchdPlist, status.Name, plistText(u.Executable), variables.String(), scope)
+	var arguments strings.Builder
+	for _, argument := range u.arguments() {
+		fmt.Fprintf(&arguments, "\t\t<string>%s</string>\n", plistText(argument))
+	}
+	return fmt.Sprintf(launchdPlist, u.Program, plistText(u.Executable), arguments.String(), variables.String(), scope)
 }
 
 func plistText(text string) string {

@@ -3,6 +3,7 @@
 package status
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"os/user"
@@ -10,6 +11,18 @@ import (
 
 // Name is the systemd unit's name and the launchd job's label.
 const Name = "taskd"
+
+// Program is one that can be a service. The zero value is the daemon.
+type Program string
+
+// The programs.
+const (
+	Daemon Program = ""
+	Hub    Program = Name + "-hub"
+)
+
+// String is the name of the program, its systemd unit and its launchd job.
+func (p Program) String() string { return cmp.Or(string(p), Name) }
 
 // The service managers that taskd knows.
 const (
@@ -28,14 +41,17 @@ type Report struct {
 	PID       int    `json:"pid,omitempty"`
 }
 
+// Query reports the daemon's service.
+func Query(ctx context.Context) Report { return Daemon.Query(ctx) }
+
 // Query reports the service that serves the caller: the user service, or else
 // a system service that runs as the caller's account.
-func Query(ctx context.Context) Report {
-	own := Of(ctx, false)
+func (p Program) Query(ctx context.Context) Report {
+	own := p.Of(ctx, false)
 	if own.Installed {
 		return own
 	}
-	system := Of(ctx, true)
+	system := p.Of(ctx, true)
 	if me, err := user.Current(); err == nil && system.Installed && system.Account == me.Username {
 		return system
 	}
@@ -43,7 +59,7 @@ func Query(ctx context.Context) Report {
 }
 
 // Of reports the system service, or the caller's user service.
-func Of(ctx context.Context, system bool) Report {
+func (p Program) Of(ctx context.Context, system bool) Report {
 	report := Report{Manager: manager(), System: system}
 	if report.Manager == "" {
 		return report
@@ -52,7 +68,7 @@ func Of(ctx context.Context, system bool) Report {
 	if err != nil && !system {
 		return report
 	}
-	path := UnitPath(system, homeDir)
+	path := p.UnitPath(system, homeDir)
 	unit, err := os.ReadFile(path)
 	if err != nil {
 		return report
@@ -61,7 +77,7 @@ func Of(ctx context.Context, system bool) Report {
 	if match := accountInUnit().FindSubmatch(unit); match != nil {
 		report.Account = string(match[1])
 	}
-	report.PID = mainPID(ctx, system)
+	report.PID = p.mainPID(ctx, system)
 	report.Running = report.PID != 0
 	return report
 }

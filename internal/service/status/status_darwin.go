@@ -17,11 +17,11 @@ func manager() string { return Launchd }
 
 // UnitPath is where the system service, or the user service of the account
 // that lives in homeDir, is installed.
-func UnitPath(system bool, homeDir string) string {
+func (p Program) UnitPath(system bool, homeDir string) string {
 	if system {
-		return "/Library/LaunchDaemons/" + Name + ".plist"
+		return "/Library/LaunchDaemons/" + p.String() + ".plist"
 	}
-	return filepath.Join(homeDir, "Library/LaunchAgents", Name+".plist")
+	return filepath.Join(homeDir, "Library/LaunchAgents", p.String()+".plist")
 }
 
 func accountInUnit() *regexp.Regexp {
@@ -29,14 +29,14 @@ func accountInUnit() *regexp.Regexp {
 }
 
 // mainPID uses `launchctl print`, because `list` hides system jobs from all but root.
-func mainPID(ctx context.Context, system bool) int {
+func (p Program) mainPID(ctx context.Context, system bool) int {
 	domains := []string{fmt.Sprintf("gui/%d", os.Getuid()), fmt.Sprintf("user/%d", os.Getuid())}
 	if system {
 		domains = []string{"system"}
 	}
 	pidLine := regexp.MustCompile(`(?m)^\s*pid = (\d+)$`)
 	for _, domain := range domains {
-		out, _ := exec.CommandContext(ctx, "launchctl", "print", domain+"/"+Name).Output()
+		out, _ := exec.CommandContext(ctx, "launchctl", "print", domain+"/"+p.String()).Output()
 		if match := pidLine.FindSubmatch(out); match != nil {
 			pid, _ := strconv.Atoi(string(match[1]))
 			return pid

@@ -23,21 +23,21 @@ func manager() string {
 
 // UnitPath is where the system service, or the user service of the account
 // that lives in homeDir, is installed.
-func UnitPath(system bool, homeDir string) string {
+func (p Program) UnitPath(system bool, homeDir string) string {
 	if system {
-		return "/etc/systemd/system/" + Name + ".service"
+		return "/etc/systemd/system/" + p.String() + ".service"
 	}
-	return filepath.Join(homeDir, ".config/systemd/user", Name+".service")
+	return filepath.Join(homeDir, ".config/systemd/user", p.String()+".service")
 }
 
 func accountInUnit() *regexp.Regexp { return regexp.MustCompile(`(?m)^User=(.+)$`) }
 
-func mainPID(ctx context.Context, system bool) int {
+func (p Program) mainPID(ctx context.Context, system bool) int {
 	scope := "--user"
 	if system {
 		scope = "--system"
 	}
-	out, _ := exec.CommandContext(ctx, "systemctl", scope, "show", "--property=MainPID", "--value", Name+".service").Output()
+	out, _ := exec.CommandContext(ctx, "systemctl", scope, "show", "--property=MainPID", "--value", p.String()+".service").Output()
 	pid, _ := strconv.Atoi(strings.TrimSpace(string(out)))
 	return pid
 }
