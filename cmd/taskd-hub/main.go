@@ -8,6 +8,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"taskd/internal/service"
+	"taskd/internal/service/status"
 	"taskd/internal/version"
 )
 
@@ -43,6 +45,7 @@ func newApp() *cli.App {
 		},
 		Commands: []*cli.Command{
 			serveCommand(),
+			service.Verbs{Program: status.Hub, UsageError: usageError, Flags: addressFlags(), Complete: addAddresses}.Command(),
 			inviteCommand(),
 			revokeCommand(),
 		},

@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"taskd/internal/cluster/hub"
+	"taskd/internal/service"
 	"taskd/internal/storage/home"
 	"taskd/internal/version"
 )
@@ -31,6 +32,11 @@ func checkAddresses(c *cli.Context) error {
 		return hub.CheckAdvertise(c.String("advertise"))
 	}
 	return nil
+}
+
+func addAddresses(c *cli.Context, unit *service.Unit) error {
+	unit.Listen, unit.Advertise = c.String("listen"), c.String("advertise")
+	return checkAddresses(c)
 }
 
 func serveCommand() *cli.Command {
