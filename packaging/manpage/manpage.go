@@ -13,7 +13,7 @@ import (
 	"github.com/urfave/cli/v2"
 )
 
-// ending holds the sections that both programs share.
+// ending holds the sections that all programs share.
 //
 //go:embed ending.roff
 var ending string
@@ -41,8 +41,13 @@ func Render(app *cli.App, version, date string) string {
 	}
 	page.WriteString(".SH VERBS\n")
 	writeVerbs(&page, app.Name, app.VisibleCommands())
-	other := map[string]string{"taskd": "taskctl", "taskctl": "taskd"}[app.Name]
-	return page.String() + strings.Replace(ending, "OTHER", other, 1)
+	var others string
+	for _, name := range []string{"taskctl", "taskd", "taskd-hub"} {
+		if name != app.Name {
+			others += ".BR " + escape(name) + " (1),\n"
+		}
+	}
+	return page.String() + strings.Replace(ending, "OTHERS\n", others, 1)
 }
 
 func writeVerbs(page *strings.Builder, parent string, verbs []*cli.Command) {

@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"io"
 	"maps"
-	"strings"
 	"time"
 
 	"taskd/internal/cluster/protocol"
@@ -65,7 +64,7 @@ func (f Folder) Revoke(name string) error {
 		for _, member := range s.roster().Members {
 			names = append(names, member.Name)
 		}
-		return task.Errorf(task.NotFound, "there is no machine %.80q; the hub has: %s", name, listOrNone(names))
+		return task.Errorf(task.NotFound, "there is no machine %.80q; the hub has: %s", name, protocol.ListOrNone(names))
 	})
 	if err != nil {
 		return err
@@ -80,11 +79,4 @@ func (f Folder) Revoke(name string) error {
 		return task.Errorf(task.Timeout, "%s is revoked, but the hub does not answer (%v); restart it to cut the machine off", name, err)
 	}
 	return nil
-}
-
-func listOrNone(names []string) string {
-	if len(names) == 0 {
-		return "none"
-	}
-	return strings.Join(names, ", ")
 }

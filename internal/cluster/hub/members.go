@@ -83,7 +83,7 @@ func (s *state) admit(id string, request protocol.Join) error {
 	switch {
 	case known != nil && known.Revoked:
 		return task.Errorf(task.Conflict, "this machine was revoked; run `taskctl leave`, and then join again")
-	case known != nil && known.Invite == key:
+	case known != nil && known.Invite == key && request.Role == "":
 		return nil
 	case invite == nil:
 		return task.Errorf(task.Invalid, "the hub does not know this token; %s", remedy)
@@ -91,8 +91,8 @@ func (s *state) admit(id string, request protocol.Join) error {
 		return task.Errorf(task.Expired, "the token has been used; %s, which takes --uses N", remedy)
 	case time.Now().After(invite.Expires):
 		return task.Errorf(task.Expired, "the token expired at %s; %s", invite.Expires.UTC().Format(time.RFC3339), remedy)
-	case known != nil && known.Role != invite.Role:
-		return task.Errorf(task.Conflict, "this machine has joined as a %s; run `taskctl leave` first", known.Role)
+	case known != nil && known.Role != invite.Role || request.Role != "" && request.Role != invite.Role:
+		return task.Errorf(task.Conflict, "this machine has joined in another role than the token's, which is %s; run `taskctl leave` first", invite.Role)
 	case invite.Role != task.Worker && len(request.Pools) > 0:
 		return task.Errorf(task.Invalid, "the token is a submitter's, and only a worker is in a pool; leave out --pool, or use `taskd-hub invite worker`")
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"taskd/internal/task"
 )
@@ -20,10 +21,11 @@ const (
 
 // Join presents a token.
 type Join struct {
-	Secret string   `json:"secret"`
-	Name   string   `json:"name,omitempty"`
-	Host   string   `json:"host"` // a name is made from it where none is given
-	Pools  []string `json:"pools,omitempty"`
+	Secret string    `json:"secret"`
+	Name   string    `json:"name,omitempty"`
+	Host   string    `json:"host"` // a name is made from it where none is given
+	Pools  []string  `json:"pools,omitempty"`
+	Role   task.Role `json:"role,omitempty"` // that it has had until now, if any
 }
 
 // Hello opens a session.
@@ -96,6 +98,9 @@ func (r *Roster) Workers(pool string) (workers []*Member) {
 	}
 	return workers
 }
+
+// ListOrNone joins names for a message.
+func ListOrNone(names []string) string { return cmp.Or(strings.Join(names, ", "), "none") }
 
 type reply struct {
 	Error  *task.Error `json:"error,omitempty"`
