@@ -77,6 +77,25 @@ CREATE INDEX tasks_by_batch ON tasks (batch) WHERE batch != 0;
 CREATE INDEX tasks_retried ON tasks (retried_as) WHERE retried_as != 0;
 CREATE UNIQUE INDEX tasks_by_uid ON tasks (uid) WHERE uid != '';
 CREATE INDEX tasks_unsettled ON tasks (unsettled) WHERE unsettled != 0;
+CREATE INDEX tasks_to_offer ON tasks (group_name, priority DESC) WHERE state = 'queued' AND blockers = 0 AND not_before = 0 AND pool != '' AND uid = '';
+
+-- The newest of the hub's messages on which this machine has acted.
+CREATE TABLE hub_seen (
+    id       INTEGER PRIMARY KEY CHECK (id = 1),
+    position TEXT NOT NULL -- JSON
+) STRICT;
+
+-- On a worker: the results of removed tasks that have yet to reach their owners.
+CREATE TABLE owed_results (
+    uid     TEXT PRIMARY KEY,
+    content TEXT NOT NULL -- JSON
+) STRICT, WITHOUT ROWID;
+
+-- On an owner: what it can show of an output without the worker. It counts as stored output.
+CREATE TABLE output_copies (
+    task    INTEGER PRIMARY KEY REFERENCES tasks ON DELETE CASCADE,
+    content TEXT NOT NULL -- JSON
+) STRICT;
 
 CREATE TRIGGER task_moved AFTER UPDATE OF group_name, priority ON tasks BEGIN
     UPDATE counts SET tasks = tasks - 1, stored_bytes = stored_bytes - old.stored_bytes

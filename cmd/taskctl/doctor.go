@@ -44,8 +44,10 @@ func doctor(in *invocation) error {
 	ctx, h := in.ctx, in.client.Home
 	in.client.Notice = nil // the checks say it
 	service := status.Query(ctx)
+	daemon := checkDaemon(ctx, in.client)
 	checks := slices.Concat(
-		checkDaemon(ctx, in.client),
+		daemon,
+		checkLink(ctx, in.client, daemon),
 		[]check{checkConfig(h.Config)},
 		checkDisk(h.Dir),
 		[]check{checkService(service)},

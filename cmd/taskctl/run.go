@@ -4,6 +4,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"taskd/internal/api"
+	"taskd/internal/display"
 	"taskd/internal/task"
 )
 
@@ -51,6 +52,10 @@ func run(in *invocation) error {
 	}
 	if err := in.print(output, func() string { return output.Content }); err != nil {
 		return err
+	}
+	if warning := display.OtherCode(*output.Task); warning != "" {
+		endLineOnTerminal(output.Content)
+		notef("%s", warning)
 	}
 	status := output.Task.ExitStatus()
 	if status != 0 && !in.Bool("json") {

@@ -67,8 +67,8 @@ func serve(c *cli.Context) error {
 	log := slog.New(slog.NewTextHandler(os.Stderr, nil))
 	return hub.Serve(ctx, h, hub.Options{
 		Listen: c.String("listen"), Advertise: c.String("advertise"), Log: log,
-		Ready: func(address string) {
-			log.Info("listening", "address", address, "state", hub.FolderIn(h), "version", version.String())
+		Ready: func(listen, address string) {
+			log.Info("listening", "listen", listen, "address", address, "state", hub.FolderIn(h), "version", version.String())
 		},
 	})
 }

@@ -17,6 +17,7 @@ import (
 
 	"taskd/internal/api"
 	"taskd/internal/api/server"
+	"taskd/internal/cluster"
 	"taskd/internal/config"
 	"taskd/internal/display"
 	"taskd/internal/lifecycle"
@@ -37,6 +38,7 @@ const (
 type Daemon struct {
 	hold   *hold
 	server *server.Server
+	link   *cluster.Link
 }
 
 // Open takes the home and listens. A service takes it from a daemon that has it.
@@ -77,6 +79,8 @@ func Open(ctx context.Context, asService bool) (*Daemon, error) {
 		return nil, err
 	}
 	d.server.Reader = &reading.Reader{Home: h, Store: d.server.Engine.Store(), Live: d.server.Engine}
+	d.link = cluster.Open(cluster.Options{Home: h, Engine: d.server.Engine, Reader: d.server.Reader, Log: log})
+	d.server.Link = d.link
 	log.Info("started", "version", version.String(), "pid", os.Getpid(), "service", asService)
 	return d, nil
 }
@@ -92,6 +96,7 @@ func (d *Daemon) Serve(ctx context.Context) error {
 
 // Close gives the home up. Running tasks go on.
 func (d *Daemon) Close() {
+	d.link.Close()
 	d.server.Engine.Close()
 	d.server.Log.Info("stopped")
 	d.hold.release()

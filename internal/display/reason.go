@@ -43,5 +43,5 @@ func Reason(r task.Reason) string {
 	case task.OutputFileExists:
 		return fmt.Sprintf("%s shows a run that the database does not know of, as after a restore, so it was not started again", r.Detail)
 	}
-	return r.Detail
+	return remoteReason(r)
 }

@@ -51,6 +51,7 @@ type Engine struct {
 	closing atomic.Bool
 	watches watches
 	sweeper sweeper
+	sharing sharing
 
 	// ctx ends the workers: the sweeper, and a goroutine for each keeper.
 	ctx     context.Context

@@ -76,7 +76,7 @@ func (e *Engine) SetGroupPaused(ctx context.Context, name string, paused bool) (
 		if err != nil {
 			return err
 		}
-		group.Paused = paused
+		group.Paused, s.shared = paused, append(s.shared, AllShared)
 		if err := s.SaveGroup(group); err != nil {
 			return err
 		}

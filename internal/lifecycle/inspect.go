@@ -62,6 +62,7 @@ func (e *Engine) describe(ctx context.Context, records []storage.Record) ([]task
 			}
 		}
 	}
+	e.overlayWorkers(ctx, records)
 	tasks := make([]task.Task, len(records))
 	presenter := e.presenter()
 	for i := range records {

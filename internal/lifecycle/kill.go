@@ -16,7 +16,7 @@ import (
 var unfinishedOfBatches = storage.Reading{Batches: true, States: task.Unfinished}
 
 // Kill ends tasks and returns them once they have ended. One that already has is
-// left as it is.
+// left as it is. One on a machine that is away is returned as it is, and ends later.
 func (e *Engine) Kill(ctx context.Context, selection task.Selection, grace time.Duration) ([]task.Task, error) {
 	selected, err := e.store.Select(selection, unfinishedOfBatches)
 	if err == nil {
@@ -29,14 +29,14 @@ func (e *Engine) Kill(ctx context.Context, selection task.Selection, grace time.
 }
 
 func (e *Engine) killAll(ctx context.Context, ids []int64, grace time.Duration) error {
-	waiting, err := e.idsWhere(ids, isWaiting)
+	waiting, err := e.idsWhere(ids, isUnclaimed)
 	if err != nil {
 		return err
 	}
 	// The waiting ones go first, or they would start in the room that the others leave.
 	var waitingErr error
 	if len(waiting) > 0 {
-		waitingErr = e.killWaiting(ids)
+		waitingErr = e.killWaiting(ids, grace)
 	}
 	rest, err := e.idsWhere(ids, func(r *storage.Record) bool { return r.Claimed() || waitingErr == nil && !r.State.Final() })
 	failures := make([]error, len(rest))
@@ -53,7 +53,9 @@ func (e *Engine) killAll(ctx context.Context, ids []int64, grace time.Duration) 
 	return nil
 }
 
-func isWaiting(r *storage.Record) bool { return !r.Claimed() && !r.State.Final() }
+func isUnclaimed(r *storage.Record) bool { return !r.Claimed() && !r.State.Final() }
+
+func isWaiting(r *storage.Record) bool { return isUnclaimed(r) && !r.Offered() }
 
 func (e *Engine) idsWhere(ids []int64, holds func(*storage.Record) bool) (found []int64, err error) {
 	err = e.store.Each(ids, func(r *storage.Record) error {
@@ -66,12 +68,14 @@ func (e *Engine) idsWhere(ids []int64, holds func(*storage.Record) bool) (found 
 }
 
 // killWaiting goes from the newest on, so that a dependant is killed, not skipped.
-func (e *Engine) killWaiting(ids []int64) error {
+func (e *Engine) killWaiting(ids []int64, grace time.Duration) error {
 	return e.do(func(s *step) error {
 		for _, id := range slices.Backward(ids) {
 			r, err := s.Get(id)
 			if err == nil && isWaiting(&r) {
 				err = s.end(&r, task.Killed, task.Reason{}, s.now)
+			} else if err == nil && r.Offered() {
+				err = s.askToKill(&r, grace)
 			}
 			if err != nil && !task.NotFound.Is(err) {
 				return err
@@ -89,6 +93,9 @@ func (e *Engine) kill(ctx context.Context, id int64, grace time.Duration) error 
 		if err != nil || r.State.Final() {
 			return true, err
 		}
+		if r.Offered() && r.Remote.V.KillGrace != nil {
+			return e.outOfReach(&r), nil
+		}
 		ended, err := e.command(ctx, &r, func(ctx context.Context, client *keeper.Client, key keeper.Key) error {
 			return client.Kill(ctx, key, grace)
 		})
@@ -97,7 +104,7 @@ func (e *Engine) kill(ctx context.Context, id int64, grace time.Duration) error 
 			return e.troubleText() != "", nil
 		}
 		if err == nil && !r.Claimed() {
-			err = e.killWaiting([]int64{id})
+			err = e.killWaiting([]int64{id}, grace)
 		}
 		return false, err
 	})
@@ -115,15 +122,19 @@ func (e *Engine) Signal(ctx context.Context, selection task.Selection, sig sysca
 	}
 	var records []storage.Record
 	err = e.store.Each(selected.IDs, func(r *storage.Record) error {
-		if selected.Named[r.ID] && isWaiting(r) {
+		if selected.Named[r.ID] && isUnclaimed(r) && !atWorker(r) {
 			return task.Errorf(task.Conflict, "task %d has no process to signal while it is %s; kill it without a signal", r.ID, r.State)
 		}
-		if selected.Named[r.ID] || r.Claimed() {
+		if selected.Named[r.ID] || r.Claimed() || atWorker(r) {
 			records = append(records, *r)
 		}
 		return nil
 	})
 	for i := 0; i < len(records) && err == nil; i++ {
+		if atWorker(&records[i]) {
+			err = e.peers().Signal(ctx, &records[i], sig)
+			continue
+		}
 		var answered bool
 		answered, err = e.command(ctx, &records[i], func(ctx context.Context, client *keeper.Client, key keeper.Key) error {
 			return client.Signal(ctx, key, sig)

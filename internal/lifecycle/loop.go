@@ -67,6 +67,7 @@ type step struct {
 	effects []func()
 	undo    []func()
 	touched []int64       // tasks whose watchers are woken
+	shared  []string      // the UIDs among them
 	wakeAt  int64         // by the clock: the next delay ends
 	wakeIn  time.Duration // whatever the clock does; 0 is never
 	trouble error         // does not stop the commit, but calls for another try
@@ -219,6 +220,7 @@ func (s *step) commit() error {
 	if len(s.touched) > 0 {
 		e.watches.notify(append(s.touched, anyTask)...)
 	}
+	s.tellFollower()
 	return nil
 }
 

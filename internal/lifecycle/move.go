@@ -33,6 +33,8 @@ func (e *Engine) Move(ctx context.Context, selection task.Selection, to task.Mov
 			case isWaiting(r):
 				ids = append(ids, r.ID)
 				return s.requeue(r, to)
+			case selected.Named[r.ID] && r.Offered() && !atWorker(r):
+				return task.Errorf(task.Conflict, "task %d is already offered to the pool %s, whose tasks keep their order; pause it, move it and resume it", r.ID, r.On)
 			case selected.Named[r.ID]:
 				return task.Errorf(task.Conflict, "task %d is %s, and only a task that waits can be moved", r.ID, r.State)
 			}

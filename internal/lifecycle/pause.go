@@ -50,15 +50,22 @@ func (e *Engine) SetPaused(ctx context.Context, selection task.Selection, paused
 	if err := cmp.Or(err, pending.await(ctx)); err != nil {
 		return nil, err
 	}
+	e.awaitWorkers(ctx, ids)
 	return e.Tasks(ctx, ids)
 }
 
 func (s *step) setPaused(r *storage.Record, paused bool, reason task.Reason, pending *pauses) error {
 	next := task.Paused
-	if !paused && r.Claimed() {
+	if !paused && (r.Claimed() || atWorker(r)) {
 		next = task.Running
 	} else if !paused {
 		next = task.Queued
+	}
+	if r.Offered() {
+		r.Remote.V.WasPaused = true
+		if err := s.UpdateRemote(r); err != nil {
+			return err
+		}
 	}
 	err := s.move(r, next, reason)
 	s.tellPause(r, pending.add)

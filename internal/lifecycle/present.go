@@ -31,8 +31,9 @@ func (p presenter) present(r *storage.Record) task.Task {
 		OutputPath: p.engine.options.Home.Output(r.ID), OutputBytes: layout.Bytes, OutputLines: layout.Lines(),
 		DroppedBytes: layout.Dropped(), OutputRemoved: r.OutputRemoved, Attempt: r.Attempt, Attempts: r.Attempts.V,
 		Batch: r.Batch, RetriedAs: r.RetriedAs, Slot: task.OrNil(r.Slot), HookOf: task.OrNil(r.HookOf),
-		Machine: task.OrNil(r.Remote.V.Machine), Facts: r.Facts.V,
+		Facts: r.Facts.V,
 	}
+	presentRemote(&t, r)
 	if r.HookOf == 0 {
 		t.Group = task.OrNil(r.Group)
 	}
@@ -48,6 +49,11 @@ func (p presenter) present(r *storage.Record) task.Task {
 	if r.State == task.Queued {
 		why = p.whyWaiting(r, edges)
 	}
+	if r.Offered() || r.Elsewhere() && r.State == task.Queued && why.Code == "" {
+		if held := p.engine.heldUp(r); held.Code != "" && (why.Code == "" || held.Code != task.WaitsForWorker) {
+			why = held
+		}
+	}
 	if why.Code != "" {
 		t.Why, t.Reason = &why, new(p.engine.options.Describe(why))
 	}
@@ -55,6 +61,9 @@ func (p presenter) present(r *storage.Record) task.Task {
 }
 
 func (p presenter) whyWaiting(r *storage.Record, edges []storage.Edge) task.Reason {
+	if r.Remote.V.Held {
+		return task.Reason{Code: task.WaitsForClaim}
+	}
 	if r.Blockers > 0 && len(edges) > 0 {
 		needed, _ := p.engine.store.LastUnfinished(neededBy(edges))
 		return task.Reason{Code: task.WaitsForTasks, Task: cmp.Or(needed, edges[0].Needed), Count: r.Blockers}
@@ -72,6 +81,7 @@ func (p presenter) whyWaiting(r *storage.Record, edges []storage.Edge) task.Reas
 	switch {
 	case i >= 0 && groups[i].Paused:
 		return task.Reason{Code: task.GroupIsPaused, Group: r.Group}
+	case r.Elsewhere() && trouble == "":
 	case i >= 0 && groups[i].Running >= groups[i].Parallel:
 		return task.Reason{Code: task.GroupIsFull, Group: r.Group, Limit: groups[i].Parallel}
 	case running(groups) >= limit:

@@ -38,6 +38,9 @@ func (e *Engine) Remove(ctx context.Context, selection task.Selection, force boo
 	if err == nil && unfinished != nil {
 		err = e.killAll(ctx, unfinished, keeper.DefaultGrace)
 	}
+	if err == nil {
+		err = e.store.Each(unfinished, e.refuseOffered)
+	}
 	if err != nil {
 		return Removal{}, err
 	}
@@ -91,6 +94,7 @@ func (e *Engine) remove(records []storage.Record) error {
 	if err := e.deleteOutputs(records); err != nil {
 		return err
 	}
+	defer e.tellRemoved(records)
 	err := e.forget(idsOf(records), false)
 	if !task.DiskFull.Is(err) {
 		return err
@@ -109,6 +113,9 @@ func (e *Engine) remove(records []storage.Record) error {
 func (e *Engine) forget(ids []int64, diskIsFull bool) error {
 	return e.commitChange(&change{freesSpace: diskIsFull, apply: func(s *step) error {
 		s.touched = append(s.touched, ids...)
+		if err := s.KeepOwed(ids); err != nil {
+			return err
+		}
 		return s.Delete(ids)
 	}})
 }
@@ -119,7 +126,7 @@ func (e *Engine) deleteOutputs(records []storage.Record) error {
 		return err
 	}
 	for _, r := range records {
-		if r.Attempt == 0 && r.State != task.Imported || r.OutputRemoved {
+		if r.Attempt == 0 && r.State != task.Imported || r.OutputRemoved || r.Elsewhere() {
 			continue // a file of this name is not ours
 		}
 		if err := os.Remove(e.options.Home.Output(r.ID)); err != nil && !errors.Is(err, fs.ErrNotExist) {

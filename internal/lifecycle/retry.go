@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -17,16 +18,22 @@ func (e *Engine) Retry(selection task.Selection, rerun task.Rerun) (ids []int64,
 	if err := rerun.Check(); err != nil {
 		return nil, err
 	}
-	err = e.do(func(s *step) error {
+	origins := origins{}
+	apply := func(s *step) error {
 		// The selection may by now mean the tasks that the first try of this request made.
 		first, repeated, err := s.FromRequest(rerun.RequestID)
 		if repeated {
 			ids, err = s.MadeWith(&first)
 		} else if err == nil {
-			ids, err = (&retry{step: s, Rerun: rerun, replaced: map[int64]int64{}, environments: map[task.Text][]byte{}}).run(selection)
+			ids, err = (&retry{step: s, Rerun: rerun, replaced: map[int64]int64{}, environments: map[task.Text][]byte{}, origins: origins}).run(selection)
 		}
-		return err
-	})
+		return cmp.Or(err, origins.complete())
+	}
+	for err = e.do(apply); errors.Is(err, errOriginsMissing); err = e.do(apply) {
+		if err := origins.fill(e, rerun.Env); err != nil {
+			return nil, err
+		}
+	}
 	return ids, err
 }
 
@@ -37,6 +44,7 @@ type retry struct {
 	broughtBack  map[int64]bool  // skipped tasks that were not selected themselves
 	replaced     map[int64]int64 // the new ids by the old
 	environments map[task.Text][]byte
+	origins      origins
 }
 
 func (t *retry) run(selection task.Selection) (made []int64, err error) {
@@ -108,7 +116,13 @@ func (t *retry) again(old *storage.Record, id int64) (r storage.Record, err erro
 			return r, err
 		}
 	}
-	if err := t.prepare(&r, edges, t.environments[r.Cwd]); err != nil {
+	environment := t.environments[r.Cwd]
+	if r.Elsewhere() {
+		if environment, err = t.forWorker(&r); err != nil {
+			return r, err
+		}
+	}
+	if err := t.prepare(&r, edges, environment); err != nil {
 		return r, err
 	}
 	if err := t.add(&r, edges); err != nil {
@@ -120,6 +134,9 @@ func (t *retry) again(old *storage.Record, id int64) (r storage.Record, err erro
 
 func (t *retry) check(old, r *storage.Record) error {
 	missing := slices.DeleteFunc(slices.Clone(old.EnvNames), t.Has)
+	if old.Elsewhere() { // the caller's own variables never travel
+		missing = slices.DeleteFunc(slices.Clone(old.EnvNames), func(name string) bool { return slices.Contains(t.EnvNames, name) })
+	}
 	switch {
 	case !old.State.Final():
 		return task.Errorf(task.Conflict, "task %d is still %s; wait for it or kill it first", old.ID, old.State)

@@ -26,6 +26,9 @@ func (s *step) schedule() error {
 	if err := s.releaseDelays(); err != nil {
 		return err
 	}
+	if err := s.offerReady(); err != nil {
+		return err
+	}
 	for again := true; again; {
 		ready, err := s.runnable()
 		if err != nil || len(ready) == 0 {

@@ -17,6 +17,13 @@ func (e *Engine) Submit(spec task.Spec) (first int64, err error) {
 	if err := spec.Validate(); err != nil {
 		return 0, err
 	}
+	var remote task.Remote
+	if spec.On != "" {
+		if remote, err = e.origin(&spec.Definition, spec.Env); err != nil {
+			return 0, err
+		}
+		spec.Environment = travelling(spec.Environment, spec.EnvNames)
+	}
 	environment, err := json.Marshal(spec.Environment)
 	if err != nil {
 		return 0, err
@@ -24,7 +31,7 @@ func (e *Engine) Submit(spec task.Spec) (first int64, err error) {
 	err = e.do(func(s *step) (err error) {
 		first, err = s.repeated(&spec)
 		if first == 0 && err == nil {
-			first, err = s.accept(&spec, environment)
+			first, err = s.accept(&spec, environment, remote)
 		}
 		return err
 	})
@@ -47,15 +54,16 @@ func (s *step) repeated(spec *task.Spec) (int64, error) {
 	for d := range spec.Definitions() {
 		// The same text is the same command in whichever shell.
 		same := slices.Equal(r.Argv, d.Argv) || r.Shell != "" && d.Shell != "" && r.CommandLine() == d.CommandLine()
-		if found && (!same || r.Cwd != d.Cwd) {
+		if found && (!same || r.Cwd != d.Cwd || r.On != d.On) {
 			return 0, task.Errorf(task.Conflict, "the key %q belongs to task %d, which has another command or folder; use another key, or free it with `taskctl rm %d`", spec.Key, r.ID, r.ID)
 		}
 	}
 	return r.ID, err
 }
 
-func (s *step) accept(spec *task.Spec, environment []byte) (first int64, err error) {
+func (s *step) accept(spec *task.Spec, environment []byte, remote task.Remote) (first int64, err error) {
 	r := storage.Record{Key: spec.Key, RequestID: spec.RequestID}
+	r.Remote.V = remote
 	if r.Due, err = s.dueOf(spec); err != nil {
 		return 0, err
 	}
@@ -82,6 +90,9 @@ func (s *step) accept(spec *task.Spec, environment []byte) (first int64, err err
 	r.ID = first
 	for r.Definition = range spec.Definitions() {
 		r.Group = group
+		if err := checkOfferSize(&r.Definition, environment); err != nil {
+			return 0, err
+		}
 		if err := s.add(&r, edges); err != nil {
 			return 0, err
 		}

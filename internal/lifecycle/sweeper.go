@@ -138,6 +138,9 @@ func (e *Engine) dropOutputs(records []storage.Record) error {
 		for i := 0; i < len(current) && err == nil; i++ {
 			current[i].OutputRemoved = true
 			err = s.Update(&current[i])
+			if err == nil && current[i].Elsewhere() {
+				err = s.DeleteCopy(current[i].ID)
+			}
 		}
 		return err
 	})

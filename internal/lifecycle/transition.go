@@ -8,6 +8,9 @@ import (
 // save stores a task and has its watchers woken.
 func (s *step) save(r *storage.Record) error {
 	s.touched = append(s.touched, r.ID)
+	if r.UID != "" {
+		s.shared = append(s.shared, r.UID)
+	}
 	return s.Update(r)
 }
 

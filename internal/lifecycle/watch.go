@@ -2,6 +2,8 @@ package lifecycle
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -45,6 +47,13 @@ func (w *watches) notify(ids ...int64) {
 			changed.raise()
 		}
 	}
+}
+
+func (w *watches) notifyAll() {
+	w.mu.Lock()
+	ids := slices.Collect(maps.Keys(w.byTask))
+	w.mu.Unlock()
+	w.notify(ids...)
 }
 
 // Await calls look now and after each change of a task, until it is satisfied or

@@ -66,6 +66,9 @@ func (rd *Reader) openBaseline(ctx context.Context, of *storage.Record, choice B
 	if r.ID == 0 {
 		return openedBaseline{}
 	}
+	if r.Elsewhere() {
+		return rd.fetchBaseline(ctx, r)
+	}
 	in, err := rd.open(ctx, r, false)
 	if err != nil || in.source.Removed {
 		return openedBaseline{}

@@ -29,6 +29,9 @@ func (rd *Reader) WaitForMatch(ctx context.Context, ref task.Ref, pattern *regex
 	if err != nil {
 		return m, err
 	}
+	if r.Elsewhere() {
+		return rd.matchRemote(ctx, r, pattern, from, limit)
+	}
 	began := time.Now()
 	m.Task, err = rd.follow(ctx, r, false, limit, func(in *snapshot) (bool, error) {
 		in.source.Data = timedReader{in.source.Data, began, max(limit, shortestSearch)}

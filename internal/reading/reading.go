@@ -30,6 +30,8 @@ type Reader struct {
 	Home  home.Home
 	Store *storage.Store
 	Live  Live
+	// Workers is set before any task of another machine is read.
+	Workers Workers
 }
 
 // snapshot is a task and its output at one moment.

@@ -16,6 +16,9 @@ func (rd *Reader) Stream(ctx context.Context, ref task.Ref, cursor int64, limit 
 	if err != nil {
 		return err
 	}
+	if r.Elsewhere() {
+		return rd.streamRemote(ctx, r, cursor, limit, toEnd, emit)
+	}
 	start := cursor
 	_, err = rd.follow(ctx, r, false, limit, func(in *snapshot) (bool, error) {
 		for _, gap := range in.source.Gaps {

@@ -90,15 +90,25 @@ func (rd *Reader) groupFailures(ctx context.Context, ids []int64) ([]task.Failur
 
 // cause returns a key that like failures share, and the lines that show this one.
 func (rd *Reader) cause(ctx context.Context, r *storage.Record) (key, content string, err error) {
+	if r.Elsewhere() {
+		return rd.causeRemote(ctx, *r)
+	}
 	in, err := rd.open(ctx, *r, false)
 	if err != nil || in.file == nil {
 		return "", "", err
 	}
 	defer in.file.Close()
+	return causeOf(in)
+}
+
+func causeOf(in *snapshot) (key, content string, err error) {
+	if in.source.Size == 0 {
+		return "", "", nil
+	}
 	options := withHints(format.Options{Condense: format.DefaultCondense()}, &in.record)
 	options.AttemptStart = max(options.AttemptStart, in.source.Size-causeBytes)
-	values := make([]string, len(r.Params))
-	for i, param := range r.Params {
+	values := make([]string, len(in.record.Params))
+	for i, param := range in.record.Params {
 		values[i] = string(param.Value)
 	}
 	return format.Cause(in.source, options, values...)

@@ -44,6 +44,9 @@ func (rd *Reader) View(ctx context.Context, ref task.Ref, q Query) (viewed Viewe
 		return viewed, err
 	}
 	options := q.Resolve(r.Budget)
+	if r.Elsewhere() {
+		return rd.viewRemote(ctx, r, options, q)
+	}
 	baseline := rd.openBaseline(ctx, &r, q.Baseline, options.View)
 	defer baseline.file.Close()
 	options.Baseline, viewed.Baseline = baseline.Baseline, baseline.id
@@ -81,12 +84,19 @@ func (rd *Reader) Search(ctx context.Context, ref task.Ref, resolve Resolve, pat
 		return found, t, err
 	}
 	options := resolve(r.Budget)
+	if r.Elsewhere() {
+		return rd.searchRemote(ctx, r, options, pattern, around)
+	}
 	t, err = rd.follow(ctx, r, options.Lines.First > 1, 0, func(in *snapshot) (bool, error) {
-		found, err = format.Search(in.source, format.SearchOptions{
-			Pattern: pattern, Context: around, MaxChars: options.MaxChars, MaxLines: options.MaxLines, Lines: options.Lines,
-			Encoding: cmp.Or(options.Encoding, r.Encoding),
-		})
+		found, err = search(in, options, pattern, around)
 		return true, err
 	})
 	return found, t, err
+}
+
+func search(in *snapshot, options format.Options, pattern *regexp.Regexp, around int) (format.SearchResult, error) {
+	return format.Search(in.source, format.SearchOptions{
+		Pattern: pattern, Context: around, MaxChars: options.MaxChars, MaxLines: options.MaxLines, Lines: options.Lines,
+		Encoding: cmp.Or(options.Encoding, in.record.Encoding),
+	})
 }

@@ -13,14 +13,15 @@ import (
 )
 
 // Baseline returns the newest earlier task that passed with the same command in the
-// same folder, and still has its output.
+// same folder, and still has its output. For a guest it is one of the same owner.
 func (q queries) Baseline(r *Record) (Record, bool, error) {
 	if len(r.Argv) == 0 {
 		return Record{}, false, nil
 	}
 	return q.record(`INDEXED BY tasks_passed WHERE command_hash = ? AND exit_code = 0 AND id < ?
-		AND state IN ('succeeded', 'imported') AND output_removed = 0 AND cwd = ? AND pool = '' ORDER BY id DESC LIMIT 1`,
-		hashCommand(&r.Definition), r.ID, string(r.Cwd))
+		AND state IN ('succeeded', 'imported') AND output_removed = 0 AND cwd = ? AND pool = ''
+		AND iif(remote = '', '', remote ->> 'peer') = ? ORDER BY id DESC LIMIT 1`,
+		hashCommand(&r.Definition), r.ID, string(r.Cwd), r.Remote.V.Peer)
 }
 
 // hashCommand goes by the command as it is typed, so that it is the same in any shell.

@@ -1,5 +1,7 @@
 package task
 
+import "time"
+
 // ReasonCode says why a task waits, was skipped or is lost.
 type ReasonCode string
 
@@ -24,13 +26,17 @@ const (
 
 // Reason is a code with its facts. Package display words it.
 type Reason struct {
-	Code   ReasonCode `json:"code"`
-	Task   int64      `json:"task,omitempty"`
-	State  State      `json:"state,omitempty"`
-	Group  string     `json:"group,omitempty"`
-	Count  int        `json:"count,omitempty"`
-	Limit  int        `json:"limit,omitempty"`
-	In     Duration   `json:"in,omitempty"`
-	Pid    int        `json:"pid,omitempty"`
-	Detail string     `json:"detail,omitempty"`
+	Code    ReasonCode `json:"code"`
+	Task    int64      `json:"task,omitempty"`
+	State   State      `json:"state,omitempty"`
+	Group   string     `json:"group,omitempty"`
+	Count   int        `json:"count,omitempty"`
+	Limit   int        `json:"limit,omitempty"`
+	In      Duration   `json:"in,omitempty"`
+	Pid     int        `json:"pid,omitempty"`
+	Pool    string     `json:"pool,omitempty"`
+	Machine string     `json:"machine,omitempty"`
+	Since   time.Time  `json:"since,omitzero"`
+	Killing bool       `json:"killing,omitempty"` // a kill waits for the same
+	Detail  string     `json:"detail,omitempty"`
 }

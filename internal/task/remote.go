@@ -1,6 +1,97 @@
 package task
 
-// Remote is what a machine keeps of a task that it shares with another.
+// MaxOfferBytes bounds a task for another machine, as JSON and with its variables.
+const MaxOfferBytes = 512 << 10
+
+// Remote is what a machine keeps of a task that it shares with another. The owner is
+// the machine that it was submitted to. On the worker it is a guest.
 type Remote struct {
-	Machine string `json:"machine,omitempty"` // the worker that claimed it
+	Peer     string    `json:"peer,omitempty"`     // the id of the other machine; on the owner, empty until a claim
+	Machine  string    `json:"machine,omitempty"`  // its name
+	Checkout *Checkout `json:"checkout,omitempty"` // of the task's folder on this machine
+
+	// On the owner.
+	InHome        Text      `json:"in_home,omitempty"` // the folder relative to the submitter's home, if it is inside
+	Epoch         int64     `json:"epoch,omitempty"`   // in which it is offered; committed before the offer is sent
+	Stored        bool      `json:"stored,omitempty"`  // the hub is known to have had the offer
+	KillGrace     *Duration `json:"kill_grace,omitempty"`
+	WasPaused     bool      `json:"was_paused,omitempty"`
+	TheirCheckout *Checkout `json:"their_checkout,omitempty"`
+	OutputPath    string    `json:"output_path,omitempty"` // on the worker
+	Dropped       int64     `json:"dropped,omitempty"`
+
+	// On the worker.
+	OwnersID int64  `json:"owners_id,omitempty"`
+	Held     bool   `json:"held,omitempty"`    // it must not start before its claim has won
+	Refusal  string `json:"refusal,omitempty"` // why it fails without running
 }
+
+// Checkout says which code a folder in a git work tree holds.
+type Checkout struct {
+	Commit  string `json:"commit,omitempty"`  // empty if git could not tell
+	Changes string `json:"changes,omitempty"` // a hash of what is not committed
+}
+
+// OtherCode tells of a task whose worker may not have the code that its submitter had.
+type OtherCode struct {
+	Submitter Checkout  `json:"submitter"`
+	Worker    *Checkout `json:"worker"` // nil outside a work tree
+}
+
+// OtherCode is nil unless the task was submitted in a work tree and claimed elsewhere.
+func (r *Remote) OtherCode() *OtherCode {
+	if r.Checkout == nil || r.Peer == "" || r.TheirCheckout != nil && *r.TheirCheckout == *r.Checkout && r.Checkout.Commit != "" {
+		return nil
+	}
+	return &OtherCode{*r.Checkout, r.TheirCheckout}
+}
+
+// Report is what a worker says of a guest. Times are Unix nanoseconds on its clock.
+type Report struct {
+	State     State     `json:"state"`
+	Reason    Reason    `json:"reason,omitzero"`
+	ExitCode  *int      `json:"exit_code,omitempty"`
+	Signal    string    `json:"signal,omitempty"`
+	Pid       int       `json:"pid,omitempty"`
+	Slot      string    `json:"slot,omitempty"`
+	Attempt   int       `json:"attempt,omitempty"`
+	Attempts  []Attempt `json:"attempts,omitempty"`
+	StartedAt int64     `json:"started_at,omitempty"`
+	EndedAt   int64     `json:"ended_at,omitempty"`
+	Facts     Facts     `json:"facts,omitzero"`
+	Checkout  *Checkout `json:"checkout,omitempty"`
+
+	OutputPath string `json:"output_path,omitempty"`
+	Bytes      int64  `json:"bytes,omitempty"`
+	Newlines   int64  `json:"newlines,omitempty"`
+	OpenLine   bool   `json:"open_line,omitempty"`
+	Dropped    int64  `json:"dropped,omitempty"`
+	Copy       *Copy  `json:"copy,omitempty"` // only with the end
+}
+
+// Copy is the part of a finished task's output that its owner can show without the worker.
+type Copy struct {
+	Start    int64  `json:"start,omitempty"` // the offset of Tail
+	Tail     []byte `json:"tail,omitempty"`
+	Brief    string `json:"brief,omitempty"`    // empty if the owner can make it from the tail
+	Baseline int64  `json:"baseline,omitempty"` // of the brief, by the owner's id
+}
+
+// The reasons of a task for another machine, with the fields of Reason that each sets.
+const (
+	WaitsForWorker  ReasonCode = "waits_for_worker"  // Pool, and Count of its workers that are online
+	WaitsForReports ReasonCode = "waits_for_reports" // Machine, the first of Count that may have it
+	WaitsForClaim   ReasonCode = "waits_for_claim"   // on the worker
+	HubIsAway       ReasonCode = "hub_is_away"       // Since, Detail; Killing
+	WorkerIsAway    ReasonCode = "worker_is_away"    // Machine, Since; Killing
+	WorkerRefused   ReasonCode = "worker_refused"    // Machine, Detail
+	WorkerWasCutOff ReasonCode = "worker_was_cut_off"
+	WorkerForgot    ReasonCode = "worker_forgot" // Machine
+	HubForgot       ReasonCode = "hub_forgot"
+	OwnerWasCutOff  ReasonCode = "owner_was_cut_off"
+)
+
+// Away is the error for a worker that cannot be asked.
+type Away struct{ Why Reason }
+
+func (a *Away) Error() string { return "the task's worker cannot be reached" }

@@ -45,6 +45,8 @@ type Task struct {
 	HookOf        *int64     `json:"hook_of"`
 	On            *string    `json:"on"`
 	Machine       *string    `json:"machine"`
+	OtherCode     *OtherCode `json:"other_code,omitempty"`
+	From          string     `json:"from,omitempty"`     // on a worker: the machine whose task it is
 	Activity      *Activity  `json:"activity,omitempty"` // only where it was asked for
 	Settings
 	Facts

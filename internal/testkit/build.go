@@ -15,6 +15,8 @@ import (
 // Bin is the folder with taskd and taskctl. Main fills it.
 var Bin string
 
+var buildFlags []string
+
 // Main builds both programs with these tags, and with the race detector if the
 // test has it, and runs the tests.
 func Main(m *testing.M, tags ...string) {
@@ -25,7 +27,8 @@ func buildAndRun(m *testing.M, tags []string) int {
 	var err error
 	if Bin, err = os.MkdirTemp("", "taskd-bin-"); err == nil {
 		defer os.RemoveAll(Bin)
-		err = Build(Bin, "-tags="+strings.Join(tags, ","), fmt.Sprint("-race=", hasRaceDetector()))
+		buildFlags = []string{"-tags=" + strings.Join(tags, ","), fmt.Sprint("-race=", hasRaceDetector())}
+		err = Build(Bin, buildFlags...)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -36,7 +39,11 @@ func buildAndRun(m *testing.M, tags []string) int {
 
 // Build puts both programs in dir.
 func Build(dir string, flags ...string) error {
-	args := slices.Concat([]string{"build", "-o", dir + "/"}, flags, []string{"taskd/cmd/taskd", "taskd/cmd/taskctl"})
+	return build(dir, flags, "taskd/cmd/taskd", "taskd/cmd/taskctl")
+}
+
+func build(dir string, flags []string, programs ...string) error {
+	args := slices.Concat([]string{"build", "-o", dir + "/"}, flags, programs)
 	if output, err := exec.CommandContext(context.Background(), "go", args...).CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, output)
 	}

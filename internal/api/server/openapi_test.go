@@ -14,6 +14,7 @@ import (
 	"taskd/internal/config"
 	"taskd/internal/format"
 	"taskd/internal/task"
+	"taskd/internal/testkit"
 )
 
 func sorted(names []string) string { return strings.Join(slices.Sorted(slices.Values(names)), " ") }
@@ -60,6 +61,8 @@ func TestDocumentHasEveryField(t *testing.T) {
 		"CleanRequest": api.CleanRequest{}, "RetryRequest": task.Rerun{}, "SendRequest": api.SendRequest{}, "GroupRequest": task.GroupChange{},
 		"RetryAllRequest": api.RetryRequest{}, "MoveRequest": api.MoveRequest{}, "Summary": api.Summary{}, "FailureGroup": task.FailureGroup{},
 		"Axis": task.Axis{}, "Reason": task.Reason{}, "Activity": task.Activity{}, "Process": task.Process{},
+		"JoinRequest": api.JoinRequest{}, "LeaveRequest": api.LeaveRequest{}, "Left": api.Left{}, "Machines": api.Machines{}, "Link": api.Link{},
+		"Machine": task.Machine{}, "OtherCode": task.OtherCode{}, "Checkout": task.Checkout{},
 	}
 	for name, schema := range loadDocument().Components.Schemas {
 		if len(schema.Value.Properties) == 0 {
@@ -90,7 +93,7 @@ func TestDocumentHasEveryStateViewAndCode(t *testing.T) {
 
 func TestEveryRouteAnswersAsDocumented(t *testing.T) {
 	c := newCaller(t)
-	for _, tour := range []func(*testing.T, *caller){tourReading, tourSteering, tourQueue, tourRemoval, tourSweep, tourDaemon} {
+	for _, tour := range []func(*testing.T, *caller){tourReading, tourSteering, tourQueue, tourRemoval, tourSweep, tourMachines, tourDaemon} {
 		tour(t, c)
 	}
 	for _, r := range routes {
@@ -168,6 +171,14 @@ func tourSweep(t *testing.T, c *caller) {
 	c.text("POST /v1/remove", `{"name": "sw"}`)
 	events := ask[api.Events](c, "GET /v1/events?after=0", "").Events
 	equal(t, "last event", events[len(events)-1].State, task.Removed)
+}
+
+func tourMachines(t *testing.T, c *caller) {
+	hub := testkit.StartHub(t)
+	equal(t, "alone", ask[api.Machines](c, "GET /v1/machines", "").Link, nil)
+	joined := ask[api.Machines](c, "POST /v1/join", fmt.Sprintf(`{"token": %q, "name": "desk"}`, hub.Invite("submitter")))
+	equal(t, "joined", fmt.Sprintf("%t %s", joined.Link.Connected, joined.Machines[0].Name), "true desk")
+	equal(t, "left", ask[api.Left](c, "POST /v1/leave", "").HubWasTold, true)
 }
 
 func tourDaemon(t *testing.T, c *caller) {

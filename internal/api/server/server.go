@@ -36,6 +36,7 @@ var errStopping = task.Errorf(task.Unavailable, "the daemon is shutting down; ta
 type Server struct {
 	Engine  *lifecycle.Engine
 	Reader  *reading.Reader
+	Link    Link
 	Home    home.Home
 	Service bool
 	Log     *slog.Logger

@@ -183,7 +183,7 @@ func (b *broker) run(ctx context.Context) {
 	if b.purger != nil {
 		work.Go(b.runPurger)
 	}
-	defer time.AfterFunc(protocol.SettleTimeout, b.settle).Stop()
+	defer time.AfterFunc(protocol.SettleTimeout, b.stopWaiting).Stop()
 	defer context.AfterFunc(ctx, b.restart)()
 	for b.ctx.Err() == nil {
 		select {

@@ -28,8 +28,8 @@ const lastSeenInterval = time.Minute
 type Options struct {
 	Listen, Advertise string
 	Log               *slog.Logger
-	// Ready is told the address that tokens carry, once.
-	Ready func(address string)
+	// Ready is told once where the hub listens, and the address that tokens carry.
+	Ready func(listen, address string)
 }
 
 // Serve runs the hub until ctx ends. The server starts again within the process
@@ -64,7 +64,7 @@ func Serve(ctx context.Context, h home.Home, options Options) error {
 			options.Listen = net.JoinHostPort(b.host, strconv.Itoa(b.port()))
 			options.Advertise = b.snapshot().Advertise
 			go takeNotices(notices, &current)
-			options.Ready(b.snapshot().Address)
+			options.Ready(options.Listen, b.snapshot().Address)
 		}
 		b.run(ctx)
 	}

@@ -61,7 +61,7 @@ func (b *broker) disconnected(event *nats.Msg) {
 	if json.Unmarshal(event.Data, &gone) != nil {
 		return
 	}
-	b.changePresence(gone.Client.User, func(p *presence) {
+	b.changePresence(protocol.MachineID(gone.Client.User), func(p *presence) {
 		if p.connection == gone.Client.ID {
 			p.hangUp()
 		}

@@ -144,14 +144,31 @@ func (b *broker) checkSeen(member *protocol.Member, seen task.Position) error {
 // noteHeard ends the wait after a start as soon as no member is missing.
 func (b *broker) noteHeard(id string) {
 	b.changePresence(id, func(p *presence) { p.heard = true })
+	if len(b.unheard()) == 0 {
+		b.settle()
+	}
+}
+
+func (b *broker) unheard() (names []string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for other, m := range b.state.Machines {
-		if p := b.presence[other]; !m.Revoked && (p == nil || !p.heard) {
-			return
+	for id, m := range b.state.Machines {
+		if p := b.presence[id]; !m.Revoked && (p == nil || !p.heard) {
+			names = append(names, m.Name)
 		}
 	}
-	b.settle()
+	return names
+}
+
+func (b *broker) stopWaiting() {
+	select {
+	case <-b.settled:
+	default:
+		if names := b.unheard(); names != nil {
+			b.log.Warn("going on without machines that are away", "machines", strings.Join(names, ","))
+		}
+		b.settle()
+	}
 }
 
 func (b *broker) noteVersion(member *protocol.Member, hello protocol.Hello) error {

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"taskd/internal/api"
+	"taskd/internal/task"
+)
+
+func machinesVerb() *cli.Command {
+	return verb{
+		name:     "machines",
+		summary:  "show the link to the hub, and the machines that have joined it",
+		examples: []string{"taskctl machines"},
+		action: func(in *invocation) error {
+			answer, err := in.client.Machines(in.ctx)
+			if err != nil {
+				return err
+			}
+			if answer.Link == nil {
+				notef("this machine has not joined a hub; see `taskctl join --help`")
+			}
+			return in.print(answer, func() string { return describeMachines(answer) })
+		},
+	}.command()
+}
+
+func describeMachines(answer api.Machines) string {
+	if answer.Link == nil {
+		return ""
+	}
+	rows := [][]string{{"NAME", "ROLE", "STATE", "POOLS", "RUNNING", "CORES", "VERSION", "LAST SEEN"}}
+	for _, m := range answer.Machines {
+		running := ""
+		if m.Role == task.Worker {
+			running = fmt.Sprint(m.Running)
+		}
+		rows = append(rows, []string{m.Name, string(m.Role), presence(m, answer.Link), strings.Join(m.Pools, ","), running, fmt.Sprint(m.Cores), m.Version, moment(m.LastSeen)})
+	}
+	return table([][]string{{describeLink(answer.Link)}}) + table(rows)
+}
+
+func presence(m task.Machine, link *api.Link) string {
+	switch {
+	case !link.Connected:
+		return "unknown"
+	case m.Online:
+		return "online"
+	}
+	return "away"
+}
+
+func describeLink(link *api.Link) string {
+	if link.Connected {
+		return fmt.Sprintf("linked to the hub at %s as the %s %s", link.Hub, link.Role, link.Name)
+	}
+	return fmt.Sprintf("no link to the hub since %s: %s", moment(&link.Since), link.Fault)
+}
+
+// checkLink adds nothing on a machine that has not joined, or whose daemon does not answer.
+func checkLink(ctx context.Context, client *api.Client, daemon []check) []check {
+	if !slices.ContainsFunc(daemon, func(c check) bool { return c.Name == "socket" && c.Status == healthy }) {
+		return nil
+	}
+	answer, err := client.Machines(ctx)
+	if err != nil || answer.Link == nil {
+		return nil
+	}
+	if !answer.Link.Connected {
+		return []check{verdict("hub", failing, describeLink(answer.Link), "tasks and results wait for the link, which is tried every few seconds")}
+	}
+	checks := []check{verdict("hub", healthy, describeLink(answer.Link), "")}
+	for _, m := range answer.Machines {
+		detail := fmt.Sprintf("%s, a %s, is %s; version %s, last seen %s", m.Name, m.Role, presence(m, answer.Link), m.Version, moment(m.LastSeen))
+		if m.Role == task.Worker {
+			detail += fmt.Sprintf("; %d running on %s, for %s", m.Running, count(m.Cores, "core"), strings.Join(append(m.Pools, m.Name), ", "))
+		}
+		if m.Role == task.Worker && !m.Online {
+			checks = append(checks, verdict("machine", warning, detail, "start its daemon, or run `taskd-hub revoke "+m.Name+"` on the hub if it is gone for good"))
+		} else {
+			checks = append(checks, verdict("machine", healthy, detail, ""))
+		}
+	}
+	return checks
+}

@@ -1,0 +1,51 @@
+package cluster
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"taskd/internal/cluster/protocol"
+	"taskd/internal/storage/home"
+	"taskd/internal/task"
+)
+
+// membership is the file machine.json. It is replaced, never changed.
+type membership struct {
+	Address string    `json:"address"`
+	Pin     []byte    `json:"pin"`
+	Seed    string    `json:"seed"`           // of this machine's key
+	Role    task.Role `json:"role,omitempty"` // empty until the hub has answered a join
+	Name    string    `json:"name"`
+	Pools   []string  `json:"pools"`
+	Path    task.Text `json:"path"` // the PATH of a worker's guests
+	// KnownPools lets a submitter check a pool while the hub is away.
+	KnownPools []string `json:"known_pools,omitempty"`
+}
+
+func membershipFile(h home.Home) string { return filepath.Join(h.Dir, "machine.json") }
+
+func loadMembership(h home.Home) (m membership, err error) {
+	data, err := os.ReadFile(membershipFile(h))
+	if errors.Is(err, fs.ErrNotExist) {
+		return m, nil
+	}
+	if err == nil {
+		err = json.Unmarshal(data, &m)
+	}
+	if err != nil {
+		return membership{}, task.Errorf(task.Damaged, "cannot read %s (%v); restore it, or run `taskctl leave --force` and join again", membershipFile(h), err)
+	}
+	return m, nil
+}
+
+func (m *membership) save(h home.Home) error {
+	if err := protocol.SaveJSON(membershipFile(h), m); err != nil {
+		return h.Unusable(err)
+	}
+	return nil
+}
+
+func (m *membership) joined() bool { return m.Role != "" }

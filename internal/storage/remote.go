@@ -1,0 +1,122 @@
+package storage
+
+import (
+	"encoding/json"
+
+	"taskd/internal/task"
+)
+
+// Elsewhere reports whether the task is this machine's, and for another to run.
+func (r *Record) Elsewhere() bool { return r.On != "" }
+
+// Offered reports whether a worker has the task, or may take it at any time.
+func (r *Record) Offered() bool { return r.Elsewhere() && r.UID != "" && !r.State.Final() }
+
+// Report is what a worker tells the owner of a guest.
+func (r *Record) Report() task.Report {
+	layout := &r.Output.V
+	return task.Report{
+		State: r.State, Reason: r.Reason.V, ExitCode: r.ExitCode, Signal: r.Signal, Pid: r.Pid, Slot: r.Slot,
+		Attempt: r.Attempt, Attempts: r.Attempts.V, StartedAt: r.StartedAt, EndedAt: r.EndedAt, Facts: r.Facts.V, Checkout: r.Remote.V.Checkout,
+		Bytes: layout.Bytes, Newlines: layout.Newlines, OpenLine: layout.OpenLine, Dropped: layout.Dropped(),
+	}
+}
+
+// TakeProgress copies what a worker knows better than the owner, but for the state.
+func (r *Record) TakeProgress(report *task.Report) {
+	r.Pid, r.Slot, r.Attempt, r.Attempts.V, r.StartedAt, r.Facts.V = report.Pid, report.Slot, report.Attempt, report.Attempts, report.StartedAt, report.Facts
+	r.Output.V.Bytes, r.Output.V.Newlines, r.Output.V.OpenLine = report.Bytes, report.Newlines, report.OpenLine
+	r.Remote.V.TheirCheckout, r.Remote.V.OutputPath, r.Remote.V.Dropped = report.Checkout, report.OutputPath, report.Dropped
+}
+
+// UpdateRemote stores the fields that Update leaves out.
+func (tx *Tx) UpdateRemote(r *Record) error {
+	return tx.write(`UPDATE tasks SET uid = ?, remote = ?, unsettled = ? WHERE id = ?`, r.UID, r.Remote, r.Unsettled, r.ID)
+}
+
+// ToOffer returns the tasks of a group that could go to a worker now, first come first.
+func (q queries) ToOffer(group string, limit int) ([]Record, error) {
+	return q.records(`INDEXED BY tasks_to_offer WHERE group_name = ? AND state = 'queued' AND blockers = 0 AND not_before = 0
+		AND pool != '' AND uid = '' ORDER BY priority DESC, id LIMIT CAST(? AS INTEGER)`, group, limit)
+}
+
+// WithUIDs returns those of the shared tasks that exist, by their UID.
+func (q queries) WithUIDs(uids []string) (map[string]*Record, error) {
+	records, err := q.records(`WHERE uid IN (SELECT value FROM json_each(?)) AND uid != ''`, asJSON(uids))
+	byUID := make(map[string]*Record, len(records))
+	for i := range records {
+		byUID[records[i].UID] = &records[i]
+	}
+	return byUID, err
+}
+
+// Unsettled returns the UIDs of the tasks whose exchange with the hub is not over, oldest first.
+func (q queries) Unsettled() ([]string, error) {
+	return all[string](q, `SELECT uid FROM (SELECT 0 AS id, uid FROM owed_results
+		UNION ALL SELECT id, uid FROM tasks INDEXED BY tasks_unsettled WHERE unsettled != 0) ORDER BY id`)
+}
+
+// Settle ends a guest's exchange.
+func (tx *Tx) Settle(uid string) error {
+	if err := tx.write(`DELETE FROM owed_results WHERE uid = ?`, uid); err != nil {
+		return err
+	}
+	return tx.write(`UPDATE tasks SET unsettled = 0 WHERE uid = ? AND uid != ''`, uid)
+}
+
+// DropGuest removes a guest whose claim has lost.
+func (tx *Tx) DropGuest(id int64) error { return tx.write(`DELETE FROM tasks WHERE id = ?`, id) }
+
+// Owed is the result of a guest that was removed before its owner had it.
+type Owed struct {
+	Owner  string      `json:"owner"`
+	Held   bool        `json:"held,omitempty"`
+	Report task.Report `json:"report"`
+}
+
+// KeepOwed saves the results that the removal of these tasks would take from their owners.
+func (tx *Tx) KeepOwed(ids []int64) error {
+	guests, err := tx.records(`WHERE id IN (SELECT value FROM json_each(?)) AND unsettled != 0 AND ended_at != 0`, asJSON(ids))
+	for i := 0; i < len(guests) && err == nil; i++ {
+		r := &guests[i]
+		err = tx.write(`REPLACE INTO owed_results VALUES (?, ?)`, r.UID, asJSON(Owed{r.Remote.V.Peer, r.Remote.V.Held, r.Report()}))
+	}
+	return err
+}
+
+// Owed returns what KeepOwed saved.
+func (q queries) Owed(uid string) (Owed, bool, error) {
+	owed, found, err := one[JSON[Owed]](q, `SELECT content FROM owed_results WHERE uid = ?`, uid)
+	return owed.V, found, err
+}
+
+// SaveCopy returns the bytes that the copy takes.
+func (tx *Tx) SaveCopy(id int64, of *task.Copy) (int64, error) {
+	content, err := json.Marshal(of)
+	if err != nil {
+		return 0, err
+	}
+	return int64(len(content)), tx.write(`REPLACE INTO output_copies VALUES (?, ?)`, id, string(content))
+}
+
+// DeleteCopy frees what SaveCopy stored.
+func (tx *Tx) DeleteCopy(id int64) error {
+	return tx.write(`DELETE FROM output_copies WHERE task = ?`, id)
+}
+
+// Copy is empty if none came with the task's result, or if it was removed.
+func (q queries) Copy(id int64) (task.Copy, error) {
+	of, _, err := one[JSON[task.Copy]](q, `SELECT content FROM output_copies WHERE task = ?`, id)
+	return of.V, err
+}
+
+// Seen returns the newest of the hub's messages on which this machine has acted.
+func (q queries) Seen() (task.Position, error) {
+	seen, _, err := one[JSON[task.Position]](q, `SELECT position FROM hub_seen`)
+	return seen.V, err
+}
+
+// SaveSeen belongs in the transaction that acts on the messages.
+func (tx *Tx) SaveSeen(seen task.Position) error {
+	return tx.write(`REPLACE INTO hub_seen VALUES (1, ?)`, asJSON(seen))
+}
