@@ -38,3 +38,17 @@ func TestGapsAreThoseThatTheMarkersName(t *testing.T) {
 		equal(t, view.Gaps, marked)
 	}
 }
+
+func TestASearchThatWasCutSaysWhereToGoOn(t *testing.T) {
+	opt := SearchOptions{MaxChars: 999, MaxLines: 3}
+	var found string
+	for range 9 {
+		result := search(t, source(numbered(1, 50)), "7$", opt)
+		rows, _, _ := strings.Cut(result.Content, "[Truncated")
+		found += rows
+		if opt.Lines.First = result.NextLine; result.NextLine == 0 {
+			break
+		}
+	}
+	equal(t, found, "7:line 7\n17:line 17\n27:line 27\n37:line 37\n47:line 47\n")
+}

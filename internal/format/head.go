@@ -8,19 +8,21 @@ import (
 	"taskd/internal/format/text"
 )
 
+// HeadTrailer ends a page of head that was cut. It starts with a newline.
+func HeadTrailer(cursor int64) string {
+	return fmt.Sprintf("\n[Truncated. Continue with --cursor %d]", cursor)
+}
+
 // head gives the output from the cursor on. Each page moves the cursor forward
 // and skips nothing.
 func head(src Source, opt Options) (View, error) {
-	trailer := func(cursor int64) string {
-		return fmt.Sprintf("\n[Truncated. Continue with --cursor %d]", cursor)
-	}
 	bounds := pageBounds{chars: opt.MaxChars, lines: opt.MaxLines, lastLine: math.MaxInt64}
 	from := Mark{Offset: opt.Cursor}
 	page, err := readPage(src, from, bounds)
-	if room := opt.MaxChars - len(trailer(page.cursor)); err == nil && page.cut && room > 0 {
+	if room := opt.MaxChars - len(HeadTrailer(page.cursor)); err == nil && page.cut && room > 0 {
 		bounds.chars = room
 		page, err = readPage(src, from, bounds)
-		page.text = append(page.text, trailer(page.cursor)...)
+		page.text = append(page.text, HeadTrailer(page.cursor)...)
 	}
 	return page.view(viewHead), err
 }

@@ -25,8 +25,9 @@ type SearchOptions struct {
 type SearchResult struct {
 	Content   string `json:"content"`
 	Truncated bool   `json:"was_truncated"`
-	Matches   int64  `json:"matches"` // lines that match
-	Omitted   int64  `json:"omitted"` // those of them that Content leaves out
+	Matches   int64  `json:"matches"`             // lines that match
+	Omitted   int64  `json:"omitted"`             // those of them that Content leaves out
+	NextLine  int64  `json:"next_line,omitempty"` // if there are such, the line after the last match that is shown
 }
 
 // Search finds the lines that match. It reads the whole source to count them,
@@ -210,5 +211,8 @@ func (f *findings) layOut(rows []searchRow, room int) (result SearchResult, whol
 		}
 	}
 	result.Content = out.String()[:end]
+	if result.Omitted > 0 && lastMatch > 0 {
+		result.NextLine = lastMatch + 1
+	}
 	return result, whole
 }
