@@ -16,7 +16,7 @@ func submitVerb() *cli.Command {
 		summary: "start a command in the background and print its id",
 		details: "The view and limits that are given here are stored with the task.",
 		examples: []string{"taskctl submit --name web -- npm run dev", "taskctl submit --batch jobs.txt",
-			"taskctl submit --name lr --each rate=0.1,0.01 --each seed=1..20 -- ./train --rate {rate} --seed {seed}"},
+			"taskctl submit --name lr --each rate=0.1,0.01 --each seed=1..20 -- ./train {rate} {seed}"},
 		flags: append(specFlags(),
 			textFlag("batch", "queue a shell command for each line of `FILE` (- for standard input), all or none"),
 			listFlag("each", "queue a task for each value of `NAME=VALUES`: a,b,c or 1..20 or @FILE. It replaces {NAME} in CMD, and is $NAME; repeatable"),
