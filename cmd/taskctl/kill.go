@@ -20,7 +20,9 @@ func killVerb() *cli.Command {
 			if in.err != nil {
 				return in.err
 			}
-			return in.printChanged(in.client.Kill(in.ctx, query))
+			killed, err := in.client.Kill(in.ctx, query)
+			defer in.printNotes(killed.Tasks...)
+			return in.printChanged(killed, err)
 		},
 	}.command()
 }

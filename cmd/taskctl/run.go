@@ -58,9 +58,10 @@ func run(in *invocation) error {
 		notef("%s", warning)
 	}
 	status := output.Task.ExitStatus()
-	if status != 0 && !in.Bool("json") {
+	if !in.Bool("json") && (status != 0 || display.Notes(*output.Task) != nil) {
 		endLineOnTerminal(output.Content)
 		notef("task %s %s", ref, output.Task.Outcome())
+		in.printNotes(*output.Task)
 	}
 	return exitStatus(status)
 }

@@ -16,10 +16,10 @@ import (
 func statusVerb() *cli.Command {
 	return verb{
 		name: "status", arguments: "ID", least: 1, most: 1,
-		summary:  "show a task's state, and why it waits if it does",
+		summary:  "show a task's state, and why it waits, still runs or died",
 		examples: []string{"taskctl status last"},
 		action: func(in *invocation) error {
-			t, err := in.client.Status(in.ctx, in.ref())
+			t, err := in.client.Inspect(in.ctx, in.ref())
 			if err != nil {
 				return err
 			}
@@ -59,13 +59,38 @@ func describeTask(t task.Task) string {
 	f.add("started", moment(t.StartedAt))
 	f.add("ended", moment(t.EndedAt))
 	f.add("took", display.Took(t, time.Now()))
+	f.add("activity", display.Activity(t))
+	f.add("cost", display.Cost(t))
 	f.add("output", describeOutput(t))
 	f.add("file", t.OutputPath)
 	for _, a := range t.Attempts {
 		result := task.Task{State: a.State, ExitCode: a.ExitCode, Signal: a.Signal}.Outcome()
 		f.add(fmt.Sprintf("attempt %d", a.Number), fmt.Sprintf("%s, output from --cursor %d", result, a.OutputStart))
 	}
+	for _, note := range display.Notes(t) {
+		f.add("note", note)
+	}
 	return f.String()
+}
+
+// printNotes says what the outcomes do not. Of many tasks, the first few stand for all.
+func (in *invocation) printNotes(tasks ...task.Task) {
+	const most = 5
+	var noted int
+	for i := 0; i < len(tasks) && !in.Bool("json"); i++ {
+		notes := display.Notes(tasks[i])
+		if notes == nil {
+			continue
+		}
+		if noted++; noted <= most {
+			for _, note := range notes {
+				notef("task %d: %s", tasks[i].ID, note)
+			}
+		}
+	}
+	if noted > most {
+		notef("`taskctl status` has notes on %s", count(noted-most, "more task"))
+	}
 }
 
 func moment(at *time.Time) string {

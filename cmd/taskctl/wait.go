@@ -58,6 +58,7 @@ func wait(in *invocation) error {
 	if err != nil {
 		return err
 	}
+	in.printNotes(waited.Tasks...)
 	return waitStatus(waited, query.Until != "")
 }
 

@@ -28,6 +28,8 @@ func Reason(r task.Reason) string {
 		return fmt.Sprintf("group %s is at its limit of %d", r.Group, r.Limit)
 	case task.AllAreRunning:
 		return fmt.Sprintf("max_running is at its limit of %d", r.Limit)
+	case task.MachineIsFull:
+		return fmt.Sprintf("the limit on %s has no room for more than %d running", r.Detail, r.Limit)
 	case task.PausedWithGroup:
 		return "its group is paused"
 	case task.DependencyFailed:

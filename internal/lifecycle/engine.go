@@ -44,14 +44,17 @@ type Limits struct {
 
 // Engine runs the tasks of one home. Its caller holds the daemon's lock.
 type Engine struct {
-	options Options
-	store   *storage.Store
-	limits  atomic.Pointer[Limits]
-	trouble atomic.Pointer[string] // why the loop cannot go on, while it cannot
-	closing atomic.Bool
-	watches watches
-	sweeper sweeper
-	sharing sharing
+	options  Options
+	store    *storage.Store
+	limits   atomic.Pointer[Limits]
+	trouble  atomic.Pointer[string] // why the loop cannot go on, while it cannot
+	shortage atomic.Pointer[shortage]
+	closing  atomic.Bool
+	watches  watches
+	sweeper  sweeper
+	sharing  sharing
+
+	limitsMemory atomic.Bool // the cgroup is known to have the controller
 
 	// ctx ends the workers: the sweeper, and a goroutine for each keeper.
 	ctx     context.Context

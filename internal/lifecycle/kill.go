@@ -22,6 +22,9 @@ func (e *Engine) Kill(ctx context.Context, selection task.Selection, grace time.
 	if err == nil {
 		err = e.killAll(ctx, selected.IDs, grace)
 	}
+	if err == nil {
+		err = e.killLeftBehind(selected.IDs, grace)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -134,6 +137,9 @@ func (e *Engine) Signal(ctx context.Context, selection task.Selection, sig sysca
 		if atWorker(&records[i]) {
 			err = e.peers().Signal(ctx, &records[i], sig)
 			continue
+		}
+		for _, tree := range leftTrees(&records[i]) {
+			tree.Signal(sig)
 		}
 		var answered bool
 		answered, err = e.command(ctx, &records[i], func(ctx context.Context, client *keeper.Client, key keeper.Key) error {

@@ -2,9 +2,7 @@ package lifecycle
 
 import (
 	"cmp"
-	"maps"
 	"os"
-	"slices"
 	"sync"
 
 	"taskd/internal/lifecycle/keeper"
@@ -35,7 +33,7 @@ func (e *Engine) settleDeadKeeper(id string, remains keeper.Remains) {
 			}
 		}
 		if err == nil {
-			err = s.disown(slices.Collect(maps.Keys(remains.Reports)), claims)
+			err = s.disown(remains.Reports, claims)
 		}
 		s.then(func() { keeper.Forget(e.options.Home, id) })
 		s.then(e.sweeper.due.raise)

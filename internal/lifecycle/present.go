@@ -31,7 +31,7 @@ func (p presenter) present(r *storage.Record) task.Task {
 		OutputPath: p.engine.options.Home.Output(r.ID), OutputBytes: layout.Bytes, OutputLines: layout.Lines(),
 		DroppedBytes: layout.Dropped(), OutputRemoved: r.OutputRemoved, Attempt: r.Attempt, Attempts: r.Attempts.V,
 		Batch: r.Batch, RetriedAs: r.RetriedAs, Slot: task.OrNil(r.Slot), HookOf: task.OrNil(r.HookOf),
-		Facts: r.Facts.V,
+		Facts: r.Facts.V.Shown(),
 	}
 	presentRemote(&t, r)
 	if r.HookOf == 0 {
@@ -77,15 +77,15 @@ func (p presenter) whyWaiting(r *storage.Record, edges []storage.Edge) task.Reas
 	}
 	groups, _ := p.groups()
 	i := slices.IndexFunc(groups, func(g task.Group) bool { return g.Name == r.Group })
-	limit, trouble := p.engine.limits.Load().MaxRunning, p.engine.troubleText()
+	full, trouble := p.engine.maxRunning(), p.engine.troubleText()
 	switch {
 	case i >= 0 && groups[i].Paused:
 		return task.Reason{Code: task.GroupIsPaused, Group: r.Group}
 	case r.Elsewhere() && trouble == "":
 	case i >= 0 && groups[i].Running >= groups[i].Parallel:
 		return task.Reason{Code: task.GroupIsFull, Group: r.Group, Limit: groups[i].Parallel}
-	case running(groups) >= limit:
-		return task.Reason{Code: task.AllAreRunning, Limit: limit}
+	case running(groups) >= full.Limit:
+		return full
 	case trouble != "":
 		return task.Reason{Code: task.DaemonInTrouble, Detail: trouble}
 	}

@@ -2,8 +2,6 @@ package lifecycle
 
 import (
 	"context"
-	"maps"
-	"slices"
 
 	"taskd/internal/lifecycle/keeper"
 	"taskd/internal/storage"
@@ -21,7 +19,7 @@ func (s *step) reconcile(to connection) error {
 		held[report.Key] = report
 		s.acknowledge(to.id, report)
 	}
-	if err := s.disown(slices.Collect(maps.Keys(held)), claims); err != nil {
+	if err := s.disown(held, claims); err != nil {
 		return err
 	}
 	for i := range claims {
@@ -60,18 +58,18 @@ func (s *step) settleUnknown(r *storage.Record, awaited keeper.Awaited) error {
 	if awaited.NeverArrived(keyOf(r)) {
 		return s.unclaim(r)
 	}
-	return s.lose(r, keeper.Report{Output: s.engine.measure(r), Facts: r.Facts.V}, task.RanBeforeRestore)
+	return s.lose(r, keeper.Report{Output: s.engine.measure(r)}, task.RanBeforeRestore)
 }
 
 // disown deals with the attempts of a keeper that a restored database does not know of.
 // They run on. Their ids are not given out again, and their tasks not started again.
-func (s *step) disown(held []keeper.Key, claims []storage.Record) error {
+func (s *step) disown(held map[keeper.Key]keeper.Report, claims []storage.Record) error {
 	claimed := map[int64]bool{}
 	for i := range claims {
 		claimed[claims[i].ID] = true
 	}
-	for _, key := range held {
-		if claimed[key.Task] {
+	for key, report := range held {
+		if claimed[key.Task] || report.Declined() {
 			continue
 		}
 		r, err := s.Get(key.Task)

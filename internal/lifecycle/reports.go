@@ -80,6 +80,9 @@ func (s *step) acknowledge(keeperID string, report keeper.Report) {
 
 // applyReport records what the keeper said of the claimed attempt.
 func (s *step) applyReport(r *storage.Record, report keeper.Report) error {
+	if report.Declined() {
+		return s.takeBack(r, report.Exit.Reason)
+	}
 	var reason task.Reason
 	if report.Exit != nil && report.Exit.Reason != "" {
 		reason = task.Reason{Code: task.KeeperSaid, Detail: report.Exit.Reason}
@@ -120,7 +123,7 @@ func (s *step) record(r *storage.Record, report keeper.Report, reason task.Reaso
 
 // overlay copies what a keeper knows better than the database.
 func overlay(r *storage.Record, report keeper.Report) {
-	r.Output.V, r.Facts.V, r.StartedAt = report.Output, report.Facts, cmp.Or(r.StartedAt, report.StartedAt)
+	r.Output.V, r.Facts.V, r.StartedAt = report.Output, r.Facts.V.Then(report.Facts), cmp.Or(r.StartedAt, report.StartedAt)
 	if report.Tree != nil {
 		r.Pid = report.Tree.Pid
 	}

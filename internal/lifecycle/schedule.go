@@ -23,6 +23,7 @@ func (s *step) schedule() error {
 	if s.engine.closing.Load() {
 		return nil
 	}
+	s.wakeAfterShortage()
 	if err := s.releaseDelays(); err != nil {
 		return err
 	}
@@ -83,7 +84,7 @@ func (s *step) runnable() ([]placed, error) {
 	if err != nil {
 		return nil, err
 	}
-	free := max(0, s.engine.limits.Load().MaxRunning-running(groups))
+	free := max(0, s.engine.maxRunning().Limit-running(groups))
 	var ready []placed
 	for _, group := range groups {
 		room := min(free, group.Parallel-group.Running)

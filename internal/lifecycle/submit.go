@@ -127,6 +127,9 @@ func (s *step) prepare(r *storage.Record, edges []storage.Edge, environment []by
 
 // add stores a prepared task.
 func (s *step) add(r *storage.Record, edges []storage.Edge) error {
+	if err := s.checkMemory(&r.Definition); err != nil {
+		return err
+	}
 	err := s.Insert(r)
 	for i := 0; i < len(edges) && err == nil; i++ {
 		err = s.AddEdge(storage.Edge{Needed: edges[i].Needed, Dependant: r.ID, AnyEnd: edges[i].AnyEnd})

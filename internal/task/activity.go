@@ -14,8 +14,7 @@ type Process struct {
 type Activity struct {
 	RunningSeconds float64 `json:"running_seconds"`
 	SilentSeconds  float64 `json:"silent_seconds"` // since its last output, or its start
-	// CPUPercent is measured over a tenth of a second; 100 is one core.
-	CPUPercent int `json:"cpu_percent"`
+	CPUSeconds     float64 `json:"cpu_seconds"`    // so far, of the processes that it has and those they waited for
 	// UsesCPU also holds for a process that is waiting for a free core.
 	UsesCPU        bool      `json:"uses_cpu"`
 	ProcessCount   int       `json:"process_count"`

@@ -1,6 +1,10 @@
 package task
 
-import "encoding/json"
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+)
 
 // Facts are what the keeper learned of a task beside its result.
 type Facts struct {
@@ -12,6 +16,36 @@ type Facts struct {
 	LeftBehind       *LeftBehind `json:"left_behind,omitempty"`
 	OutputFault      string      `json:"output_fault,omitempty"` // why output could not be stored
 	NotInherited     []Shortfall `json:"not_inherited,omitempty"`
+}
+
+// Then adds what is known of the next attempt. Its cost and what it left behind
+// are known only at its end.
+func (f Facts) Then(next Facts) Facts {
+	f.KilledBy, f.OutputFault = next.KilledBy, cmp.Or(next.OutputFault, f.OutputFault)
+	if next.NotInherited != nil {
+		f.NotInherited = next.NotInherited
+	}
+	if next.CPUSeconds != nil {
+		f.CPUSeconds = new(*cmp.Or(f.CPUSeconds, new(0.0)) + *next.CPUSeconds)
+	}
+	if next.PeakMemoryBytes != nil && (f.PeakMemoryBytes == nil || *next.PeakMemoryBytes > *f.PeakMemoryBytes) {
+		f.PeakMemoryBytes, f.PeakMemoryAtMost = next.PeakMemoryBytes, next.PeakMemoryAtMost
+	}
+	if more := next.LeftBehind; more != nil {
+		before := cmp.Or(f.LeftBehind, &LeftBehind{})
+		f.LeftBehind = LeftBehindOf(slices.Concat(before.Processes, more.Processes), slices.Concat(before.Trees, more.Trees)...)
+		f.LeftBehind.Count = before.Count + more.Count
+	}
+	return f
+}
+
+// Shown leaves out what only the daemon needs.
+func (f Facts) Shown() Facts {
+	if f.LeftBehind != nil {
+		f.LeftBehind = new(*f.LeftBehind)
+		f.LeftBehind.Trees = nil
+	}
+	return f
 }
 
 // LeftBehind is the processes that outlived a task.

@@ -13,6 +13,7 @@ const (
 	GroupIsPaused    ReasonCode = "group_is_paused"   // Group
 	GroupIsFull      ReasonCode = "group_is_full"     // Group, Limit
 	AllAreRunning    ReasonCode = "max_running"       // Limit
+	MachineIsFull    ReasonCode = "machine_is_full"   // Limit; Detail, what it lacks
 	PausedWithGroup  ReasonCode = "paused_with_group" // resuming the group continues it
 	DependencyFailed ReasonCode = "dependency_failed" // Task, State
 	DaemonInTrouble  ReasonCode = "daemon_in_trouble" // Detail

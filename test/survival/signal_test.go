@@ -25,17 +25,27 @@ func homeWithServer(t *testing.T) *testkit.Home {
 }
 
 func TestReloadSignalsSpareTheAddedShell(t *testing.T) {
-	for _, script := range []string{"perl server", "cd . && perl server", "perl server; true", "(perl server; true); true", "exec perl server", "trap true EXIT; perl server"} {
-		t.Run(script, func(t *testing.T) {
+	for _, shell := range []string{"sh", "bash", "zsh"} {
+		t.Run(shell, func(t *testing.T) {
+			if _, err := exec.LookPath(shell); err != nil {
+				t.Skip(err)
+			}
 			h := homeWithServer(t)
-			id := start(h, script)
+			var ids []string
+			for _, script := range []string{"perl server", "cd . && perl server", "perl server; true", "(perl server; true); true", "exec perl server", "trap true EXIT; perl server"} {
+				ids = append(ids, start(h, script, "--shell", shell))
+			}
 			for _, signal := range []string{"HUP", "USR1", "USR2"} {
-				h.Ctl("kill", id, "--signal", signal)
-				h.Ctl("wait", id, "--until", "got "+signal)
+				h.Ctl(append([]string{"kill", "--signal", signal}, ids...)...)
+				for _, id := range ids {
+					h.Ctl("wait", id, "--until", "got "+signal)
+				}
 			}
 			write(t, filepath.Join(h.Work, "stop"), "")
-			expectEnd(h, id, "succeeded")
-			expectOutput(h, id, "ready\ngot HUP\ngot USR1\ngot USR2\n")
+			for _, id := range ids {
+				expectEnd(h, id, "succeeded")
+				expectOutput(h, id, "ready\ngot HUP\ngot USR1\ngot USR2\n")
+			}
 		})
 	}
 }
@@ -45,6 +55,12 @@ func TestOtherSignalsAndATrapReachTheShell(t *testing.T) {
 	id := start(h, "perl server; true")
 	h.Ctl("kill", id, "--signal", "ALRM")
 	expectEnd(h, id, "failed (signal SIGALRM)")
+
+	id = h.Ctl("submit", "--", "sh", "-c", "perl server >/dev/null & echo ready; wait") // the caller's own shell
+	h.Ctl("wait", id, "--until", "ready")
+	h.Ctl("kill", id, "--signal", "HUP")
+	expectEnd(h, id, "failed (signal SIGHUP)")
+	h.Ctl("kill", id)
 
 	id = start(h, "trap 'kill $!; exit 7' HUP; perl server & wait")
 	h.Ctl("kill", id, "--signal", "HUP")

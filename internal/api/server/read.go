@@ -9,7 +9,15 @@ import (
 	"taskd/internal/task"
 )
 
-func (s *Server) status(c *call) (any, error) { return s.Engine.Get(c.context(), c.ref()) }
+func (s *Server) status(c *call) (any, error) {
+	switch activity := c.flag("activity"); {
+	case c.err != nil:
+		return nil, c.err
+	case activity:
+		return s.Engine.Inspect(c.context(), c.ref())
+	}
+	return s.Engine.Get(c.context(), c.ref())
+}
 
 func (s *Server) output(c *call) (any, error) {
 	asked := c.budget()

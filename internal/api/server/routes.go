@@ -16,7 +16,7 @@ var routes = []route{
 	{"POST /v1/import", (*Server).importOutput, []string{"name", "command", "cwd", "exit_code", "encoding"}},
 	{"GET /v1/tasks", (*Server).list, append([]string{"order", "limit", "before"}, selectors...)},
 	{"GET /v1/summary", (*Server).summary, append([]string{"task", "max_chars"}, selectors...)},
-	{"GET /v1/tasks/{task}", (*Server).status, nil},
+	{"GET /v1/tasks/{task}", (*Server).status, []string{"activity"}},
 	{"GET /v1/tasks/{task}/output", (*Server).output, []string{"view", "max_chars", "max_lines", "default_max_lines", "cursor", "lines", "wait", "until", "set", "baseline", "baseline_file", "encoding"}},
 	{"GET /v1/tasks/{task}/raw", (*Server).raw, []string{"cursor", "follow", "wait", "contiguous"}},
 	{"GET /v1/tasks/{task}/search", (*Server).search, []string{"pattern", "ignore_case", "context", "lines", "max_chars", "max_lines", "encoding"}},

@@ -76,7 +76,8 @@ func (a *attempt) launch(start *Start) {
 	tree, streams, err := a.spawn(start)
 	crashpoint.Reach("keeper-spawned")
 	// The file is made while the program loads; the pipe holds what comes early.
-	a.output = output.NewWriter(home.Home{Dir: k.Home}.Output(a.key.Task), k.dir(), start.Quota, start.Prior, a.outputChanged)
+	path := home.Home{Dir: k.Home}.Output(a.key.Task)
+	a.output = output.NewWriter(path, k.dir(), start.Quota, start.Prior, a.outputChanged)
 	k.usage.add(Usage{Held: a.output.Stored()})
 	a.mu.Lock()
 	a.state.Tree, a.state.StartedAt, a.state.Output = tree, a.began.UnixNano(), a.output.Layout()
@@ -86,6 +87,10 @@ func (a *attempt) launch(start *Start) {
 	}
 	a.mu.Unlock()
 	close(a.launched)
+	if lacking := proc.Shortage(err); lacking != "" {
+		a.decline(path, lacking)
+		return
+	}
 	if err != nil {
 		_, _ = fmt.Fprintln(a.output, "taskd:", text.Printable(err.Error()))
 		a.finish(Exit{State: task.Failed, Code: new(proc.FailureCode(err)), At: time.Now().UnixNano()})
@@ -98,7 +103,7 @@ func (a *attempt) launch(start *Start) {
 func (a *attempt) spawn(start *Start) (*proc.Tree, *streams, error) {
 	command := proc.Command{
 		Argv: task.Convert[string](start.Argv), Dir: string(start.Cwd),
-		Terminal: start.Input == task.Terminal, Marker: Marker(a.keeper.ID, a.key),
+		Terminal: start.Input == task.Terminal, Marker: Marker(a.keeper.ID, a.key), Memory: int64(start.Memory),
 	}
 	// A missing environment arrives as null, which would decode as an empty one.
 	if string(start.Environment) == "null" || json.Unmarshal(start.Environment, &command.Environment) != nil || len(command.Argv) == 0 {
@@ -108,7 +113,7 @@ func (a *attempt) spawn(start *Start) (*proc.Tree, *streams, error) {
 		command.Env = task.SetVariable(command.Env, variable.Name, string(variable.Value))
 	}
 	command.Cgroup = cgroupOf(a.keeper.Cgroup, command.Marker)
-	if argv := command.Argv; len(argv) == 3 && argv[0] == task.Shell && argv[1] == "-c" {
+	if argv := command.Argv; start.Shell != "" && len(argv) == 3 {
 		a.script = argv[2]
 	}
 	a.mu.Lock()

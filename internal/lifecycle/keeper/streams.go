@@ -3,6 +3,7 @@ package keeper
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"sync"
 	"syscall"
@@ -65,8 +66,11 @@ func openStreams(kind task.Input) (*streams, error) {
 
 func openTerminal() (*streams, error) {
 	master, slave, err := pty.Open()
+	if errors.Is(err, fs.ErrNotExist) {
+		err = errors.New(err.Error()) // not wrapped: a missing device is not a missing program
+	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot open a terminal: %s", err.Error())
+		return nil, fmt.Errorf("cannot open a terminal: %w", err)
 	}
 	defer master.Close()
 	defer slave.Close()

@@ -15,16 +15,21 @@ const (
 	spareThreads = 12
 )
 
+// OpenFiles is the Shortage of descriptors.
+const OpenFiles = "open files (ulimit -n)"
+
 // Shortage names what was lacking if an error of Start may pass by itself, and is
 // empty otherwise. After such an error the program has not begun to run.
 func Shortage(err error) string {
 	switch {
 	case errors.Is(err, syscall.EMFILE):
-		return "open files (ulimit -n)"
+		return OpenFiles
 	case errors.Is(err, syscall.ENFILE):
 		return "the system's open files"
 	case errors.Is(err, syscall.EAGAIN):
 		return "processes (ulimit -u, or the cgroup's pids.max)"
+	case errors.Is(err, syscall.ENOSPC):
+		return "the system's terminals"
 	}
 	return ""
 }

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -31,6 +32,7 @@ type Tree struct {
 	child          bool // its session is still its own
 	began          time.Time
 	oomKillsBefore uint64
+	cpuAtLastLook  atomic.Int64
 
 	mu   sync.Mutex     // guards the fields below
 	seen map[int]uint64 // start times of members, which may have lost their parent since
