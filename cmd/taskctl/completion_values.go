@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -79,11 +80,13 @@ func valuesOf(ctx context.Context, placeholder string, states []task.State, curr
 		found := askDaemon(ctx, "ID", states, current)
 		found.remove(func(word string) bool { return task.CheckName(word) != nil || task.LiteralGlob(word) != word })
 		return found
-	case "ID", "GROUP":
+	case "ID", "GROUP", "POOL":
 		return askDaemon(ctx, placeholder, states, current)
 	}
 	if strings.Contains(placeholder, "|") {
-		return wordsOffer(strings.Split(placeholder, "|")...)
+		found := wordsOffer(strings.Split(placeholder, "|")...)
+		found.remove(func(word string) bool { return word != strings.ToLower(word) }) // such as TOKEN
+		return found
 	}
 	return wordsOffer[string]()
 }
@@ -98,12 +101,16 @@ func askDaemon(ctx context.Context, placeholder string, states []task.State, cur
 	client.Autostart = false
 	ctx, cancel := context.WithTimeout(ctx, completionTimeout)
 	defer cancel()
-	if placeholder == "GROUP" {
+	switch placeholder {
+	case "GROUP":
 		groups, _ := client.Groups(ctx)
 		for _, group := range groups.Groups {
 			found.add(group.Name, strconv.Itoa(group.Parallel)+" at once")
 		}
 		return found
+	case "POOL":
+		members, _ := client.Machines(ctx)
+		return poolsOffer(members.Machines)
 	}
 	var tasks []task.Task
 	for _, stage := range stages() {
@@ -125,6 +132,24 @@ func askDaemon(ctx context.Context, placeholder string, states []task.State, cur
 func stages() [][]task.State {
 	ended := slices.DeleteFunc(slices.Clone(task.States), func(s task.State) bool { return !s.Final() })
 	return [][]task.State{{task.Running}, {task.Paused}, {task.Queued}, ended}
+}
+
+// poolsOffer has the name of each worker too, which is a pool of its own.
+func poolsOffer(machines []task.Machine) offer {
+	workers := map[string][]string{}
+	for _, machine := range machines {
+		if machine.Role != task.Worker {
+			continue
+		}
+		for _, pool := range append(machine.Pools, machine.Name) {
+			workers[pool] = append(workers[pool], machine.Name)
+		}
+	}
+	found := wordsOffer[string]()
+	for _, pool := range slices.Sorted(maps.Keys(workers)) {
+		found.add(pool, display.Cut("on "+strings.Join(workers[pool], ", "), aboutWidth))
+	}
+	return found
 }
 
 func tasksOffer(tasks []task.Task, current string) offer {
