@@ -30,6 +30,7 @@ test("the Inspector lists and calls every tool, and reads a log", (t) => {
   assert.match(call("task_wait", "ids=[2]", "until=hello"), /matched/);
   assert.equal(call("task_output", "id=last"), "task 2 running; cursor 6\nhello\n");
   assert.match(call("task_list", "state=running"), /^task 2 running; .*cat$/);
+  assert.match(call("task_summary", "ids=[1]"), /^1 task: 1 succeeded/);
   assert.match(call("task_kill", "ids=[2]"), /^task 2 killed/);
   assert.deepEqual([...uncalled], []);
 

@@ -14,7 +14,7 @@ for (const [version, connect] of Object.entries({ "sdk 1": connectV1, "client 2"
         uncalled.delete(name);
         return agent.call(name, args);
       };
-      assert.equal(uncalled.size, 8);
+      assert.equal(uncalled.size, 9);
 
       assert.match(
         await call("execute_command", { command: "seq 100; exit 3", maxOutputLines: 2 }),
@@ -27,6 +27,7 @@ for (const [version, connect] of Object.entries({ "sdk 1": connectV1, "client 2"
       assert.match(await call("task_send", { id: "echo", text: "😀" }), /sent 5 bytes/);
       assert.equal(await call("task_output", { id: "echo", cursor: 2, wait: 50 }), "task 2 running; cursor 7\n😀\n");
       assert.match(await call("task_list"), /^task 2 running; name echo; .*\ntask 1 failed .*seq 100; exit 3$/);
+      assert.match(await call("task_summary"), /^2 tasks: 1 running, 1 failed.*\n\n1 failed \(exit code 3\): 1\n/);
       assert.equal(await call("task_kill", { ids: [2] }), "task 2 killed (signal SIGTERM)");
       assert.deepEqual([...uncalled], []);
     });

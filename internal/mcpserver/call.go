@@ -30,11 +30,11 @@ type call struct {
 
 // begin reads the config at each call, as the daemon does. The call has a budget
 // even after an error, whose message must fit too.
-func (s *Server) begin(ctx context.Context, info *mcp.Implementation) (c *call, end func(), err error) {
+func (s *Server) begin(ctx context.Context, info *mcp.Implementation, meta mcp.Meta) (c *call, end func(), err error) {
 	if s.Profile != Agent {
 		info = nil
 	}
-	c = &call{client: s.Client, profile: s.Profile, project: s.project, limits: limitsOf(info)}
+	c = &call{client: s.Client, profile: s.Profile, project: s.project, limits: limitsOf(info, meta)}
 	c.limits.wait = cmp.Or(s.MaxWait, c.limits.wait)
 	timeout := c.limits.wait + answerTimeout
 	c.ctx, end = context.WithTimeoutCause(api.Within(ctx, c.limits.wait), timeout, task.Errorf(task.Timeout,
@@ -49,7 +49,7 @@ func (s *Server) begin(ctx context.Context, info *mcp.Implementation) (c *call, 
 func (s *Server) handler(t tool) mcp.ToolHandler {
 	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		defer reportProgress(ctx, request)()
-		c, end, err := s.begin(ctx, request.ClientInfo())
+		c, end, err := s.begin(ctx, request.ClientInfo(), request.Params.Meta)
 		defer end()
 		var answer string
 		if err == nil {

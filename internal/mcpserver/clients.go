@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -21,20 +22,32 @@ type clientLimits struct {
 }
 
 // limitsOf holds what was measured with each client, less a margin. docs/mcp.md has the figures.
-func limitsOf(info *mcp.Implementation) clientLimits {
+func limitsOf(info *mcp.Implementation, meta mcp.Meta) clientLimits {
 	var name string
 	if info != nil {
 		name = strings.ToLower(info.Name)
 	}
 	switch {
 	case strings.HasPrefix(name, "claude-code"):
-		return clientLimits{wait: 110 * time.Second, errorChars: 9_900}
+		return clientLimits{wait: 110 * time.Second, chars: 49_000, errorChars: 9_900}
 	case strings.HasPrefix(name, "codex"):
-		return clientLimits{wait: 290 * time.Second, bytes: 39_000}
+		return clientLimits{wait: 290 * time.Second, bytes: codexBytes(meta)}
 	case strings.HasPrefix(name, "gemini-cli"):
-		return clientLimits{wait: 590 * time.Second, chars: 39_000, escapesErrors: true}
+		return clientLimits{wait: 590 * time.Second, chars: 39_000, bytes: 65_000, escapesErrors: true}
 	case strings.HasPrefix(name, "opencode"):
 		return clientLimits{wait: DefaultMaxWait, bytes: 50_000, lines: 2000}
 	}
 	return clientLimits{wait: DefaultMaxWait}
+}
+
+// codexBytes goes by the model that a call names. Codex passes on 48,000 bytes to
+// those of its own catalogue, and 12,000 to any other.
+func codexBytes(meta mcp.Meta) int {
+	turn, _ := meta["x-codex-turn-metadata"].(map[string]any)
+	model, _ := turn["model"].(string)
+	catalogue := []string{"gpt-5.5", "gpt-5.6-", "gpt-6", "gpt-daybreak-"}
+	if model == "" || slices.ContainsFunc(catalogue, func(family string) bool { return strings.HasPrefix(model, family) }) {
+		return 39_000
+	}
+	return 11_900
 }

@@ -3,6 +3,8 @@ package mcpserver_test
 import (
 	"strings"
 	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 func newClient(t *testing.T, name string, flags ...string) *agent {
@@ -19,6 +21,8 @@ func TestAnswersKeepWithinWhatTheClientPassesOn(t *testing.T) {
 		measure         func(string) int
 		limit           int
 	}{
+		{"claude-code", numbers, chars, 50_000},
+		{"gemini-cli-mcp-client", japanese, bytes, 65_535},
 		{"codex-mcp-client", japanese, bytes, 40_000},
 		{"gemini-cli-mcp-client", numbers, chars, 40_000},
 		{"opencode", numbers, lines, 2000},
@@ -39,6 +43,20 @@ func TestAnswersKeepWithinWhatTheClientPassesOn(t *testing.T) {
 				contains(t, got.view, "[Truncated")
 			}
 		})
+	}
+}
+
+func TestCodexsLimitIsThatOfItsModel(t *testing.T) {
+	a := newClient(t, "codex-mcp-client", "--profile", "agent")
+	for model, want := range map[string]int{"gpt-5.5": 39_000, "gpt-oss:20b": 11_900} {
+		result, err := a.session.CallTool(t.Context(), &mcp.CallToolParams{
+			Meta: mcp.Meta{"x-codex-turn-metadata": args{"model": model}},
+			Name: "execute_command", Arguments: args{"command": "seq 90000", "view": "tail"},
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		equal(t, len(result.Content[0].(*mcp.TextContent).Text), want)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"taskd/internal/api"
+	"taskd/internal/display"
 	"taskd/internal/lifecycle/keeper"
 	"taskd/internal/task"
 )
@@ -42,7 +43,7 @@ func (a *killArguments) run(c *call) (string, error) {
 		request.Grace = new(task.Duration(c.timeout(a.grace, keeper.DefaultGrace)))
 	}
 	killed, err := c.client.Kill(c.ctx, request)
-	return c.showOutcomes("", killed.Tasks), err
+	return c.showOutcomes("", killed.Tasks, nil), err
 }
 
 type sendArguments struct {
@@ -81,5 +82,5 @@ func (a *sendArguments) run(c *call) (string, error) {
 	}
 	request := api.SendRequest{Data: task.Text(data), EOF: a.eof, Timeout: new(task.Duration(c.timeout(nil, sendTimeout)))}
 	t, err := c.client.Send(c.ctx, task.RefTo(before.ID), request)
-	return statusLine(&t, "sent "+count(len(data), "byte"), fmt.Sprint("a reply starts at cursor ", before.OutputBytes)), err
+	return statusLine(&t, "sent "+display.Count(len(data), "byte"), fmt.Sprint("a reply starts at cursor ", before.OutputBytes)), err
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"taskd/internal/api"
+	"taskd/internal/display"
+	"taskd/internal/format"
 	"taskd/internal/task"
 )
 
@@ -43,7 +45,7 @@ func (s *Server) listLogs(next mcp.MethodHandler) mcp.MethodHandler {
 		if err != nil || !isList {
 			return result, err
 		}
-		c, end, _ := s.begin(ctx, listing.ClientInfo()) // a list needs no config
+		c, end, _ := s.begin(ctx, listing.ClientInfo(), nil) // a list needs no config
 		defer end()
 		if err := c.addLogs(list, cursor); err != nil {
 			return nil, protocolError(err)
@@ -66,7 +68,7 @@ func (c *call) addLogs(list *mcp.ListResourcesResult, cursor string) error {
 		t := &page.Tasks[i]
 		list.Resources = append(list.Resources, &mcp.Resource{
 			URI: fmt.Sprint(logPrefix, t.ID), Name: fmt.Sprint("task-", t.ID), Title: commandOf(t), MIMEType: plainText,
-			Description: statusLine(t, label("name", t.Name), count(t.OutputLines, "line")),
+			Description: statusLine(t, label("name", t.Name), display.Count(t.OutputLines, "line")),
 		})
 	}
 	if page.Next != nil {
@@ -76,7 +78,7 @@ func (c *call) addLogs(list *mcp.ListResourcesResult, cursor string) error {
 }
 
 func (s *Server) readLog(ctx context.Context, request *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
-	c, end, err := s.begin(ctx, request.ClientInfo())
+	c, end, err := s.begin(ctx, request.ClientInfo(), request.Params.Meta)
 	defer end()
 	if err != nil {
 		return nil, protocolError(err)
@@ -119,12 +121,11 @@ func (c *call) logPage(uri string) (string, error) {
 
 // nameNextPage puts an address in place of the marker that names a flag of taskctl.
 func nameNextPage(output api.Output) string {
-	const marker = "\n[Truncated. Continue with %s]"
 	if !output.Truncated || output.Cursor >= output.Task.OutputBytes {
 		return output.Content
 	}
-	page := strings.TrimSuffix(output.Content, fmt.Sprintf(marker, fmt.Sprint("--cursor ", output.Cursor)))
-	return page + fmt.Sprintf(marker, fmt.Sprintf("%s%d?cursor=%d", logPrefix, output.Task.ID, output.Cursor))
+	page := strings.TrimSuffix(output.Content, format.HeadTrailer(output.Cursor))
+	return fmt.Sprintf("%s\n[Truncated. Continue with %s%d?cursor=%d]", page, logPrefix, output.Task.ID, output.Cursor)
 }
 
 func protocolError(err error) error {

@@ -2,12 +2,10 @@ package mcpserver
 
 import (
 	"fmt"
-	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"taskd/internal/api"
+	"taskd/internal/display"
 	"taskd/internal/task"
 )
 
@@ -92,8 +90,8 @@ func (c *call) search(ref task.Ref, query api.SearchQuery) (string, error) {
 		query.MaxChars = limit
 		found, err := c.client.Search(c.ctx, ref, query)
 		ref = task.RefTo(found.Task.ID)
-		size := count(found.Task.OutputLines, "line") + " in all"
-		return statusLine(&found.Task, count(found.Matches, "matching line"), size, howToSearchOn(found)) + "\n" + found.Content, found.Content, err
+		size := display.Count(found.Task.OutputLines, "line") + " in all"
+		return statusLine(&found.Task, display.Count(found.Matches, "matching line"), size, howToSearchOn(found)) + "\n" + found.Content, found.Content, err
 	}
 	answer, matches, err := within(c.asked)
 	if err != nil {
@@ -103,14 +101,8 @@ func (c *call) search(ref task.Ref, query api.SearchQuery) (string, error) {
 }
 
 func howToSearchOn(found api.Found) string {
-	if found.Omitted == 0 {
+	if found.NextLine == 0 {
 		return ""
 	}
-	for _, row := range slices.Backward(strings.Split(found.Content, "\n")) {
-		number, _, _ := strings.Cut(row, ":")
-		if last, err := strconv.ParseInt(number, 10, 64); err == nil {
-			return fmt.Sprint("search on with startLine=", last+1)
-		}
-	}
-	return ""
+	return fmt.Sprint("search on with startLine=", found.NextLine)
 }

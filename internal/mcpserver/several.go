@@ -5,20 +5,26 @@ import (
 	"strings"
 
 	"taskd/internal/api"
+	"taskd/internal/display"
 	"taskd/internal/task"
 )
 
 // In less than this a status line and a view say nothing.
 const leastChars, leastLines = 300, 10
 
-// showOutcomes answers with a heading and a status line for each task.
-func (b budget) showOutcomes(heading string, tasks []task.Task) string {
+// showOutcomes answers with a heading and a status line for each task. activities
+// is nil, or has an entry for each.
+func (b budget) showOutcomes(heading string, tasks []task.Task, activities []string) string {
 	var rows []string
 	if heading != "" {
 		rows = append(rows, heading)
 	}
 	for i := range tasks {
-		rows = append(rows, statusLine(&tasks[i]))
+		var activity string
+		if activities != nil {
+			activity = activities[i]
+		}
+		rows = append(rows, statusLine(&tasks[i], activity, notes(&tasks[i])))
 	}
 	return b.rows(rows, func(shown int) string {
 		if shown == len(rows) {
@@ -37,13 +43,14 @@ func (c *call) showSeveral(heading string, tasks []task.Task, query api.OutputQu
 		}
 	}
 	leftOut := func(n int) string {
-		return fmt.Sprintf("\n\n[Truncated. No view of %s; see task_summary]", count(n, "failed task"))
+		return fmt.Sprintf("\n\n[Truncated. No view of %s; see task_summary]", display.Count(n, "failed task"))
 	}
-	answer := c.share("", 2).showOutcomes(heading, tasks)
+	activities := c.activities(tasks)
+	answer := c.share("", 2).showOutcomes(heading, tasks, activities)
 	room := c.share(answer+leftOut(len(failed)), 1)
 	shown := min(len(failed), room.chars/leastChars, room.lines/leastLines)
 	if shown < 1 {
-		return c.showOutcomes(heading, tasks), nil
+		return c.showOutcomes(heading, tasks, activities), nil
 	}
 	query.Cursor = 0 // a cursor belongs to one task
 	var views string

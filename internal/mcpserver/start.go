@@ -102,7 +102,7 @@ func (a *startArguments) run(c *call) (string, error) {
 	}
 	t, err := c.client.Submit(c.ctx, spec)
 	if err != nil || a.until == "" {
-		return statusLine(&t), err
+		return statusLine(&t, notes(&t)), err
 	}
 	wait := waitArguments{ids: []task.Ref{task.RefTo(t.ID)}, until: a.until}
 	return wait.run(c)

@@ -2,15 +2,17 @@ package mcpserver
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"taskd/internal/api"
+	"taskd/internal/display"
 	"taskd/internal/format"
 	"taskd/internal/task"
 )
 
-// statusLine joins what is known of a task with the notes that are not empty.
-func statusLine(t *task.Task, notes ...string) string {
+// statusLine gives what is known of a task, and then the parts.
+func statusLine(t *task.Task, parts ...string) string {
 	line := fmt.Sprintf("task %d %s", t.ID, format.Printable(t.Outcome()))
 	if t.Attempt > 1 || t.Attempt == 1 && t.Retries > 0 {
 		line += fmt.Sprintf("; attempt %d", t.Attempt)
@@ -18,19 +20,17 @@ func statusLine(t *task.Task, notes ...string) string {
 			line += fmt.Sprint(" of ", t.Retries+1)
 		}
 	}
-	for _, note := range notes {
-		if note != "" {
-			line += "; " + note
-		}
-	}
-	return line
+	return join(line, join(parts...))
 }
 
-func count[N int | int64](n N, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+// join leaves out the parts that are empty.
+func join(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), "; ")
+}
+
+// notes gives what a task's state does not say, such as why it died and what it left behind.
+func notes(t *task.Task) string {
+	return join(append(display.Notes(*t), display.OtherCode(*t))...)
 }
 
 func hasFailed(t *task.Task) bool {
@@ -46,6 +46,10 @@ type framing struct {
 
 // showView answers with a status line and a view.
 func (c *call) showView(query api.OutputQuery, output api.Output, f framing) (string, error) {
+	var activity string
+	if f.explains || f.hasCursor && c.profile == Agent {
+		activity = c.activity(output.Task)
+	}
 	return c.fitView(query, output, func(output api.Output) string {
 		t := output.Task
 		var cursor, size, advice string
@@ -53,18 +57,26 @@ func (c *call) showView(query api.OutputQuery, output api.Output, f framing) (st
 			cursor = fmt.Sprint("cursor ", output.Cursor)
 		}
 		if output.Truncated {
-			size, advice = "cut from "+count(t.OutputLines, "line"), howToGetTheRest(output)
+			size, advice = "cut from "+display.Count(t.OutputLines, "line"), howToGetTheRest(output)
 		} else if query.Lines != "" {
-			size = count(t.OutputLines, "line") + " in all"
+			size = display.Count(t.OutputLines, "line") + " in all"
 		}
 		if !f.hasCursor && !t.State.Final() && query.Lines == "" {
-			advice = strings.TrimPrefix(advice+"; it goes on: call task_wait, or task_output with the cursor", "; ")
+			advice = join(advice, "it goes on: call task_wait, or task_output with the cursor")
 		}
-		line := statusLine(t, f.note, cursor, size, advice)
-		if 2*chars(line) > c.chars { // the advice must not crowd out the output
+		facts := notes(t)
+		if t.State == task.Running { // a smaller view may be of a task that has ended since
+			facts = join(activity, facts)
+		}
+		// Neither the advice nor the facts may crowd out the output.
+		line := statusLine(t, f.note, cursor, size, advice, facts)
+		if 2*chars(line) > c.chars {
 			if output.Truncated {
 				size += ", see get_command_output"
 			}
+			line = statusLine(t, f.note, cursor, size, facts)
+		}
+		if 2*chars(line) > c.chars {
 			line = statusLine(t, f.note, cursor, size)
 		}
 		return line + "\n" + output.Content
