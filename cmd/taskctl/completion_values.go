@@ -11,7 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"taskd/internal/api"
-	"taskd/internal/display"
+	"taskd/internal/display/cells"
 	"taskd/internal/format"
 	"taskd/internal/task"
 )
@@ -147,7 +147,7 @@ func poolsOffer(machines []task.Machine) offer {
 	}
 	found := wordsOffer[string]()
 	for _, pool := range slices.Sorted(maps.Keys(workers)) {
-		found.add(pool, display.Cut("on "+strings.Join(workers[pool], ", "), aboutWidth))
+		found.add(pool, cells.Cut("on "+strings.Join(workers[pool], ", "), aboutWidth))
 	}
 	return found
 }
@@ -156,7 +156,7 @@ func tasksOffer(tasks []task.Task, current string) offer {
 	found := wordsOffer[string]()
 	named, ids := map[string]bool{"": true}, map[task.State]int{}
 	for _, t := range tasks {
-		about := display.Cut(string(t.State)+": "+format.Printable(t.CommandLine()), aboutWidth)
+		about := cells.Cut(string(t.State)+": "+format.Printable(t.CommandLine()), aboutWidth)
 		if name := valueOf(t.Name); !named[name] {
 			named[name] = true
 			found.add(name, about)

@@ -11,6 +11,7 @@ import (
 
 	"taskd/internal/api"
 	"taskd/internal/display"
+	"taskd/internal/display/cells"
 	"taskd/internal/task"
 )
 
@@ -54,7 +55,7 @@ func list(in *invocation) error {
 	return err
 }
 
-var listColumns = []display.Column{
+var listColumns = []cells.Column{
 	{Title: "ID", Right: true},
 	{Title: "STATE"},
 	{Title: "CREATED", Right: true, Spare: 3},
@@ -70,10 +71,10 @@ var listColumns = []display.Column{
 
 // taskTable fits a terminal, and cuts nothing for a pipe.
 func taskTable(tasks []task.Task) string {
-	list, now := display.Table{Columns: listColumns}, time.Now()
+	list, now := cells.Table{Columns: listColumns}, time.Now()
 	params := display.Differences(tasks)
 	for i, t := range tasks {
-		list.Rows = append(list.Rows, []display.Cell{
+		list.Rows = append(list.Rows, []cells.Cell{
 			{Text: strconv.FormatInt(t.ID, 10)},
 			{Text: display.State(t), Style: display.StateStyle(t.State)},
 			{Text: display.Age(now.Sub(t.CreatedAt)) + " ago"},

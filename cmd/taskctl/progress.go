@@ -11,6 +11,7 @@ import (
 
 	"taskd/internal/api"
 	"taskd/internal/display"
+	"taskd/internal/display/cells"
 	"taskd/internal/task"
 )
 
@@ -68,7 +69,7 @@ func (p *progress) line(width int, colour bool, elapsed time.Duration) string {
 	if colour {
 		bar = style.Paint(bar)
 	}
-	return display.Cut(bar+strings.Repeat("░", room-filled)+" "+text, width-1)
+	return cells.Cut(bar+strings.Repeat("░", room-filled)+" "+text, width-1)
 }
 
 // waitWithProgress draws a bar on stderr while the wait lasts. The result is the

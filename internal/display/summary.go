@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"taskd/internal/format"
+	"taskd/internal/format/text"
 	"taskd/internal/task"
 )
 
@@ -17,6 +18,9 @@ const (
 	mostValues = 12
 	mostPairs  = 4
 )
+
+// valueChars is the most that is shown of a parameter's value.
+const valueChars = 80
 
 // Summary words a summary in at most limit characters. The largest groups of failures
 // come first, and a last line counts those that did not fit.
@@ -129,7 +133,7 @@ func shortList(items []string, separator, to string, most int) string {
 			n++
 		}
 		if n < 3 {
-			parts, items = append(parts, Cut(items[0], 80)), items[1:]
+			parts, items = append(parts, shortValue(items[0])), items[1:]
 		} else {
 			parts, items = append(parts, items[0]+to+items[n-1]), items[n:]
 		}
@@ -138,6 +142,13 @@ func shortList(items []string, separator, to string, most int) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(parts, separator), len(items))
 	}
 	return strings.Join(parts, separator)
+}
+
+func shortValue(value string) string {
+	if text.Chars(value) <= valueChars {
+		return value
+	}
+	return text.FirstChars(value, valueChars-1) + text.Ellipsis
 }
 
 // LimitCauses cuts the quotes of the groups to at most limit characters together.

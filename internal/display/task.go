@@ -1,5 +1,4 @@
-// Package display words tasks for people and lays text out in a terminal's cells.
-// taskctl's lists and top share it.
+// Package display words tasks for people. taskctl, top and the MCP server share it.
 package display
 
 import (

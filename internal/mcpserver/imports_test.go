@@ -6,9 +6,9 @@ import (
 	"testing"
 )
 
-// The daemon and the keeper run the init of every package that this one imports.
+// The daemon and the keeper run the init of every package that taskd links.
 func TestLinksNoTerminalLibrary(t *testing.T) {
-	imports, err := exec.CommandContext(t.Context(), "go", "list", "-deps", ".").Output()
+	imports, err := exec.CommandContext(t.Context(), "go", "list", "-deps", "taskd/cmd/taskd").Output()
 	if err != nil {
 		t.Fatal(err)
 	}

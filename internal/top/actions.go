@@ -8,6 +8,7 @@ import (
 
 	"taskd/internal/api"
 	"taskd/internal/display"
+	"taskd/internal/display/cells"
 	"taskd/internal/task"
 )
 
@@ -50,7 +51,7 @@ func only(t task.Task) api.Selection { return api.Selection{Tasks: []task.Ref{ta
 
 func (m *model) confirm(verb string, t task.Task, act tea.Cmd) {
 	const commandWidth = 40
-	label := fmt.Sprintf("%s task %d (%s)? y/n ", verb, t.ID, display.Cut(withParams(title(t), t), commandWidth))
+	label := fmt.Sprintf("%s task %d (%s)? y/n ", verb, t.ID, cells.Cut(withParams(title(t), t), commandWidth))
 	m.prompt = &prompt{label: label, confirms: true, done: func(string) tea.Cmd { return act }}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"taskd/internal/display"
+	"taskd/internal/display/cells"
 	"taskd/internal/format"
 	"taskd/internal/task"
 )
@@ -53,11 +54,11 @@ func (m *model) View() tea.View {
 	last := m.lastLine()
 	lines = append(exactly(m.height-1, lines), last)
 	for i := range lines {
-		lines[i] = display.Cut(lines[i], m.width)
+		lines[i] = cells.Cut(lines[i], m.width)
 	}
 	view := tea.View{Content: strings.Join(lines, "\n"), AltScreen: true}
 	if m.prompt != nil {
-		view.Cursor = tea.NewCursor(display.Width(last), m.height-1)
+		view.Cursor = tea.NewCursor(cells.Width(last), m.height-1)
 	}
 	return view
 }
@@ -84,12 +85,12 @@ func (m *model) summary() string {
 }
 
 // columns leave the parameters of a sweep more room than its command, which its rows share.
-func columns(sweep bool) []display.Column {
+func columns(sweep bool) []cells.Column {
 	leastOfTask := 20
 	if sweep {
 		leastOfTask = 8
 	}
-	return []display.Column{
+	return []cells.Column{
 		{Title: "ID", Right: true},
 		{Title: "STATE"},
 		{Title: "AGE", Right: true, Spare: 2},
@@ -129,9 +130,9 @@ func (m *model) listLines() []string {
 	if sweep {
 		share = m.width * 3 / 4
 	}
-	table := display.Table{Columns: columns(sweep)}
+	table := cells.Table{Columns: columns(sweep)}
 	for i, t := range tasks {
-		table.Rows = append(table.Rows, []display.Cell{
+		table.Rows = append(table.Rows, []cells.Cell{
 			{Text: strconv.FormatInt(t.ID, 10)},
 			{Text: display.State(t), Style: display.StateStyle(t.State)},
 			{Text: display.Age(m.now.Sub(t.CreatedAt))},
@@ -146,18 +147,18 @@ func (m *model) listLines() []string {
 	const narrowest = 40
 	lines, widest := table.Lines(max(share, narrowest), true), 0
 	for _, line := range lines {
-		widest = max(widest, display.Width(line))
+		widest = max(widest, cells.Width(line))
 	}
-	lines[0] = "  " + display.Fit(lines[0], widest+2) + display.Bold.Paint("LAST LINE")
+	lines[0] = "  " + cells.Fit(lines[0], widest+2) + display.Bold.Paint("LAST LINE")
 	if m.list.leftOut() != "" {
 		note := " " + m.list.leftOut()
-		lines[0] = display.Fit(lines[0], m.width-display.Width(note)) + display.Faint.Paint(note)
+		lines[0] = cells.Fit(lines[0], m.width-cells.Width(note)) + display.Faint.Paint(note)
 	}
 	for i, t := range tasks {
 		note := cmp.Or(format.Printable(orEmpty(t.Reason)), m.lastLines[t.ID].text)
-		line := display.Fit(lines[i+1], widest+2) + display.Faint.Paint(note)
+		line := cells.Fit(lines[i+1], widest+2) + display.Faint.Paint(note)
 		if lines[i+1] = "  " + line; t.ID == m.list.selected {
-			lines[i+1] = display.Reverse.Paint(display.Fit("> "+ansi.Strip(line), m.width))
+			lines[i+1] = display.Reverse.Paint(cells.Fit("> "+ansi.Strip(line), m.width))
 		}
 	}
 	return lines
@@ -182,8 +183,8 @@ func (m *model) rule() string {
 		return display.Faint.Paint(strings.Repeat("─", m.width))
 	}
 	right := " " + m.position() + " "
-	left := display.Cut(fmt.Sprintf(" %d %s", t.ID, format.Printable(withParams(t.CommandLine(), t))), m.width-display.Width(right)-4) + " "
-	between := strings.Repeat("─", max(m.width-display.Width(left+right)-2, 0))
+	left := cells.Cut(fmt.Sprintf(" %d %s", t.ID, format.Printable(withParams(t.CommandLine(), t))), m.width-cells.Width(right)-4) + " "
+	between := strings.Repeat("─", max(m.width-cells.Width(left+right)-2, 0))
 	return display.Faint.Paint("─") + display.Bold.Paint(left) + display.Faint.Paint(between) + right + display.Faint.Paint("─")
 }
 
@@ -224,7 +225,7 @@ func (m *model) lastLine() string {
 	case m.prompt != nil:
 		// The end of a long answer is where the typing goes on.
 		line := display.Bold.Paint(format.Printable(m.prompt.label)) + format.Printable(m.prompt.text)
-		return ansi.TruncateLeft(line, max(display.Width(line)-m.width+1, 0), "")
+		return ansi.TruncateLeft(line, max(cells.Width(line)-m.width+1, 0), "")
 	case m.notice.text != "":
 		return m.notice.style.Paint(format.Printable(m.notice.text))
 	case m.helping:
@@ -237,7 +238,7 @@ func helpLines() []string {
 	const labelWidth = 12
 	lines := []string{""}
 	for _, b := range bindings() {
-		lines = append(lines, "  "+display.Bold.Paint(display.Fit(b.label, labelWidth))+b.help)
+		lines = append(lines, "  "+display.Bold.Paint(cells.Fit(b.label, labelWidth))+b.help)
 	}
 	return lines
 }

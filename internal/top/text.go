@@ -7,7 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"taskd/internal/display"
+	"taskd/internal/display/cells"
 	"taskd/internal/format"
 	"taskd/internal/task"
 )
@@ -29,7 +29,7 @@ func expandTabs(line string) string {
 	parts := strings.Split(line, "\t")
 	for i := range parts {
 		if parts[i] = format.Printable(parts[i]); i < len(parts)-1 {
-			parts[i] += strings.Repeat(" ", tabWidth-display.Width(parts[i])%tabWidth)
+			parts[i] += strings.Repeat(" ", tabWidth-cells.Width(parts[i])%tabWidth)
 		}
 	}
 	return strings.Join(parts, "")

@@ -8,7 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"taskd/internal/display"
+	"taskd/internal/display/cells"
 	"taskd/internal/format"
 )
 
@@ -26,7 +26,7 @@ func TestAnyOutputIsShownWholeWithinTheWidth(t *testing.T) {
 		var shown string
 		for _, line := range p.lines() {
 			line = ansi.Strip(line)
-			if shown += line; display.Width(line) > p.width {
+			if shown += line; cells.Width(line) > p.width {
 				t.Fatalf("%q at width %d gives the row %q", output, p.width, line)
 			}
 		}

@@ -1,4 +1,6 @@
-package display
+// Package cells lays text out in a terminal's cells. It is apart from display, since
+// the tables of widths would add to the start of the daemon and the keeper.
+package cells
 
 import (
 	"slices"
@@ -6,6 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"taskd/internal/display"
 	"taskd/internal/format"
 )
 
@@ -40,7 +43,7 @@ type Column struct {
 // Cell is untrusted text and its style.
 type Cell struct {
 	Text  string
-	Style Style
+	Style display.Style
 }
 
 // Table lines cells up. A column without any text is left out.
@@ -54,7 +57,7 @@ type Table struct {
 func (t Table) Lines(width int, styled bool) []string {
 	rows := [][]Cell{nil}
 	for _, column := range t.Columns {
-		rows[0] = append(rows[0], Cell{column.Title, Bold})
+		rows[0] = append(rows[0], Cell{column.Title, display.Bold})
 	}
 	widths := make([]int, len(t.Columns))
 	for _, row := range t.Rows {
