@@ -11,10 +11,11 @@ import (
 const exitInterrupted exitStatus = 130
 
 // interruptible returns a context that Ctrl-C ends. A second Ctrl-C ends the program.
-func interruptible(parent context.Context) (context.Context, context.CancelFunc) {
+// The handler stays until the exit, since removing it waits for another thread.
+func interruptible(parent context.Context) context.Context {
 	ctx, stop := signal.NotifyContext(parent, os.Interrupt)
 	context.AfterFunc(ctx, stop)
-	return ctx, stop
+	return ctx
 }
 
 // leftRunning says how to get back to tasks after Ctrl-C. No refs stands for all.

@@ -15,36 +15,47 @@ import (
 	"taskd/internal/version"
 )
 
-func verbs() []*cli.Command {
-	return []*cli.Command{
-		runVerb(),
-		submitVerb(),
-		outputVerb(),
-		searchVerb(),
-		statusVerb(),
-		listVerb(),
-		summaryVerb(),
-		topVerb(),
-		waitVerb(),
-		killVerb(),
-		sendVerb(),
-		pauseVerb(),
-		resumeVerb(),
-		moveVerb(),
-		retryVerb(),
-		rmVerb(),
-		cleanVerb(),
-		groupVerb(),
-		joinVerb(),
-		leaveVerb(),
-		machinesVerb(),
-		condenseVerb(),
-		infoVerb(),
-		configVerb(),
-		doctorVerb(),
-		shutdownVerb(),
-		completionVerb(),
+var verbs = []func() *cli.Command{
+	runVerb,
+	submitVerb,
+	outputVerb,
+	searchVerb,
+	statusVerb,
+	listVerb,
+	summaryVerb,
+	topVerb,
+	waitVerb,
+	killVerb,
+	sendVerb,
+	pauseVerb,
+	resumeVerb,
+	moveVerb,
+	retryVerb,
+	rmVerb,
+	cleanVerb,
+	groupVerb,
+	joinVerb,
+	leaveVerb,
+	machinesVerb,
+	condenseVerb,
+	infoVerb,
+	configVerb,
+	doctorVerb,
+	shutdownVerb,
+	completionVerb,
+}
+
+// verbsFor stops at the verb that is called, since building the flags of them all
+// takes about 5% of the CPU time of a `run`.
+func verbsFor(args []string) (commands []*cli.Command) {
+	for _, build := range verbs {
+		command := build()
+		if len(args) > 0 && command.HasName(args[0]) {
+			return []*cli.Command{command}
+		}
+		commands = append(commands, command)
 	}
+	return commands
 }
 
 const overview = `Wherever an ID goes, a task's name or "last" goes too.
@@ -54,14 +65,14 @@ Example:
   taskctl wait tests
   taskctl output tests --view auto`
 
-func newApp() *cli.App {
+func newApp(args ...string) *cli.App {
 	return &cli.App{
 		Name:                      "taskctl",
 		Usage:                     "run commands in the background and read their output within a budget",
 		UsageText:                 "taskctl VERB [options] [arguments]",
 		Description:               overview,
 		Version:                   version.String(),
-		Commands:                  verbs(),
+		Commands:                  verbsFor(args),
 		Action:                    unknownVerb,
 		DisableSliceFlagSeparator: true,
 		ExitErrHandler:            func(*cli.Context, error) {},
@@ -70,7 +81,7 @@ func newApp() *cli.App {
 }
 
 func main() {
-	app := newApp()
+	app := newApp(os.Args[1:]...)
 	if len(os.Args) > 2 && os.Args[1] == completeVerb {
 		os.Exit(report(complete(app, os.Args[2], os.Args[3:]...), false))
 	}

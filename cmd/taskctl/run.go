@@ -33,8 +33,7 @@ func run(in *invocation) error {
 	if passesInput && spec.Retries > 0 {
 		return task.Errorf(task.Invalid, "standard input can be read only once, so it does not go with --retries; redirect inside the command, as in -c 'CMD <FILE'")
 	}
-	ctx, stop := interruptible(in.ctx)
-	defer stop()
+	ctx := interruptible(in.ctx)
 	// Ctrl-C does not cut the submit short, or the user would not learn the id.
 	submitted, err := in.client.Submit(in.ctx, spec)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -40,6 +41,7 @@ func (v verb) command() *cli.Command {
 		Flags:           v.flags,
 		HideHelpCommand: true,
 		OnUsageError:    usageError,
+		Before:          dropAbsentFlags,
 		Action: func(c *cli.Context) error {
 			if c.NArg() < v.least {
 				return usageError(c, fmt.Errorf("%s needs %s", v.name, v.arguments), true)
@@ -55,6 +57,14 @@ func (v verb) command() *cli.Command {
 			return v.action(&invocation{Context: c, ctx: c.Context, client: client})
 		},
 	}
+}
+
+// dropAbsentFlags shortens the list that urfave/cli searches, with a regular expression
+// for each entry, whenever it is asked about a flag that was not given.
+func dropAbsentFlags(c *cli.Context) error {
+	given := c.LocalFlagNames()
+	c.Command.Flags = slices.DeleteFunc(c.Command.Flags, func(flag cli.Flag) bool { return !slices.Contains(given, flag.Names()[0]) })
+	return nil
 }
 
 func usageError(c *cli.Context, err error, _ bool) error {

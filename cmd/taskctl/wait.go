@@ -37,8 +37,7 @@ func wait(in *invocation) error {
 	case in.IsSet("until") && query.Until == "":
 		return task.Errorf(task.Invalid, "--until is empty; give a regular expression")
 	}
-	ctx, stop := interruptible(in.ctx)
-	defer stop()
+	ctx := interruptible(in.ctx)
 	if query.Timeout != nil {
 		ctx = api.Within(ctx, time.Duration(*query.Timeout))
 	}
