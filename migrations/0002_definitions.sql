@@ -12,6 +12,7 @@ ALTER TABLE tasks ADD needs INTEGER NOT NULL DEFAULT 0; -- its rows in dependenc
 ALTER TABLE tasks ADD claim INTEGER NOT NULL DEFAULT 0; -- with keeper: the identity of the attempt
 ALTER TABLE tasks ADD slot TEXT NOT NULL DEFAULT '';
 -- A delay also ends at a time since a boot, by which not_before follows a change of the clock.
+-- A queued task with a keeper is claimed ahead, until due_uptime.
 ALTER TABLE tasks ADD due_boot TEXT NOT NULL DEFAULT '';
 ALTER TABLE tasks ADD due_uptime INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE tasks ADD was_due INTEGER NOT NULL DEFAULT 0; -- not_before, once it has passed
@@ -69,7 +70,8 @@ ALTER TABLE tasks DROP max_lines;
 ALTER TABLE tasks DROP after;
 
 DROP INDEX tasks_ready;
-CREATE INDEX tasks_ready ON tasks (group_name, priority DESC) WHERE state = 'queued' AND blockers = 0 AND not_before = 0 AND pool = '';
+CREATE INDEX tasks_ready ON tasks (group_name, priority DESC) WHERE state = 'queued' AND blockers = 0 AND not_before = 0 AND pool = '' AND keeper = '';
+CREATE INDEX tasks_held_back ON tasks (group_name) WHERE state = 'queued' AND (blockers != 0 OR not_before != 0);
 CREATE INDEX tasks_passed ON tasks (command_hash) WHERE exit_code = 0;
 CREATE INDEX tasks_by_folder ON tasks (cwd) WHERE project = '';
 CREATE INDEX tasks_by_project ON tasks (project, cwd) WHERE project != '';

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"math"
 	"os"
 	"slices"
 	"sync"
@@ -84,6 +85,7 @@ func Open(options Options) (*Engine, error) {
 	e.limits.Store(&options.Limits)
 	e.sweeper.due = make(signal, 1)
 	e.loop = loop{wake: make(signal, 1), done: make(chan struct{}), reports: map[heldBy]keeper.Report{}}
+	e.loop.ahead = lookahead{paces: map[string]pace{}, lowestPriority: math.MinInt}
 	e.loop.startsDue = time.AfterFunc(task.Forever, e.loop.wake.raise)
 	e.loop.alarm, err = clock.NewAlarm(e.loop.wake.raise)
 	if err == nil {
@@ -118,7 +120,7 @@ func (e *Engine) recover() error {
 // Close stops the engine. Running tasks go on under their keepers.
 func (e *Engine) Close() {
 	e.closing.Store(true)
-	e.flush()
+	e.recallClaims()
 	e.recordStarts()
 	e.retireKeepers()
 	e.stop()
@@ -134,7 +136,7 @@ func (e *Engine) SetLimits(limits Limits) {
 	if *e.limits.Load() != limits {
 		e.limits.Store(&limits)
 		e.sweeper.due.raise()
-		e.flush()
+		e.recallClaims()
 	}
 }
 

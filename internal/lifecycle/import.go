@@ -37,7 +37,7 @@ func (e *Engine) Import(origin Origin, text io.Reader) (id int64, err error) {
 	if err != nil {
 		return 0, task.Errorf(task.Invalid, "the input broke off, so it was not kept: %v", err)
 	}
-	err = e.do(func(s *step) (err error) {
+	err = e.doAside(func(s *step) (err error) {
 		r := storage.Record{State: task.Imported, CreatedAt: s.now, EndedAt: s.now, ExitCode: origin.ExitCode}
 		r.Name, r.Cwd, r.Encoding = origin.Name, task.Text(origin.Cwd), origin.Encoding
 		if origin.Command != "" {

@@ -128,6 +128,7 @@ func (e *Engine) currentKeeper() (connection, error) {
 	e.options.Log.Info("keeper started", "keeper", id, "pid", client.Pid)
 	to := connection{id, client}
 	e.loop.current = to
+	clear(e.loop.ahead.paces) // so that it has a journal by its first claim ahead
 	e.register(to)
 	e.workers.Go(func() {
 		e.listen(to)

@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -21,8 +22,10 @@ type change struct {
 	apply func(*step) error
 	// freesSpace is set where the disk is full, and the change is the way out.
 	freesSpace bool
-	err        error
-	done       chan struct{}
+	// priority is the highest that it may put in the queue or take from it.
+	priority int
+	err      error
+	done     chan struct{}
 }
 
 // heldBy names an attempt at one keeper.
@@ -36,6 +39,7 @@ type inbox struct {
 	changes     []*change
 	reports     map[heldBy]keeper.Report
 	settlements []func(*step) error
+	gathering   bool // startsDue is set to gatherDelay
 	closed      bool
 }
 
@@ -52,6 +56,7 @@ type loop struct {
 
 	current connection // the keeper that takes new tasks
 	eraser  eraser
+	ahead   lookahead
 	alarm   *clock.Alarm
 	// bootedAt is the time of the boot by the clock, which the stored delays go by.
 	bootedAt int64
@@ -60,17 +65,18 @@ type loop struct {
 // step is one transaction, shared by all that has come in since the last.
 type step struct {
 	*storage.Tx
-	engine  *Engine
-	began   time.Time
-	now     int64 // began, by the clock
-	last    bool  // the engine is closing
-	effects []func()
-	undo    []func()
-	touched []int64       // tasks whose watchers are woken
-	shared  []string      // the UIDs among them
-	wakeAt  int64         // by the clock: the next delay ends
-	wakeIn  time.Duration // whatever the clock does; 0 is never
-	trouble error         // does not stop the commit, but calls for another try
+	engine       *Engine
+	began        time.Time
+	now          int64            // began, by the clock
+	last         bool             // the engine is closing
+	environments map[int64][]byte // read for its starts
+	effects      []func()
+	undo         []func()
+	touched      []int64       // tasks whose watchers are woken
+	shared       []string      // the UIDs among them
+	wakeAt       int64         // by the clock: the next delay ends
+	wakeIn       time.Duration // whatever the clock does; 0 is never
+	trouble      error         // does not stop the commit, but calls for another try
 }
 
 // then runs effect after the commit.
@@ -86,7 +92,15 @@ func (e *Engine) post(add func(*inbox)) {
 }
 
 // do returns once apply has been committed or has failed.
-func (e *Engine) do(apply func(*step) error) error { return e.commitChange(&change{apply: apply}) }
+// It finds no task claimed ahead.
+func (e *Engine) do(apply func(*step) error) error {
+	return e.commitChange(&change{apply: apply, priority: math.MaxInt})
+}
+
+// doAside is do for a change that leaves the queue as it is.
+func (e *Engine) doAside(apply func(*step) error) error {
+	return e.commitChange(&change{apply: apply, priority: math.MinInt})
+}
 
 func (e *Engine) commitChange(c *change) error {
 	c.done = make(chan struct{})
@@ -103,7 +117,7 @@ func (e *Engine) commitChange(c *change) error {
 }
 
 // flush waits until the loop has tried to commit all that came before.
-func (e *Engine) flush() { _ = e.do(func(*step) error { return nil }) }
+func (e *Engine) flush() { _ = e.doAside(func(*step) error { return nil }) }
 
 // settle has the loop try apply until it is committed.
 func (e *Engine) settle(apply func(*step) error) {
@@ -144,7 +158,7 @@ func (e *Engine) runLoop() {
 // advance commits one step and answers its changes.
 func (e *Engine) advance(changes []*change, last bool) *step {
 	for {
-		s := &step{engine: e, began: time.Now(), last: last}
+		s := &step{engine: e, began: time.Now(), last: last, environments: map[int64][]byte{}}
 		s.now = s.began.UnixNano()
 		failed, err := s.run(changes)
 		if err != nil {
@@ -179,6 +193,11 @@ func (s *step) run(changes []*change) (failed *change, err error) {
 	}
 	if err := s.applyNews(); err != nil {
 		return nil, err
+	}
+	if slices.ContainsFunc(changes, func(c *change) bool { return c.priority > s.engine.loop.ahead.lowestPriority }) {
+		if err := s.recall(); err != nil {
+			return nil, err
+		}
 	}
 	for _, c := range changes {
 		writes, effects := s.Writes(), len(s.effects)

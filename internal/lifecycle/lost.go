@@ -15,15 +15,15 @@ import (
 func (e *Engine) settleDeadKeeper(id string, remains keeper.Remains) {
 	salvaged := e.salvage(id, remains)
 	e.settle(func(s *step) error {
-		claims, err := s.Claims(id)
+		claims, err := s.takeIn(id, remains.Reports)
 		for i := 0; i < len(claims) && err == nil; i++ {
 			r := &claims[i]
 			report, known := remains.Reports[keyOf(r)]
 			switch {
+			case remains.NeverStarted(keyOf(r)):
+				err = s.unclaim(r)
 			case !known && remains.Complete:
 				err = s.settleUnknown(r, remains.Awaited)
-			case report.Exit != nil:
-				err = s.applyReport(r, report)
 			default:
 				report.Output = r.Output.V
 				if layout, ok := salvaged[r.ID]; ok {
@@ -31,9 +31,6 @@ func (e *Engine) settleDeadKeeper(id string, remains keeper.Remains) {
 				}
 				err = s.lose(r, report, task.KeeperDied)
 			}
-		}
-		if err == nil {
-			err = s.disown(remains.Reports, claims)
 		}
 		s.then(func() { keeper.Forget(e.options.Home, id) })
 		s.then(e.sweeper.due.raise)
@@ -43,6 +40,9 @@ func (e *Engine) settleDeadKeeper(id string, remains keeper.Remains) {
 
 // lose ends a claimed task whose result cannot be known.
 func (s *step) lose(r *storage.Record, report keeper.Report, why task.ReasonCode) error {
+	if r.ClaimedAhead() {
+		promote(r)
+	}
 	keeperID := r.Keeper
 	s.then(func() { s.engine.options.Log.Warn("task lost", "task", r.ID, "keeper", keeperID, "why", why) })
 	report.Exit = &keeper.Exit{State: task.Lost, At: s.now}
@@ -62,7 +62,7 @@ func (e *Engine) salvage(id string, remains keeper.Remains) map[int64]output.Lay
 	defer kills.Wait()
 	for i := range claims {
 		r := &claims[i]
-		if report := remains.Reports[keyOf(r)]; report.Exit == nil {
+		if report := remains.Reports[keyOf(r)]; report.Exit == nil && !remains.NeverStarted(keyOf(r)) {
 			tree := cmp.Or(report.Tree, treeOf(r), keeper.UnreportedTree(id, keyOf(r), e.options.Cgroup))
 			kills.Go(func() {
 				tree.Kill()

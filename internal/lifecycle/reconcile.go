@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"context"
 
 	"taskd/internal/lifecycle/keeper"
@@ -10,16 +11,12 @@ import (
 
 // reconcile brings the database and a keeper that has just said hello in line.
 func (s *step) reconcile(to connection) error {
-	claims, err := s.Claims(to.id)
-	if err != nil {
-		return err
-	}
 	held := map[keeper.Key]keeper.Report{}
 	for _, report := range to.client.Reports {
 		held[report.Key] = report
-		s.acknowledge(to.id, report)
 	}
-	if err := s.disown(held, claims); err != nil {
+	claims, err := s.takeIn(to.id, held)
+	if err != nil {
 		return err
 	}
 	for i := range claims {
@@ -39,17 +36,32 @@ func (s *step) reconcile(to connection) error {
 	return nil
 }
 
+// takeIn applies all that a keeper holds, and returns the claims that it has after that.
+func (s *step) takeIn(keeperID string, held map[keeper.Key]keeper.Report) ([]storage.Record, error) {
+	claims, err := s.Claims(keeperID)
+	if err != nil {
+		return nil, err
+	}
+	reports := make(map[heldBy]keeper.Report, len(held))
+	for key, report := range held {
+		reports[heldBy{keeperID, key}] = report
+	}
+	if err := cmp.Or(s.disown(held, claims), s.applyReports(reports)); err != nil {
+		return nil, err
+	}
+	return s.Claims(keeperID)
+}
+
 func (s *step) reconcileClaim(r *storage.Record, held map[keeper.Key]keeper.Report, awaited keeper.Awaited) error {
 	s.touched = append(s.touched, r.ID)
 	report, known := held[keyOf(r)]
 	if !known {
 		return s.settleUnknown(r, awaited)
 	}
-	err := s.applyReport(r, report)
-	if r.Claimed() && report.Paused != (r.State == task.Paused) {
+	if report.Paused != (r.State == task.Paused) {
 		s.tellPause(r, func(done func(context.Context) error) { go func() { _ = done(s.engine.ctx) }() })
 	}
-	return err
+	return nil
 }
 
 // settleUnknown deals with a claim that its keeper does not hold. Unless it never
@@ -69,7 +81,7 @@ func (s *step) disown(held map[keeper.Key]keeper.Report, claims []storage.Record
 		claimed[claims[i].ID] = true
 	}
 	for key, report := range held {
-		if claimed[key.Task] || report.Declined() {
+		if claimed[key.Task] || report.Declined() || report.Returned {
 			continue
 		}
 		r, err := s.Get(key.Task)

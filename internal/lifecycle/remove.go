@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"math"
 	"os"
 	"slices"
 	"time"
@@ -111,7 +112,7 @@ func (e *Engine) remove(records []storage.Record) error {
 }
 
 func (e *Engine) forget(ids []int64, diskIsFull bool) error {
-	return e.commitChange(&change{freesSpace: diskIsFull, apply: func(s *step) error {
+	return e.commitChange(&change{freesSpace: diskIsFull, priority: math.MinInt, apply: func(s *step) error {
 		s.touched = append(s.touched, ids...)
 		if err := s.KeepOwed(ids); err != nil {
 			return err

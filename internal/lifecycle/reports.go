@@ -17,7 +17,8 @@ import (
 const (
 	// A start gets no commit of its own unless its task lasts this long. The
 	// keeper's journal holds it meanwhile.
-	startDelay = 50 * time.Millisecond
+	startDelay  = 50 * time.Millisecond
+	gatherDelay = time.Millisecond
 
 	firstRetryDelay = time.Second
 	lastRetryDelay  = 5 * time.Minute
@@ -35,28 +36,39 @@ func (e *Engine) receive(keeperID string, report keeper.Report) {
 	if held := (heldBy{keeperID, report.Key}); e.inbox.reports[held].Exit == nil {
 		e.inbox.reports[held] = report
 	}
-	if report.Exit != nil {
+	switch {
+	case report.Next != nil:
+		// Its place is filled, so the reports behind it may share its commit.
+		if !e.inbox.gathering {
+			e.inbox.gathering = true
+			e.loop.startsDue.Reset(gatherDelay)
+		}
+	case report.Exit != nil:
 		crashpoint.Reach("daemon-heard-exit")
 		e.loop.wake.raise()
-	} else if first {
+	case report.Returned:
+		e.loop.wake.raise()
+	case first:
 		crashpoint.Reach("daemon-heard-start")
 		e.loop.startsDue.Reset(startDelay)
 	}
 }
 
+// takeReports moves the reports that have come in during a step to the loop, and returns them.
+func (e *Engine) takeReports() map[heldBy]keeper.Report {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	reports := e.inbox.reports
+	e.inbox.reports, e.inbox.gathering = nil, false
+	maps.Copy(e.loop.reports, reports)
+	return reports
+}
+
 // applyNews takes in the reports first, since a settlement is a keeper's last
 // word on all that it has not reported.
 func (s *step) applyNews() error {
-	reports := s.engine.loop.reports
-	for _, held := range slices.SortedFunc(maps.Keys(reports), func(a, b heldBy) int { return cmp.Compare(a.Task, b.Task) }) {
-		r, err := s.Get(held.Task)
-		if err == nil && r.Keeper == held.keeperID && keyOf(&r) == held.Key {
-			err = s.applyReport(&r, reports[held])
-		}
-		if err != nil && !task.NotFound.Is(err) {
-			return err
-		}
-		s.acknowledge(held.keeperID, reports[held])
+	if err := s.applyReports(s.engine.loop.reports); err != nil {
+		return err
 	}
 	for _, settlement := range s.engine.loop.settlements {
 		if err := settlement(s); err != nil {
@@ -66,8 +78,59 @@ func (s *step) applyNews() error {
 	return nil
 }
 
+// applyReports goes by the order of the claims, so an exit comes before what took its place.
+func (s *step) applyReports(reports map[heldBy]keeper.Report) error {
+	slots := map[heldBy]string{} // of the claims ahead that have started
+	byClaim := func(a, b heldBy) int { return cmp.Or(cmp.Compare(a.Claim, b.Claim), cmp.Compare(a.Task, b.Task)) }
+	for _, held := range slices.SortedFunc(maps.Keys(reports), byClaim) {
+		if err := s.applyHeld(held, reports[held], slots); err != nil {
+			return err
+		}
+		s.acknowledge(held.keeperID, reports[held])
+	}
+	for _, held := range slices.SortedFunc(maps.Keys(slots), byClaim) {
+		if err := s.applyHeld(held, keeper.Report{Key: held.Key}, slots); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *step) applyHeld(held heldBy, report keeper.Report, slots map[heldBy]string) error {
+	slot, tookPlace := slots[held]
+	delete(slots, held)
+	r, err := s.Get(held.Task)
+	switch {
+	case err != nil && !task.NotFound.Is(err):
+		return err
+	case r.Keeper != held.keeperID || keyOf(&r) != held.Key:
+		return nil
+	case report.Returned:
+		return s.unclaim(&r)
+	case tookPlace || r.ClaimedAhead():
+		r.Slot = slot
+		err = s.startAhead(&r, report)
+	}
+	if report.Next != nil {
+		slots[heldBy{held.keeperID, *report.Next}] = r.Slot
+	}
+	return cmp.Or(err, s.applyReport(&r, report))
+}
+
+// startAhead records that a claim ahead has started. If it has ended too, one write does for both.
+func (s *step) startAhead(r *storage.Record, report keeper.Report) error {
+	if !r.ClaimedAhead() {
+		return s.save(r)
+	}
+	promote(r)
+	if report.Exit == nil || report.Declined() || r.Retries > 0 {
+		return s.save(r)
+	}
+	return s.AddEvent(r.ID, task.Running)
+}
+
 func (s *step) acknowledge(keeperID string, report keeper.Report) {
-	if report.Exit == nil {
+	if report.Exit == nil && !report.Returned {
 		return
 	}
 	s.then(func() {
@@ -80,12 +143,15 @@ func (s *step) acknowledge(keeperID string, report keeper.Report) {
 
 // applyReport records what the keeper said of the claimed attempt.
 func (s *step) applyReport(r *storage.Record, report keeper.Report) error {
-	if report.Declined() {
-		return s.takeBack(r, report.Exit.Reason)
-	}
 	var reason task.Reason
-	if report.Exit != nil && report.Exit.Reason != "" {
+	switch {
+	case report.Declined():
+		return s.takeBack(r, report.Exit.Reason)
+	case report.Exit == nil:
+	case report.Exit.Reason != "":
 		reason = task.Reason{Code: task.KeeperSaid, Detail: report.Exit.Reason}
+	case r.Keeper == s.engine.loop.current.id:
+		s.engine.loop.ahead.noteEnd(r.Group, report)
 	}
 	return s.record(r, report, reason)
 }

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -27,20 +28,44 @@ func (s *step) schedule() error {
 	if err := s.releaseDelays(); err != nil {
 		return err
 	}
-	if err := s.offerReady(); err != nil {
-		return err
-	}
-	for again := true; again; {
-		ready, err := s.runnable()
+	groups, err := s.groupsToSchedule()
+	for again := true; again && err == nil; {
+		var ready []placed
+		ready, err = s.runnable(groups)
 		if err != nil || len(ready) == 0 {
-			return err
+			break
 		}
 		if again, err = s.claimAll(ready); err != nil {
-			return err
+			break
+		}
+		crashpoint.Reach("daemon-claiming")
+		if again || len(s.engine.loop.ahead.paces) > 0 {
+			groups, err = s.Groups()
 		}
 	}
-	crashpoint.Reach("daemon-claiming")
-	return nil
+	if err != nil {
+		return err
+	}
+	return cmp.Or(s.offerReady(), s.claimAhead(groups))
+}
+
+func (s *step) groupsToSchedule() ([]task.Group, error) {
+	groups, err := s.Groups()
+	if err != nil {
+		return nil, err
+	}
+	must, err := s.mustRecall(groups)
+	if err != nil || !must {
+		return groups, err
+	}
+	if err := s.recall(); err != nil {
+		return nil, err
+	}
+	// What the keeper has reported meanwhile may have set a delay.
+	if err := s.releaseDelays(); err != nil {
+		return nil, err
+	}
+	return s.Groups()
 }
 
 // claimAll reports whether a task ended instead, which leaves its room to another.
@@ -50,40 +75,27 @@ func (s *step) claimAll(ready []placed) (roomLeft bool, err error) {
 		s.trouble = fmt.Errorf("cannot start a keeper: %w", err)
 		return false, nil
 	}
-	environments := map[int64][]byte{}
-	for i := range ready {
+	for i := 0; i < len(ready) && err == nil; i++ {
 		r := &ready[i].Record
-		if environments[r.Environment] == nil {
-			if environments[r.Environment], err = s.Environment(r.Environment); err != nil {
-				return false, err
-			}
-		}
-		if r.Environment != 0 && s.outputIsAhead(r) {
+		if r.Environment != 0 && s.hasUnknownRun(r) {
 			r.Slot, roomLeft = "", true
 			err = s.end(r, task.Lost, task.Reason{Code: task.OutputFileExists, Detail: s.engine.options.Home.Output(r.ID)}, s.now)
 		} else {
-			err = s.claim(&ready[i], to, environments[r.Environment])
-		}
-		if err != nil {
-			return false, err
+			err = s.claim(&ready[i], to)
 		}
 	}
-	return roomLeft, nil
+	return roomLeft, err
 }
 
-// outputIsAhead reports whether a task's file shows a run that the database does not
+// hasUnknownRun reports whether a task's file shows a run that the database does not
 // know of, as after a restore.
-func (s *step) outputIsAhead(r *storage.Record) bool {
+func (s *step) hasUnknownRun(r *storage.Record) bool {
 	info, err := os.Lstat(s.engine.options.Home.Output(r.ID))
 	return err == nil && (r.Attempt == 0 || info.Size() > r.Output.V.Stored && len(r.Output.V.Gaps) == 0)
 }
 
 // runnable returns the tasks for which there is room, in the order of their start.
-func (s *step) runnable() ([]placed, error) {
-	groups, err := s.Groups()
-	if err != nil {
-		return nil, err
-	}
+func (s *step) runnable(groups []task.Group) ([]placed, error) {
 	free := max(0, s.engine.maxRunning().Limit-running(groups))
 	var ready []placed
 	for _, group := range groups {
@@ -134,34 +146,40 @@ func running(groups []task.Group) (n int) {
 	return n
 }
 
-// claim asks the keeper only after the commit, so that no attempt starts twice.
-func (s *step) claim(p *placed, to connection, environment []byte) (err error) {
+func (s *step) claim(p *placed, to connection) error {
 	r := &p.Record
-	start := keeper.Start{Definition: r.Definition, Environment: environment, Quota: s.engine.limits.Load().TaskQuota, Prior: r.Output.V}
-	for _, name := range []string{task.SlotVariable, p.slotEnv} {
-		if r.Slot != "" && name != "" {
-			start.Variables = append(start.Variables, task.Param{Name: name, Value: task.Text(r.Slot)})
-		}
+	r.Attempt++
+	r.Keeper, r.Claim = to.id, to.client.NewClaim(false)
+	if err := s.move(r, task.Running, task.Reason{}); err != nil {
+		return err
 	}
-	if r.Attempt > 0 {
-		if start.Prior.Marks, err = s.LineIndex(r.ID); err != nil {
+	return s.tellStart(r, to, keeper.Start{Slot: r.Slot, SlotEnv: p.slotEnv})
+}
+
+// tellStart asks the keeper only after the commit, so that no attempt starts twice.
+func (s *step) tellStart(r *storage.Record, to connection, start keeper.Start) (err error) {
+	if s.environments[r.Environment] == nil {
+		if s.environments[r.Environment], err = s.Environment(r.Environment); err != nil {
 			return err
 		}
 	}
-	r.Attempt++
-	r.Keeper, r.Claim = to.id, to.client.NewClaim()
 	key := keyOf(r)
+	start.Definition, start.Environment = r.Definition, s.environments[r.Environment]
+	start.Quota, start.Prior = s.engine.limits.Load().TaskQuota, r.Output.V
+	if key.Attempt > 1 {
+		start.Prior.Marks, err = s.LineIndex(r.ID)
+	}
 	s.then(func() {
 		crashpoint.Reach("daemon-claimed")
 		to.client.Start(key, start)
 	})
-	return s.move(r, task.Running, task.Reason{})
+	return err
 }
 
-// unclaim takes back a claim that its keeper is known never to have received.
+// unclaim takes back a claim that is known never to have started.
 func (s *step) unclaim(r *storage.Record) error {
-	r.Attempt--
-	r.Keeper, r.Slot = "", ""
+	r.Attempt = keyOf(r).Attempt - 1
+	r.Keeper, r.Slot, r.Due = "", "", storage.Due{}
 	if r.State == task.Paused && r.Reason.V.Code != task.PausedWithGroup {
 		return s.save(r)
 	}
@@ -169,5 +187,9 @@ func (s *step) unclaim(r *storage.Record) error {
 }
 
 func keyOf(r *storage.Record) keeper.Key {
-	return keeper.Key{Task: r.ID, Attempt: r.Attempt, Claim: r.Claim}
+	key := keeper.Key{Task: r.ID, Attempt: r.Attempt, Claim: r.Claim}
+	if r.ClaimedAhead() {
+		key.Attempt++
+	}
+	return key
 }

@@ -28,13 +28,13 @@ func (e *Engine) Submit(spec task.Spec) (first int64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	err = e.do(func(s *step) (err error) {
+	err = e.commitChange(&change{priority: spec.Priority, apply: func(s *step) (err error) {
 		first, err = s.repeated(&spec)
 		if first == 0 && err == nil {
 			first, err = s.accept(&spec, environment, remote)
 		}
 		return err
-	})
+	}})
 	crashpoint.Reach("daemon-accepted")
 	return first, err
 }

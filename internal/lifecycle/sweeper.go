@@ -133,7 +133,7 @@ func (e *Engine) dropOutputs(records []storage.Record) error {
 	if err := e.deleteOutputs(records); err != nil {
 		return err
 	}
-	return e.do(func(s *step) error {
+	return e.doAside(func(s *step) error {
 		current, err := s.Records(idsOf(records))
 		for i := 0; i < len(current) && err == nil; i++ {
 			current[i].OutputRemoved = true

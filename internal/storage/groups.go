@@ -4,7 +4,8 @@ import "taskd/internal/task"
 
 const selectGroups = `SELECT name, parallel, paused, slots, slot_env,
 	coalesce((SELECT sum(claimed) FROM counts WHERE group_name = name AND state IN ('running', 'paused')), 0) AS running,
-	coalesce((SELECT tasks FROM counts WHERE group_name = name AND state = 'queued'), 0) AS queued
+	coalesce((SELECT tasks FROM counts WHERE group_name = name AND state = 'queued'), 0) AS queued,
+	coalesce((SELECT claimed FROM counts WHERE group_name = name AND state = 'queued'), 0) AS ahead
 	FROM groups `
 
 // Groups returns all groups by name, with the one that holds the tasks that are in

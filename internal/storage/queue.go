@@ -13,7 +13,7 @@ func (q queries) Ready(group string, limit int) ([]Record, error) {
 	return q.records(`INDEXED BY tasks_ready WHERE group_name = ? AND `+isReady+` ORDER BY priority DESC, id LIMIT CAST(? AS INTEGER)`, group, limit)
 }
 
-const isReady = `state = 'queued' AND blockers = 0 AND not_before = 0 AND pool = ''`
+const isReady = `state = 'queued' AND blockers = 0 AND not_before = 0 AND pool = '' AND keeper = ''`
 
 // ByStart compares ready tasks by the order in which they start.
 func ByStart(a, b Record) int {
@@ -37,7 +37,7 @@ func (q queries) Queue(filter Filter, limit int) (queue []Record, total int64, e
 		return nil, 0, err
 	}
 	first, err := all[int64](q, `SELECT id FROM tasks WHERE id IN (SELECT value FROM json_each(?)) ORDER BY
-		CASE WHEN keeper != '' OR state = 'running' THEN -id END DESC NULLS LAST,
+		CASE WHEN keeper != '' AND state = 'paused' OR state = 'running' THEN -id END DESC NULLS LAST,
 		state = 'paused' OR group_name IN (SELECT name FROM groups WHERE paused), blockers > 0, not_before, priority DESC, id
 		LIMIT CAST(? AS INTEGER)`, asJSON(ids), limit)
 	if err != nil {
@@ -63,8 +63,9 @@ func (q queries) headOfQueue(filter Filter, limit int) (head []Record, total int
 		return nil, 0, err
 	}
 	head = slices.DeleteFunc(head, func(r Record) bool { return !filter.covers(r.Group, r.State) })
+	ready := slices.DeleteFunc(slices.Clone(head), func(r Record) bool { return !r.ClaimedAhead() })
+	head = slices.DeleteFunc(head, func(r Record) bool { return r.ClaimedAhead() })
 	groups, err := q.Groups()
-	var ready []Record
 	for i := 0; i < len(groups) && err == nil; i++ {
 		if group := groups[i]; !group.Paused && group.Queued > 0 && filter.covers(group.Name, task.Queued) {
 			var more []Record

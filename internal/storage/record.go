@@ -58,7 +58,10 @@ type Due struct {
 }
 
 // Claimed reports whether a keeper has, or is about to get, the task.
-func (r *Record) Claimed() bool { return r.Keeper != "" }
+func (r *Record) Claimed() bool { return r.Keeper != "" && r.State != task.Queued }
+
+// ClaimedAhead reports whether a keeper may start the queued task when another ends.
+func (r *Record) ClaimedAhead() bool { return r.Keeper != "" && r.State == task.Queued }
 
 const selectRecords = `SELECT id, definition, argv, cwd, name, group_name, priority, key, request_id, batch, hook_of, needs, created_at, uid,
 	state, reason, environment, blockers, not_before, due_boot, due_uptime, attempt, keeper, claim, slot, process, pid,

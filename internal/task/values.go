@@ -1,6 +1,7 @@
 package task
 
 import (
+	"bytes"
 	"encoding/json"
 	"math"
 	"strconv"
@@ -30,6 +31,10 @@ func (t Text) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads either form.
 func (t *Text) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' && bytes.IndexByte(data, '\\') < 0 && utf8.Valid(data) {
+		*t = Text(data[1 : len(data)-1]) // an environment has dozens, and a decoder for each is slow
+		return nil
+	}
 	if data[0] != '{' {
 		return json.Unmarshal(data, (*string)(t))
 	}

@@ -1,7 +1,6 @@
 package keeper
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"sync"
@@ -26,17 +25,18 @@ const briefTask = 20 * time.Millisecond
 
 // attempt is one run of a task, from the request to start it to its exit.
 type attempt struct {
-	keeper     *keeper
-	key        Key
-	launched   chan struct{} // closed once the start was tried; the fields down to script are set by then
-	ended      chan struct{} // closed once the exit was published
-	output     *output.Writer
-	input      *input
-	began      time.Time
-	script     string       // what a shell that taskd added runs, or empty
-	lastOutput atomic.Int64 // nanoseconds after began
-	watched    atomic.Bool
-	wantPaused atomic.Bool
+	keeper      *keeper
+	key         Key
+	group, slot string
+	launched    chan struct{} // closed once the start was tried; the fields down to script are set by then
+	ended       chan struct{} // closed once the exit was published
+	output      *output.Writer
+	input       *input
+	began       time.Time
+	script      string       // what a shell that taskd added runs, or empty
+	lastOutput  atomic.Int64 // nanoseconds after began
+	watched     atomic.Bool
+	wantPaused  atomic.Bool
 
 	// control puts signals to the tree in order. It is taken before mu.
 	control sync.Mutex
@@ -71,11 +71,16 @@ func (a *attempt) flushedReport() Report {
 }
 
 func (a *attempt) launch(start *Start) {
-	k := a.keeper
 	a.began = time.Now()
 	tree, streams, err := a.spawn(start)
 	crashpoint.Reach("keeper-spawned")
-	// The file is made while the program loads; the pipe holds what comes early.
+	// The file is made while the program loads and the next one starts. The pipe holds what comes early.
+	go a.follow(start, tree, streams, err)
+}
+
+// follow takes over from a spawn, which may have failed with err.
+func (a *attempt) follow(start *Start, tree *proc.Tree, streams *streams, err error) {
+	k := a.keeper
 	path := home.Home{Dir: k.Home}.Output(a.key.Task)
 	a.output = output.NewWriter(path, k.dir(), start.Quota, start.Prior, a.outputChanged)
 	k.usage.add(Usage{Held: a.output.Stored()})
@@ -96,8 +101,8 @@ func (a *attempt) launch(start *Start) {
 		a.finish(Exit{State: task.Failed, Code: new(proc.FailureCode(err)), At: time.Now().UnixNano()})
 		return
 	}
-	k.publish(a, "start")
-	go a.supervise(tree, streams)
+	k.journalStart(a)
+	a.supervise(tree, streams)
 }
 
 func (a *attempt) spawn(start *Start) (*proc.Tree, *streams, error) {
@@ -105,12 +110,19 @@ func (a *attempt) spawn(start *Start) (*proc.Tree, *streams, error) {
 		Argv: task.Convert[string](start.Argv), Dir: string(start.Cwd),
 		Terminal: start.Input == task.Terminal, Marker: Marker(a.keeper.ID, a.key), Memory: int64(start.Memory),
 	}
-	// A missing environment arrives as null, which would decode as an empty one.
-	if string(start.Environment) == "null" || json.Unmarshal(start.Environment, &command.Environment) != nil || len(command.Argv) == 0 {
+	environment, readable := start.environment()
+	if !readable || len(command.Argv) == 0 {
 		return nil, nil, fmt.Errorf("the stored command or environment of task %d cannot be read", a.key.Task)
 	}
-	for _, variable := range slices.Concat(start.Params, start.Variables) {
+	command.Environment = environment
+	command.Env = slices.Clone(environment.Env)
+	for _, variable := range start.Params {
 		command.Env = task.SetVariable(command.Env, variable.Name, string(variable.Value))
+	}
+	for _, name := range []string{task.SlotVariable, start.SlotEnv} {
+		if start.Slot != "" && name != "" {
+			command.Env = task.SetVariable(command.Env, name, start.Slot)
+		}
 	}
 	command.Cgroup = cgroupOf(a.keeper.Cgroup, command.Marker)
 	if argv := command.Argv; start.Shell != "" && len(argv) == 3 {
@@ -191,7 +203,7 @@ func (a *attempt) finish(exit Exit) {
 	a.mu.Lock()
 	a.state.Output, a.state.Exit, a.state.Facts.OutputFault = layout, &exit, a.output.Fault()
 	a.mu.Unlock()
-	a.keeper.publish(a, "exit")
+	a.keeper.locked(func() { a.keeper.publishExit(a) })
 	close(a.ended)
 }
 

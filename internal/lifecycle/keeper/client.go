@@ -1,6 +1,7 @@
 package keeper
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -22,7 +23,8 @@ type Client struct {
 	wire *wire
 	gone chan struct{}
 
-	claims atomic.Int64
+	claims      atomic.Int64
+	environment []byte // of the last start
 
 	mu      sync.Mutex // guards the fields below
 	seq     int64
@@ -121,7 +123,13 @@ func (c *Client) call(ctx context.Context, r request) error {
 }
 
 // Start asks for an attempt whose claim is committed.
+// Calls must not overlap.
 func (c *Client) Start(key Key, start Start) {
+	if start.Environment != nil && bytes.Equal(start.Environment, c.environment) {
+		start.Environment, start.SameEnvironment = nil, true
+	} else {
+		c.environment = start.Environment
+	}
 	c.wire.send(request{Op: opStart, Key: key, Start: &start})
 }
 
@@ -133,10 +141,11 @@ func (c *Client) Settled() {
 	}
 }
 
-// NewClaim numbers a claim. Claims must be started in the order of their numbers.
-func (c *Client) NewClaim() int64 { return c.Awaited[len(c.Awaited)-1] + c.claims.Add(1) - 1 }
+// Recall has the keeper give back its claims ahead. By the time it returns nil, each
+// has been reported as returned, or as the next of an exit.
+func (c *Client) Recall(ctx context.Context) error { return c.call(ctx, request{Op: opRecall}) }
 
-// Ack lets the keeper forget an attempt whose exit is committed.
+// Ack lets the keeper forget an attempt whose exit or return is committed.
 func (c *Client) Ack(key Key) { c.wire.send(request{Op: opAck, Key: key}) }
 
 // SetRoom tells the keeper its share of the total quota.

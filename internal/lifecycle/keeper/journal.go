@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"taskd/internal/lifecycle/proc"
 )
 
 // The files in a keeper's folder.
@@ -45,6 +47,7 @@ func (j *journal) append(report Report, all func() []Report) {
 
 func (j *journal) rewrite(reports []Report) error {
 	var lines bytes.Buffer
+	_ = json.NewEncoder(&lines).Encode(note{Boot: proc.BootID()})
 	for _, report := range reports {
 		_ = json.NewEncoder(&lines).Encode(report)
 	}
@@ -71,7 +74,7 @@ func (j *journal) close(reports []Report, awaited Awaited) error {
 	if err := j.rewrite(reports); err != nil {
 		return err
 	}
-	if err := json.NewEncoder(j.file).Encode(lastLine{awaited}); err != nil {
+	if err := json.NewEncoder(j.file).Encode(note{Awaited: awaited}); err != nil {
 		return err
 	}
 	if err := j.file.Sync(); err != nil {
@@ -80,9 +83,10 @@ func (j *journal) close(reports []Report, awaited Awaited) error {
 	return os.Rename(filepath.Join(j.dir, journalName), filepath.Join(j.dir, closedName))
 }
 
-// lastLine ends a closed journal.
-type lastLine struct {
-	Awaited Awaited `json:"awaited"`
+// note is a line that is no report. Boot begins a journal, and Awaited ends a closed one.
+type note struct {
+	Boot    string  `json:"boot,omitempty"`
+	Awaited Awaited `json:"awaited,omitempty"`
 }
 
 // Remains is what a dead keeper left behind.
@@ -92,6 +96,19 @@ type Remains struct {
 	// acknowledged. Awaited tells which.
 	Complete bool
 	Awaited  Awaited
+
+	thisBoot bool // so the journal has lost nothing, though it was not synced
+}
+
+// NeverStarted reports whether a claim is proved not to have started.
+func (r Remains) NeverStarted(key Key) bool {
+	if report, known := r.Reports[key]; known {
+		return report.Returned
+	}
+	if r.Complete {
+		return r.Awaited.NeverArrived(key)
+	}
+	return r.thisBoot && key.Claim&aheadBit != 0
 }
 
 func readRemains(dir string) (Remains, error) {
@@ -106,15 +123,20 @@ func readRemains(dir string) (Remains, error) {
 	for line := range bytes.Lines(lines) {
 		var entry struct {
 			Report
-			lastLine
+			note
 		}
 		switch err := json.Unmarshal(line, &entry); {
 		case err != nil:
 			remains.Complete = false
+		case entry.Boot != "":
+			remains.thisBoot = entry.Boot == proc.BootID()
 		case entry.Awaited != nil:
 			remains.Awaited = entry.Awaited
 		default:
 			remains.Reports[entry.Key] = entry.Report
+		}
+		if next := entry.Next; next != nil && remains.Reports[*next].Task == 0 && !remains.Complete {
+			remains.Reports[*next] = Report{Key: *next}
 		}
 	}
 	return remains, nil

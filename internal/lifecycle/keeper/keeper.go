@@ -59,10 +59,14 @@ type keeper struct {
 	starts *queue[func()]
 	usage  usage
 	done   chan struct{}
+	// environment is that of the last start. It belongs to the goroutine that serves the daemon.
+	environment func() (task.Environment, bool)
 
 	// mu guards the fields below. It is taken before an attempt's mu.
 	mu       sync.Mutex
-	attempts map[Key]*attempt // until their exit is acknowledged
+	attempts map[Key]*attempt     // until their exit is acknowledged
+	ahead    map[string][]waiting // by group, in the order of their start
+	returned map[Key]bool         // until that is acknowledged
 	running  int
 	daemon   *wire // nil while there is none
 	retiring bool
@@ -91,7 +95,8 @@ func Run(options Options) error {
 	}
 	k := &keeper{
 		Options: options, starts: newQueue[func()](), done: make(chan struct{}),
-		attempts: map[Key]*attempt{}, journal: journal{dir: options.dir()},
+		attempts: map[Key]*attempt{}, ahead: map[string][]waiting{}, returned: map[Key]bool{},
+		journal: journal{dir: options.dir()},
 	}
 	go k.starts.consume(func(starts []func()) {
 		for _, start := range starts {
@@ -136,7 +141,10 @@ func (k *keeper) serve(conn net.Conn) {
 		}
 		k.handle(daemon, r)
 	}
-	k.locked(func() { k.daemon = nil })
+	k.locked(func() {
+		k.daemon = nil
+		k.giveBack()
+	})
 	k.removeLinks()
 }
 
@@ -176,6 +184,9 @@ func (k *keeper) reports() []Report {
 	for _, a := range k.attempts {
 		reports = append(reports, a.report())
 	}
+	for key := range k.returned {
+		reports = append(reports, Report{Key: key, Returned: true})
+	}
 	return reports
 }
 
@@ -187,16 +198,10 @@ func (k *keeper) notify(notice Notice) {
 	}
 }
 
-// publish journals an attempt's start or exit, and then tells the daemon of an exit.
-func (k *keeper) publish(a *attempt, step string) {
+func (k *keeper) journalStart(a *attempt) {
 	k.locked(func() {
-		report := a.report()
-		k.journal.append(report, k.reports)
-		crashpoint.Reach("keeper-journaled-" + step)
-		if report.Exit != nil {
-			k.tell(report)
-			k.running--
-		}
+		k.journal.append(a.report(), k.reports)
+		crashpoint.Reach("keeper-journaled-start")
 	})
 }
 

@@ -26,10 +26,17 @@ type Key struct {
 // Start is all that the keeper needs to run an attempt.
 type Start struct {
 	task.Definition
-	Environment json.RawMessage `json:"environment"`         // a task.Environment
-	Variables   task.Params     `json:"variables,omitempty"` // set after the definition's params
-	Quota       int64           `json:"quota"`
-	Prior       output.Layout   `json:"prior,omitzero"` // the output of earlier attempts
+	Environment     json.RawMessage `json:"environment,omitempty"`      // a task.Environment
+	SameEnvironment bool            `json:"same_environment,omitempty"` // as in the start before, and so left out
+	Slot            string          `json:"slot,omitempty"`
+	SlotEnv         string          `json:"slot_env,omitempty"`
+	// AheadUntil makes it a claim ahead, which starts in the place and slot of the next
+	// attempt of its group to end, if that is before this uptime.
+	AheadUntil time.Duration `json:"ahead_until,omitempty"`
+	Quota      int64         `json:"quota"`
+	Prior      output.Layout `json:"prior,omitzero"` // the output of earlier attempts
+
+	environment func() (environment task.Environment, readable bool)
 }
 
 // Report is the whole state of an attempt, so a later one replaces an earlier.
@@ -40,7 +47,9 @@ type Report struct {
 	Paused    bool          `json:"paused,omitempty"`
 	Output    output.Layout `json:"output,omitzero"`
 	Exit      *Exit         `json:"exit,omitempty"`
-	Facts     task.Facts    `json:"facts,omitzero"` // of this attempt alone
+	Facts     task.Facts    `json:"facts,omitzero"`     // of this attempt alone
+	Next      *Key          `json:"next,omitempty"`     // the claim ahead that has taken its place
+	Returned  bool          `json:"returned,omitempty"` // a claim ahead that will never start
 }
 
 // Exit is how an attempt ended.
@@ -78,6 +87,7 @@ const (
 	opStart    = "start"
 	opAck      = "ack"
 	opSettled  = "settled"
+	opRecall   = "recall"
 	opRoom     = "room"
 	opUsage    = "usage"
 	opRetire   = "retire"

@@ -1,6 +1,9 @@
 package keeper
 
 import (
+	"encoding/json"
+	"sync"
+
 	"taskd/internal/crashpoint"
 	"taskd/internal/storage/output"
 	"taskd/internal/task"
@@ -31,7 +34,12 @@ func (k *keeper) handle(daemon *wire, r request) {
 			crashpoint.Reach("keeper-acknowledged")
 			k.usage.add(Usage{Held: -a.output.Stored()})
 			k.locked(func() { delete(k.attempts, r.Key) })
+		} else {
+			k.locked(func() { delete(k.returned, r.Key) })
 		}
+	case opRecall:
+		k.locked(k.giveBack)
+		daemon.send(message{Seq: r.Seq})
 	case opSettled:
 		k.locked(func() { k.awaited = k.awaited[len(k.awaited)-1:] })
 	case opRoom:
@@ -61,15 +69,32 @@ func (k *keeper) handle(daemon *wire, r request) {
 
 func (k *keeper) accept(key Key, start *Start) {
 	crashpoint.Reach("keeper-asked")
-	a := &attempt{keeper: k, key: key, launched: make(chan struct{}), ended: make(chan struct{})}
+	if encoded := start.Environment; !start.SameEnvironment {
+		k.environment = sync.OnceValues(func() (environment task.Environment, readable bool) {
+			err := json.Unmarshal(encoded, &environment)
+			return environment, err == nil
+		})
+	}
+	start.environment = k.environment
 	k.locked(func() {
-		if !k.closed {
-			k.attempts[key] = a
-			k.awaited[len(k.awaited)-1] = key.Claim + 1
-			k.running++
-			k.starts.put(func() { a.launch(start) })
+		if k.closed {
+			return
+		}
+		k.awaited[len(k.awaited)-1] = key.Claim + 1
+		if start.AheadUntil != 0 {
+			k.hold(key, start)
+		} else {
+			k.admit(key, start)
 		}
 	})
+}
+
+// admit needs k.mu.
+func (k *keeper) admit(key Key, start *Start) {
+	a := &attempt{keeper: k, key: key, group: start.Group, slot: start.Slot, launched: make(chan struct{}), ended: make(chan struct{})}
+	k.attempts[key] = a
+	k.running++
+	k.starts.put(func() { a.launch(start) })
 }
 
 func (k *keeper) snapshot(keys []Key) (reports []Report) {

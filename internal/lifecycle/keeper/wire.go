@@ -5,6 +5,9 @@ import (
 	"encoding/json"
 	"net"
 	"sync"
+	"time"
+
+	"taskd/internal/task"
 )
 
 // queue passes items to one consumer, and never makes a producer wait.
@@ -13,12 +16,28 @@ type queue[T any] struct {
 	items  []T
 	closed bool
 	wake   chan struct{}
+	later  *time.Timer
 }
 
-func newQueue[T any]() *queue[T] { return &queue[T]{wake: make(chan struct{}, 1)} }
+func newQueue[T any]() *queue[T] {
+	q := &queue[T]{wake: make(chan struct{}, 1)}
+	q.later = time.AfterFunc(task.Forever, func() { q.change(func() {}) })
+	q.later.Stop()
+	return q
+}
 
 func (q *queue[T]) put(item T) {
 	q.change(func() { q.items = append(q.items, item) })
+}
+
+// putWithin wakes the consumer after a delay, unless something else has by then.
+func (q *queue[T]) putWithin(delay time.Duration, item T) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if len(q.items) == 0 {
+		q.later.Reset(delay)
+	}
+	q.items = append(q.items, item)
 }
 
 func (q *queue[T]) close() {
@@ -75,6 +94,8 @@ func newWire(conn net.Conn) *wire {
 }
 
 func (w *wire) send(item any) { w.out.put(item) }
+
+func (w *wire) sendWithin(delay time.Duration, item any) { w.out.putWithin(delay, item) }
 
 // close hangs up after sending what is queued.
 func (w *wire) close() { w.out.close() }

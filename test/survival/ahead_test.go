@@ -1,0 +1,158 @@
+package survival
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"taskd/internal/api"
+	"taskd/internal/task"
+	"taskd/internal/testkit"
+)
+
+// briefQueue is a long queue of brief tasks, each of which notes its id and slot.
+type briefQueue struct{ *testkit.Home }
+
+const noteStart = `echo "$n $TASKD_SLOT" >>starts`
+
+func newBriefQueue(t *testing.T, slots string) briefQueue {
+	q := briefQueue{newHome(t)}
+	q.Ctl("group", "set", "g", "--slots", slots)
+	q.Ctl("submit", "--group=g", "--name=all", "--each=n=1..4000", "-c", noteStart)
+	return q
+}
+
+func (q briefQueue) count(condition string) int {
+	return query[int](q.T, q.Database()+"?_busy_timeout=60000", "SELECT count(*) FROM tasks WHERE "+condition)
+}
+
+const claimedAhead = "keeper != '' AND state = 'queued'"
+
+func (q briefQueue) awaitClaimsAhead() {
+	testkit.Eventually(q.T, "tasks are claimed ahead", func() bool { return q.count(claimedAhead) > 0 })
+}
+
+// started returns the slot of each task that ran, and fails the test if one ran twice.
+func (q briefQueue) started() (order []int64, slots map[int64]string) {
+	slots = map[int64]string{}
+	for line := range strings.Lines(read(q.T, filepath.Join(q.Work, "starts"))) {
+		n, slot, _ := strings.Cut(strings.TrimSpace(line), " ")
+		id, _ := strconv.ParseInt(n, 10, 64)
+		if slots[id] != "" {
+			q.T.Errorf("task %d ran twice", id)
+		}
+		order, slots[id] = append(order, id), slot
+	}
+	return order, slots
+}
+
+// finish ends the queue, and checks every record against what the tasks noted.
+func (q briefQueue) finish() (lost int) {
+	q.Ctl("kill", "all", "--state=queued")
+	q.Try("wait", "--all")
+	_, slots := q.started()
+	for _, t := range testkit.JSON[api.Page](q.Home, "list", "--state=succeeded,killed,lost", "--limit=1000000").Tasks {
+		switch ran := slots[t.ID] != ""; {
+		case t.State == task.Lost:
+			lost++
+		case t.State == task.Succeeded && (!ran || *t.Slot != slots[t.ID] || t.Attempt != 1), t.Attempt == 0 && ran:
+			q.T.Errorf("task %d noted the slot %q, and is %+v", t.ID, slots[t.ID], t)
+		}
+	}
+	return lost
+}
+
+func TestClaimsAheadKeepTheOrderOfTheQueue(t *testing.T) {
+	q := newBriefQueue(t, "only")
+	var urgent []int64
+	for id := int64(4001); id <= 4005; id++ {
+		q.awaitClaimsAhead()
+		q.Ctl("submit", "--group=g", "--priority=1", "--env=n="+strconv.FormatInt(id, 10), "-c", noteStart)
+		urgent = append(urgent, id)
+	}
+	q.Ctl("wait", "4005")
+	q.finish()
+	order, _ := q.started()
+	if usual := slices.DeleteFunc(order, func(id int64) bool { return id > 4000 }); !slices.IsSorted(usual) || int(usual[len(usual)-1]) != len(usual) {
+		t.Errorf("the tasks started in the order %v", usual)
+	}
+	for _, id := range urgent {
+		overtaking := query[int](t, q.Database(), `SELECT count(*) FROM events WHERE state = 'running' AND
+			seq > (SELECT min(seq) FROM events WHERE task_id = ?1) AND seq < (SELECT seq FROM events WHERE task_id = ?1 AND state = 'running') AND task_id <= 4000`, id)
+		if overtaking > 0 {
+			t.Errorf("%d tasks started between the submit and the start of the urgent task %d", overtaking, id)
+		}
+	}
+	if silent := q.count("state = 'succeeded' AND id NOT IN (SELECT task_id FROM events WHERE state = 'running')"); silent > 0 {
+		t.Errorf("%d tasks have no event of their start", silent)
+	}
+}
+
+func TestClaimsAheadObeyPauseAndNewSlots(t *testing.T) {
+	q := newBriefQueue(t, "a,b")
+	q.awaitClaimsAhead()
+	q.Ctl("group", "set", "g", "--slots=c")
+	last := testkit.JSON[api.Page](q.Home, "list", "--state=running,succeeded", "--limit=1").Tasks[0].ID
+	q.Ctl("wait", strconv.FormatInt(last+20, 10))
+	q.awaitClaimsAhead()
+	q.Ctl("group", "pause", "g")
+	if n := q.count(claimedAhead); n > 0 {
+		t.Errorf("%d tasks of a paused group are still claimed", n)
+	}
+	q.Ctl("kill", "all", "--state=queued")
+	q.Ctl("group", "resume", "g")
+	q.finish()
+	_, slots := q.started()
+	for id, slot := range slots {
+		if id > last && slot != "c" {
+			t.Errorf("task %d started in the slot %s, which was taken away before task %d", id, slot, last+1)
+		}
+	}
+}
+
+func TestClaimsAheadAfterADeath(t *testing.T) {
+	const limit = 2
+	for name, c := range map[string]struct{ keeperDies, powerFails bool }{
+		"of the daemon": {}, "of the keeper": {keeperDies: true}, "of the machine": {true, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			q := newBriefQueue(t, "a,b")
+			info := q.Info()
+			victims := append(info.KeeperPids, info.Pid)
+			signal := func(sig syscall.Signal) {
+				for _, pid := range victims {
+					must(t, syscall.Kill(pid, sig))
+				}
+			}
+			unstarted := 0
+			testkit.Eventually(t, "they are stopped with claims ahead that have not started", func() bool {
+				signal(syscall.SIGCONT)
+				q.awaitClaimsAhead()
+				signal(syscall.SIGSTOP)
+				outputs, _ := os.ReadDir(q.Outputs())
+				unstarted = q.count("state = 'succeeded' OR keeper != ''") - len(outputs) - limit
+				return unstarted > limit
+			})
+			testkit.Kill(t, info.Pid)
+			if c.keeperDies {
+				testkit.Kill(t, info.KeeperPids[0])
+			} else {
+				must(t, syscall.Kill(info.KeeperPids[0], syscall.SIGCONT))
+			}
+			if c.powerFails {
+				journals, _ := filepath.Glob(filepath.Join(q.Keepers(), "*", "journal"))
+				write(t, journals[0], regexp.MustCompile(`"boot":"`).ReplaceAllString(read(t, journals[0]), "${0}earlier"))
+			}
+			q.Ctl("wait", strconv.Itoa(q.count("state = 'succeeded' OR keeper != ''")+1))
+			switch lost := q.finish(); {
+			case c.powerFails && lost < unstarted, !c.powerFails && lost > limit, !c.keeperDies && lost > 0:
+				t.Errorf("%d tasks are lost, with at least %d claims that had not started", lost, unstarted)
+			}
+		})
+	}
+}
