@@ -36,7 +36,7 @@ func awaitAll(h *testkit.Home) {
 			h.T.Fatalf("tasks never ended:\n%s", h.Ctl("list", "--hooks", unfinished))
 		}
 		before = -1
-		if h.Try("wait", string(task.RefTo(left.Tasks[0].ID)), "--timeout", testkit.Timeout.String()).Code == task.ExitStillRunning {
+		if len(left.Tasks) > 0 && h.Try("wait", string(task.RefTo(left.Tasks[0].ID)), "--timeout", testkit.Timeout.String()).Code == task.ExitStillRunning {
 			before = left.Total
 		}
 	}
