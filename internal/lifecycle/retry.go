@@ -13,7 +13,7 @@ import (
 )
 
 // Retry submits finished tasks again, all or none, and returns the new ids in the
-// order of the old. Each takes the old one's place in its batch.
+// order of the old, but each after those it waits for. Each takes the old one's place in its batch.
 func (e *Engine) Retry(selection task.Selection, rerun task.Rerun) (ids []int64, err error) {
 	if err := rerun.Check(); err != nil {
 		return nil, err
@@ -41,8 +41,9 @@ func (e *Engine) Retry(selection task.Selection, rerun task.Rerun) (ids []int64,
 type retry struct {
 	*step
 	task.Rerun
-	broughtBack  map[int64]bool  // skipped tasks that were not selected themselves
-	replaced     map[int64]int64 // the new ids by the old
+	broughtBack  map[int64]bool           // skipped tasks that were not selected themselves
+	replaced     map[int64]int64          // the new ids by the old
+	edges        map[int64][]storage.Edge // by the old id of the dependant, to old ids
 	environments map[task.Text][]byte
 	origins      origins
 }
@@ -59,18 +60,27 @@ func (t *retry) run(selection task.Selection) (made []int64, err error) {
 		}
 	}
 	ids := slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(selected.IDs, maps.Keys(t.broughtBack)))))
+	if err := t.findEdges(ids); err != nil {
+		return nil, err
+	}
 	next, err := t.newIDs(len(ids))
 	if err != nil {
 		return nil, err
 	}
 	var skipped []storage.Record
-	err = t.Each(ids, func(old *storage.Record) error {
-		r, err := t.again(old, next+int64(len(made)))
+	for _, id := range t.neededFirst(ids) {
+		old, err := t.Get(id)
+		if err != nil {
+			return nil, err
+		}
+		r, err := t.again(&old, next+int64(len(made)))
+		if err != nil {
+			return nil, err
+		}
 		if made = append(made, r.ID); r.State == task.Skipped {
 			skipped = append(skipped, r)
 		}
-		return err
-	})
+	}
 	for i := 0; i < len(skipped) && err == nil; i++ {
 		err = t.addHook(&skipped[i])
 	}
@@ -105,10 +115,11 @@ func (t *retry) again(old *storage.Record, id int64) (r storage.Record, err erro
 	if err := t.check(old, &r); err != nil {
 		return r, err
 	}
-	edges, err := t.edges(old)
-	if err != nil {
-		return r, err
+	edges := t.edges[old.ID]
+	for i := range edges {
+		edges[i].Needed = cmp.Or(t.replaced[edges[i].Needed], edges[i].Needed)
 	}
+	edges = sortEdges(edges)
 	if t.environments[r.Cwd] == nil {
 		environment := t.Environment
 		environment.Env = task.SetVariable(slices.Clone(environment.Env), "PWD", string(r.Cwd))
@@ -151,19 +162,49 @@ func (t *retry) check(old, r *storage.Record) error {
 	return cmp.Or(r.CheckFolder(), t.requireGroup(r.Group))
 }
 
-// edges wires a task to the others that run again with it. One that is brought back
-// also keeps waiting for the rest, each in its latest run.
-func (t *retry) edges(old *storage.Record) (edges []storage.Edge, err error) {
-	before, err := t.Dependencies(old)
-	for i := 0; i < len(before) && err == nil; i++ {
-		edge := before[i]
-		edge.Needed = t.replaced[edge.Needed]
-		if edge.Needed == 0 && t.broughtBack[old.ID] {
-			edge.Needed, err = t.LatestRun(before[i].Needed)
-		}
-		if edge.Needed != 0 {
-			edges = append(edges, edge)
-		}
+// findEdges wires each task to the others that run again with it, in whichever run it
+// waited for them. One that is brought back also keeps waiting for the rest, each in its latest run.
+func (t *retry) findEdges(ids []int64) error {
+	t.edges = map[int64][]storage.Edge{}
+	runsAgain := func(id int64) bool {
+		_, found := slices.BinarySearch(ids, id)
+		return found
 	}
-	return sortEdges(edges), err
+	return t.Each(ids, func(old *storage.Record) error {
+		before, err := t.Dependencies(old)
+		for i := 0; i < len(before) && err == nil; i++ {
+			edge := before[i]
+			if !runsAgain(edge.Needed) {
+				edge.Needed, err = t.LatestRun(edge.Needed)
+			}
+			if runsAgain(edge.Needed) || edge.Needed != 0 && t.broughtBack[old.ID] {
+				t.edges[old.ID] = append(t.edges[old.ID], edge)
+			}
+		}
+		return err
+	})
+}
+
+// neededFirst keeps the order of the ids, except that a task goes before those that
+// wait for it. An earlier retry may have given it a higher id than theirs.
+func (t *retry) neededFirst(ids []int64) (ordered []int64) {
+	pending := make(map[int64]bool, len(ids))
+	for _, id := range ids {
+		pending[id] = true
+	}
+	var place func(id int64)
+	place = func(id int64) {
+		if !pending[id] {
+			return
+		}
+		pending[id] = false
+		for _, edge := range t.edges[id] {
+			place(edge.Needed)
+		}
+		ordered = append(ordered, id)
+	}
+	for _, id := range ids {
+		place(id)
+	}
+	return ordered
 }
