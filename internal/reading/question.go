@@ -34,7 +34,7 @@ type Question struct {
 	Match  *int64          `json:"match,omitempty"`  // whether Pattern matches from this offset on
 	Search *format.Options `json:"search,omitempty"`
 	View   *format.Options `json:"view,omitempty"`
-	Cause  *struct{}       `json:"cause,omitempty"`
+	Cause  *int            `json:"cause,omitempty"` // the room for its quote
 
 	Pattern string `json:"pattern,omitempty"`
 	Around  int    `json:"around,omitempty"`
@@ -103,7 +103,7 @@ func (rd *Reader) answer(ctx context.Context, in *snapshot, q Question) (a Answe
 		a.View, err = format.Render(in.source, options)
 		a.Compared, a.Baseline = a.View.Compared, baseline.id
 	case q.Cause != nil:
-		a.Key, a.View.Content, err = causeOf(in)
+		a.Key, a.View.Content, err = causeOf(in, *q.Cause)
 	default:
 		err = task.Errorf(task.Invalid, "taskd on the worker does not know this request; upgrade it")
 	}

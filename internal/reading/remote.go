@@ -248,11 +248,11 @@ func (rd *Reader) streamRemote(ctx context.Context, r storage.Record, cursor int
 	return forCaller(&r, err)
 }
 
-func (rd *Reader) causeRemote(ctx context.Context, r storage.Record) (key, content string, err error) {
-	a, err := rd.ask(ctx, &r, Question{Cause: &struct{}{}})
+func (rd *Reader) causeRemote(ctx context.Context, r storage.Record, room int) (key, content string, err error) {
+	a, err := rd.ask(ctx, &r, Question{Cause: &room})
 	if m := asMissing(err); m != nil {
 		r.Attempts.V = nil // their offsets are not those of the copy
-		return causeOf(&snapshot{record: r, source: sourceOf(m.copy.Tail, "")})
+		return causeOf(&snapshot{record: r, source: sourceOf(m.copy.Tail, "")}, room)
 	}
 	return a.Key, a.View.Content, err
 }

@@ -105,10 +105,11 @@ func (q queries) BatchMembers(batch int64) ([]int64, error) {
 
 // Tally sums up the tasks of one state among some.
 type Tally struct {
-	State task.State
-	IDs   JSON[[]int64]
-	Ran   int   // how many have started and ended
-	Took  int64 // their mean time
+	State   task.State
+	IDs     JSON[[]int64]
+	Took    int64 // the mean time of those that have started and ended
+	Longest int64
+	LastDue int64 `db:"last_due"` // when the last delay ends, or 0
 }
 
 // Tally sorts tasks by their state.
@@ -116,7 +117,8 @@ func (q queries) Tally(ids []int64) ([]Tally, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	return all[Tally](q, `SELECT state, json_group_array(id) AS ids, count(took) AS ran, CAST(coalesce(avg(took), 0) AS INTEGER) AS took FROM (
-		SELECT id, state, nullif(ended_at, 0) - nullif(started_at, 0) AS took FROM tasks WHERE id IN (SELECT value FROM json_each(?))
+	return all[Tally](q, `SELECT state, json_group_array(id) AS ids, CAST(coalesce(avg(took), 0) AS INTEGER) AS took,
+		coalesce(max(took), 0) AS longest, max(not_before) AS last_due FROM (
+		SELECT id, state, not_before, nullif(ended_at, 0) - nullif(started_at, 0) AS took FROM tasks WHERE id IN (SELECT value FROM json_each(?))
 	) GROUP BY state`, asJSON(ids))
 }

@@ -4,7 +4,7 @@ package task
 type Summary struct {
 	Total    int64           `json:"total"`
 	Counts   map[State]int64 `json:"counts"`
-	TimeLeft *Duration       `json:"time_left"` // nil when all have ended, or none has yet
+	TimeLeft *Duration       `json:"time_left"` // nil when none runs, or those that ended give no measure
 	Failures []FailureGroup  `json:"failures"`  // the largest first
 }
 

@@ -35,8 +35,8 @@ func (s *Server) summary(c *call) (any, error) {
 	if err := cmp.Or(c.err, err); err != nil {
 		return nil, err
 	}
-	summary, err := s.Reader.Summary(c.context(), selection)
 	limit := int(asked.Or(settings.Budget).MaxChars)
+	summary, err := s.Reader.Summary(c.context(), selection, limit)
 	content := display.Summary(summary, limit)
 	display.LimitCauses(summary.Failures, limit)
 	return api.Summary{Summary: summary, Content: content}, err
