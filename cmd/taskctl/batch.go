@@ -45,6 +45,10 @@ func readAxis(text string) (axis task.Axis, err error) {
 	if err != nil {
 		return axis, fmt.Errorf("--each %s: %w", axis.Name, err)
 	}
+	padded := slices.IndexFunc(axis.Values, func(value task.Text) bool { return strings.TrimSpace(string(value)) != string(value) })
+	if padded >= 0 {
+		notef("--each %s: %.60q has white space at its start or end, which stays part of the value", axis.Name, axis.Values[padded])
+	}
 	return axis, nil
 }
 

@@ -51,8 +51,12 @@ func ParseValues(option, text string) (values []Text, err error) {
 	return values, nil
 }
 
-// looksLikeRange tells 0.1..0.5 and 1.. from a path such as ../data.
+// looksLikeRange tells 0.1..0.5, 1e-4..1e-2, a..e and 1.. from ../data and main..dev.
 func looksLikeRange(item string) bool {
+	if len(item) == len("a..e") && variableNameLength(item) == 1 && item[1:3] == ".." && variableNameLength(item[3:]) == 1 {
+		return true
+	}
+	item = strings.ReplaceAll(strings.ToLower(item), "e-", "")
 	return strings.Contains(item, "..") && strings.ContainsAny(item, "0123456789") && strings.Trim(item, "0123456789.+- ") == ""
 }
 
@@ -120,6 +124,9 @@ func (s *Spec) checkSweep() error {
 			return err
 		}
 	}
+	if err := s.refuseOptionPlaceholders(); err != nil {
+		return err
+	}
 	templates, err := parseTemplates(s.Argv, s.Each)
 	if err != nil {
 		return err
@@ -130,6 +137,26 @@ func (s *Spec) checkSweep() error {
 	size += len(s.Command) + totalBytes(s.Commands)/max(len(s.Commands), 1) + totalBytes(fillTemplates(templates, longest))
 	if size*s.Count() > maxBatchBytes {
 		return Errorf(TooLarge, "the sweep's commands and values may take %d MiB, and the limit is %d; split it", size*s.Count()>>20, maxBatchBytes>>20)
+	}
+	return nil
+}
+
+// refuseOptionPlaceholders keeps all tasks from getting the same text where each was meant to get its own.
+func (s *Spec) refuseOptionPlaceholders() error {
+	if name := firstPlaceholder(s.Name, s.Each); name != "" {
+		return Errorf(Invalid, "name: {%s} is replaced only in the command; the tasks of a sweep share one name, and their params tell them apart", name)
+	}
+	for _, assignment := range s.Env {
+		variable, value, _ := strings.Cut(string(assignment), "=")
+		if !slices.Contains(s.EnvNames, variable) {
+			continue
+		}
+		if axisNamed(s.Each, variable) >= 0 {
+			return Errorf(Invalid, "%s is set by both --each and --env; give one of the two", variable)
+		}
+		if name := firstPlaceholder(value, s.Each); name != "" {
+			return Errorf(Invalid, "env: {%[1]s} is replaced only in the command; start that with `env %[2]s=…{%[1]s}…`, or sweep %[2]s itself", name, variable)
+		}
 	}
 	return nil
 }

@@ -83,12 +83,19 @@ func checkFilledSize(templates []template, params Params) error {
 	return nil
 }
 
+// firstPlaceholder returns the first name of the sweep that stands in braces, or "".
+func firstPlaceholder(text string, axes []Axis) string {
+	_, end, name := nextBraces(text, 0)
+	for name != "" && axisNamed(axes, name) < 0 {
+		_, end, name = nextBraces(text, end)
+	}
+	return name
+}
+
 // refusePlaceholders keeps a value from being parsed by a shell.
 func refusePlaceholders(command string, axes []Axis) error {
-	for _, end, name := nextBraces(command, 0); name != ""; _, end, name = nextBraces(command, end) {
-		if axisNamed(axes, name) >= 0 {
-			return Errorf(Invalid, `{%[1]s} is not replaced in shell text, where a value could run as code; write "$%[1]s", with single quotes around the whole text`, name)
-		}
+	if name := firstPlaceholder(command, axes); name != "" {
+		return Errorf(Invalid, `{%[1]s} is not replaced in shell text, where a value could run as code; write "$%[1]s", with single quotes around the whole text`, name)
 	}
 	return nil
 }
