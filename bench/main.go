@@ -31,6 +31,7 @@ var families = []family{
 	storedFamily,
 	memoryFamily,
 	idleFamily,
+	machinesFamily,
 }
 
 const usage = `usage: bench/run [-quick] [-dir FOLDER] [ROW...]
