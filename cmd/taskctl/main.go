@@ -40,6 +40,8 @@ var verbs = []func() *cli.Command{
 	condenseVerb,
 	infoVerb,
 	configVerb,
+	setupVerb,
+	hookVerb,
 	doctorVerb,
 	shutdownVerb,
 	completionVerb,
