@@ -1,0 +1,6 @@
+#!/bin/sh
+# Runs a command in a network namespace that has only loopback.
+set -eu
+user=
+[ "$(id -u)" = 0 ] || user=--map-root-user
+exec unshare $user --net sh -c 'PATH=$PATH:/usr/sbin ip link set lo up && exec "$@"' sh "$@"
