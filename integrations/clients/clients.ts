@@ -6,6 +6,8 @@ import type { Answer, Call } from "./model.ts";
 export interface Client {
   /** As `taskctl setup` knows it. */
   name: string;
+  /** Tells a second way of using the client from the first. */
+  title?: string;
   program: string;
   /** The program's file, below node_modules. */
   installed: string;
@@ -77,7 +79,7 @@ export const codex: Client = {
   installed: "@openai/codex/bin/codex.js",
   files: {
     ".codex/config.toml": `# The user's own settings.
-model = "scripted"
+model = "gpt-5.5" # which calls tools directly
 approval_policy = "never"
 sandbox_mode = "workspace-write"
 check_for_update_on_startup = false
@@ -109,6 +111,17 @@ default_tools_approval_mode = "approve"
     return (yield { tool: "exec_command", input: { cmd, yield_time_ms: 2000 } }).text;
   },
   mcp: (server, tool, input) => ({ namespace: `mcp__${server}`, tool, input }),
+};
+
+export const codexScript = (input: string): Call => ({ tool: "exec", input });
+
+/** Codex with its default model, which calls tools from scripts. */
+export const codexWithScripts: Client = {
+  ...codex,
+  title: "codex, from a script",
+  files: { ...codex.files, ".codex/config.toml": codex.files[".codex/config.toml"].replace(/^model = .*\n/m, "") },
+  shell: (cmd) => codexScript(`const r = await tools.exec_command(${JSON.stringify({ cmd })});\ntext(r.output);`),
+  mcp: (server, tool, input) => codexScript(`const r = await tools.mcp__${server}__${tool}(${JSON.stringify(input)});\ntext(r.content[0].text);`),
 };
 
 export const geminiCli: Client = {

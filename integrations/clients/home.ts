@@ -58,7 +58,7 @@ export class Home implements Disposable {
   /** Sets the client up. `codex exec` asks nobody, so there the user has to approve the server's tools. */
   setUp(...options: string[]): void {
     this.taskctl("setup", this.client.name, ...options);
-    if (this.client !== codex) return;
+    if (this.client.name !== codex.name) return;
     const header = "[mcp_servers.taskd]\n";
     this.write(CODEX_CONFIG, this.read(CODEX_CONFIG).replace(header, `${header}default_tools_approval_mode = "approve"\n`));
   }

@@ -9,7 +9,8 @@ export interface Call {
   tool: string;
   /** Codex groups the tools of an MCP server. */
   namespace?: string;
-  input: object;
+  /** Text is a script, which Codex's newer models write in place of a call. */
+  input: object | string;
 }
 
 /** What a model would read in answer to a call. */
@@ -57,11 +58,13 @@ const anthropic: Dialect = {
 };
 
 const responses: Dialect = {
-  answer: ({ input }) => ({ text: textOf(input.findLast((item: Json) => item.type === "function_call_output").output), isError: false }),
+  answer: ({ input }) => ({ text: textOf(input.findLast((item: Json) => item.type?.endsWith("_call_output")).output), isError: false }),
   events(id, call) {
-    const item = call
-      ? { type: "function_call", call_id: id, name: call.tool, namespace: call.namespace, arguments: JSON.stringify(call.input) }
-      : { type: "message", role: "assistant", content: [{ type: "output_text", text: "done" }] };
+    const item = !call
+      ? { type: "message", role: "assistant", content: [{ type: "output_text", text: "done" }] }
+      : typeof call.input === "string"
+        ? { type: "custom_tool_call", call_id: id, name: call.tool, input: call.input }
+        : { type: "function_call", call_id: id, name: call.tool, namespace: call.namespace, arguments: JSON.stringify(call.input) };
     return [
       { type: "response.created", response: { id } },
       { type: "response.output_item.done", item },
@@ -112,8 +115,8 @@ export async function startModel(script: Script): Promise<Model> {
   let failure: unknown;
 
   async function nextCall(dialect: Dialect, request: Json): Promise<Call | undefined> {
-    // A request without tools is the client's own, such as for a title.
-    if (finished || !request.tools?.length) return undefined;
+    // A request without tools is the client's own, such as for a title. Codex lists its tools elsewhere.
+    if (finished || (dialect !== responses && !request.tools?.length)) return undefined;
     try {
       const seconds = (performance.now() - calledAt) / 1000;
       const step = await (calls++ === 0 ? script.next() : script.next({ ...dialect.answer(request), seconds }));

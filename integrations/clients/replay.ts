@@ -7,7 +7,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { gunzipSync } from "node:zlib";
-import { type Client, clients } from "./clients.ts";
+import { type Client, clients, codexWithScripts } from "./clients.ts";
 import { Home } from "./home.ts";
 
 interface Failure {
@@ -58,8 +58,8 @@ async function replay(client: Client, way: (typeof WAYS)[number]): Promise<strin
 }
 
 console.log(`| client | ${WAYS.map((way) => `${way}: causes | characters`).join(" | ")} |\n|${" --- |".repeat(1 + 2 * WAYS.length)}`);
-for (const client of clients.filter(({ name }) => names.length === 0 || names.includes(name))) {
+for (const client of [...clients, codexWithScripts].filter(({ name }) => names.length === 0 || names.includes(name))) {
   const cells = [];
   for (const way of WAYS) cells.push(await replay(client, way));
-  console.log(`| ${client.name} | ${cells.join(" | ")} |`);
+  console.log(`| ${client.title ?? client.name} | ${cells.join(" | ")} |`);
 }

@@ -4,7 +4,7 @@ import { hash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { type Client, claudeCode, clients, codex, geminiCli, opencode, pretty } from "./clients.ts";
+import { type Client, claudeCode, clients, codex, codexScript, codexWithScripts, geminiCli, opencode, pretty } from "./clients.ts";
 import { CODEX_CONFIG, Home } from "./home.ts";
 import { CAUSE, testLog } from "./logs.ts";
 
@@ -149,6 +149,19 @@ for (const client of clients) {
     });
   });
 }
+
+test("codex: a script gets the view only if it does nothing but print the result", async () => {
+  using home = new Project(codexWithScripts);
+  home.setUp("--wrap-shell");
+  await home.session(async function* () {
+    const { text } = yield codexWithScripts.shell("./run-tests");
+    assertBrief(text);
+    assert.match(text, /code 3/);
+    const script = 'const r = await tools.exec_command({ cmd: "./run-tests" }); text(`code ${r.exit_code}, length ${r.output.length}`);';
+    assert.match((yield codexScript(script)).text, new RegExp(`code 3, length ${FAILED.length}`));
+  });
+  assert.equal(home.tasks().length, 2);
+});
 
 /** Does what a user does in Codex's /hooks. */
 function trustOtherHook(home: Home): void {

@@ -1,34 +1,18 @@
 package hook
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
-	"os"
-	"slices"
-	"time"
+	"regexp"
+	"strings"
 )
 
+// What Codex passes on, in bytes less a margin: of a command's output, and of a hook's answer.
 const (
-	// What Codex passes on, in bytes less a margin: of a command's output, and of a hook's answer.
 	codexLimit       = 39_000
 	codexAnswerLimit = 9_900
-
-	// Codex writes its transcript in the background, so the record can be a little late.
-	recordPatience = time.Second
-	recordDelay    = 10 * time.Millisecond
-	transcriptTail = 8 << 20
 )
-
-// codexRecord is the transcript's entry for a command that has ended.
-type codexRecord struct {
-	Type     string `json:"type"`
-	ID       string `json:"id"`
-	Output   string `json:"aggregated_output"`
-	ExitCode *int   `json:"exit_code"`
-}
 
 // Codex answers a PostToolUse event. The event lacks the exit code, which a replacement
 // would hide from the model, and has only the output that the model would get. The
@@ -56,34 +40,30 @@ func (h Hook) Codex(ctx context.Context) error {
 	if len(text) > min(codexAnswerLimit, len(event.Response)) {
 		return nil
 	}
-	return json.NewEncoder(h.Out).Encode(map[string]string{"decision": "block", "reason": text})
+	// Newer models call the shell from a script. Only a block reaches them, as an exception
+	// that ends the script. The other answer leaves a script alone, and does not end the turn.
+	if *record.ExitCode != 0 && onlyPrints(record.script, event.Input.Command, record.Process) {
+		return json.NewEncoder(h.Out).Encode(map[string]any{"decision": "block", "reason": text})
+	}
+	return json.NewEncoder(h.Out).Encode(map[string]any{"continue": false, "stopReason": text})
 }
 
-func awaitRecord(path, call string) (codexRecord, bool) {
-	transcript, err := os.Open(path)
-	if err != nil {
-		return codexRecord{}, false // a session that is not saved
+// onlyPrints reports whether a script does nothing but run or await this command and print the result.
+func onlyPrints(script, command, process string) bool {
+	const (
+		literal = `"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`
+		call    = `await tools\.(?:exec_command|write_stdin)\(\{(?:` + literal + `|[\w\s:,\[\]])*\}\)`
+		show    = `text\((?:\w+(?:\.\w+)?|JSON\.stringify\(\w+\))\)`
+		shape   = `^(?:// @exec:.*\n)?\s*(?:text\((?:` + call + `|\(` + call + `\)\.output)\)|(?:const|let) \w+ = ` + call + `(?:[;\s]*` + show + `)+)[;\s]*$`
+	)
+	if !regexp.MustCompile(shape).MatchString(script) {
+		return false
 	}
-	defer transcript.Close()
-	if info, err := transcript.Stat(); err == nil {
-		_, _ = transcript.Seek(max(info.Size()-transcriptTail, 0), io.SeekStart) // else all of it is read
-	}
-	var unread []byte
-	for began := time.Now(); ; time.Sleep(recordDelay) {
-		overdue := time.Since(began) > recordPatience
-		more, err := io.ReadAll(transcript)
-		lines := bytes.Split(append(unread, more...), []byte("\n"))
-		for _, line := range slices.Backward(lines) {
-			var entry struct{ Payload struct{ Item codexRecord } }
-			if !bytes.Contains(line, []byte(call)) || json.Unmarshal(line, &entry) != nil {
-				continue
-			}
-			if item := entry.Payload.Item; item.Type == "CommandExecution" && item.ID == call {
-				return item, true
-			}
-		}
-		if unread = lines[len(lines)-1]; err != nil || overdue {
-			return codexRecord{}, false
-		}
-	}
+	// An earlier script may still be running, and the command be its own.
+	var quoted strings.Builder
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(command) // a string always encodes
+	return strings.Contains(script, strings.TrimSpace(quoted.String())) || strings.Contains(script, "'"+command+"'") ||
+		process != "" && regexp.MustCompile(`session_id"?:\s*`+regexp.QuoteMeta(process)+`\b`).MatchString(script)
 }

@@ -117,7 +117,7 @@ func TestClaudeCodesCommandIsTakenOutOfItsScript(t *testing.T) {
 }
 
 func TestCodexsAnswerIsReplacedOnlyWithItsExitCode(t *testing.T) {
-	record, err := json.Marshal(map[string]any{"payload": map[string]any{"item": codexRecord{"CommandExecution", "call_1", failedTests(), new(3)}}})
+	record, err := json.Marshal(map[string]any{"payload": map[string]any{"item": codexRecord{Type: "CommandExecution", ID: "call_1", Output: failedTests(), ExitCode: new(3)}}})
 	must(t, err)
 	transcript := filepath.Join(t.TempDir(), "rollout.jsonl")
 	must(t, os.WriteFile(transcript, fmt.Appendf(nil, "%s\n{\"call_id\": \"call_1\"}\n", record), 0o600))
@@ -126,6 +126,26 @@ func TestCodexsAnswerIsReplacedOnlyWithItsExitCode(t *testing.T) {
 		must(t, h.Codex(t.Context()))
 		if answer := read(t, h.Out.Name()); (answer == "") != (want == "") || !strings.Contains(answer, want) || want != "" && !strings.Contains(answer, cause) {
 			t.Errorf("with the transcript %q: %q", path, answer)
+		}
+	}
+}
+
+func TestOnlyAScriptThatDoesNothingElseIsEnded(t *testing.T) {
+	const call = `await tools.exec_command({cmd: "make \"a)\" && b", yield_time_ms: 1000})`
+	for script, want := range map[string]bool{
+		"text(" + call + ");":                                          true,
+		"// @exec: {}\ntext((" + call + ").output)":                    true,
+		"const r = " + call + ";\ntext(r.exit_code); text(r.output)\n": true,
+		`text(await tools.write_stdin({session_id: 71, chars: ""}))`:   true,
+		`text(await tools.write_stdin({session_id: 712, chars: ""}))`:  false,
+		`text(await tools.exec_command({cmd: "other"}))`:               false,
+		"text(" + call + "); text(" + call + ")":                       false,
+		"const r = " + call + "; text(r.output.slice(-99))":            false,
+		"const r = " + call + "; if (r.exit_code) await tools.undo()":  false,
+		"": false,
+	} {
+		if onlyPrints(script, `make "a)" && b`, "71") != want {
+			t.Errorf("%s: want %v", script, want)
 		}
 	}
 }
