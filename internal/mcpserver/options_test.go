@@ -84,6 +84,6 @@ func TestEveryCallEndsThoughTheDaemonIsStopped(t *testing.T) {
 		answers <- fmt.Sprint(err)
 	}()
 	for range len(calls) + 2 {
-		contains(t, <-answers, "daemon", "not answer")
+		contains(t, <-answers, fmt.Sprintf("daemon (pid %d)", daemon), "not answer")
 	}
 }
