@@ -23,6 +23,7 @@ var families = []family{
 	batchFamily,
 	captureFamily,
 	condenseFamily,
+	briefFamily,
 	slowFamily,
 	floodFamily,
 	queueFamily,

@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	condenseBuild  = &row{"condense/build", "`auto` on 200 MB of failed builds, on one core", "", inBytesASecond, atLeast(100e6, inBytesASecond)}
+	condenseBuild  = &row{"condense/build", "`auto` on 200 MB of failed builds, on one core", "", inBytesASecond, atLeast(150e6, inBytesASecond)}
 	condenseDiff   = &row{"condense/diff", "`auto` on 200 MB of `git diff`, on one core", "", inBytesASecond, atLeast(100e6, inBytesASecond)}
 	condenseGrowth = &row{"condense/growth", "`auto` on 200 MB of failed builds", "on 20 MB", inSeconds, ratioAtMost(11)}
 	condenseMemory = &row{"condense/memory", "peak RSS of `auto` on 200 MB: the most of both kinds, by file and by pipe", "", inBytes, atMost(64*mib, inBytes)}
@@ -39,6 +39,7 @@ type input struct {
 	recording
 	path string
 	size int
+	flags []string // of condense
 }
 
 func (r recording) repeatTo(l *lab, size int) (input, error) {
@@ -68,7 +69,7 @@ func (r recording) repeatTo(l *lab, size int) (input, error) {
 // condense runs a script in which "$@" is taskctl condense, and $input the file.
 func (in input) condense(l *lab, script string) error {
 	shell := l.tool("/bin/sh", "input="+in.path, "time="+filepath.Join(l.tools, "time/usr/bin/time"))
-	answer, err := shell.read("-c", script, "sh", l.program("taskctl"), "condense", "--json", "--exit-code", in.exitCode)
+	answer, err := shell.read(append([]string{"-c", script, "sh", l.program("taskctl"), "condense", "--json", "--exit-code", in.exitCode}, in.flags...)...)
 	if err != nil {
 		return err
 	}
@@ -100,11 +101,11 @@ func measureCondense(l *lab) error {
 	if !l.wants(condenseMemory) {
 		return nil
 	}
-	return measureCondenseMemory(l, builds, diff)
+	return measureCondenseMemory(l, condenseMemory, builds, diff)
 }
 
 // GNU time takes the peak, since the kernel would count ours in that of a child of ours.
-func measureCondenseMemory(l *lab, inputs ...input) error {
+func measureCondenseMemory(l *lab, r *row, inputs ...input) error {
 	const measured = `"$time" -f %M -o peak "$@"`
 	var most float64
 	for _, in := range inputs {
@@ -120,7 +121,7 @@ func measureCondenseMemory(l *lab, inputs ...input) error {
 			most = max(most, peak*kib)
 		}
 	}
-	l.results[condenseMemory] = result{ours: samples{most}}
+	l.results[r] = result{ours: samples{most}}
 	return nil
 }
 

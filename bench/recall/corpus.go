@@ -11,6 +11,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -117,11 +118,17 @@ func plainLines(text string) []string {
 	return lines
 }
 
+// matched is what the setup actions for Go and Node mark as an error, in a test that passed too.
+var matched = regexp.MustCompile(`^\s*\S+\.go:\d+(:\d+)?: |^\S+\(\d+,\d+\): error TS|^\s+\d+:\d+\s+error\s`)
+
 // inJob returns a set's logs as the failed step of a CI job, whose {output} they replace.
 func (s *set) inJob(job string) *set {
 	wrapped := &set{name: s.name + " in a job", wrapped: true}
 	stamp := func(job string, output []byte) (text []byte) {
 		for i, line := range strings.SplitAfter(strings.Replace(job, "{output}\n", string(output), 1), "\n") {
+			if matched.MatchString(line) {
+				line = "##[error]" + line
+			}
 			if line != "" {
 				text = fmt.Appendf(text, "2026-01-02T03:04:05.%07dZ %s", i, line)
 			}

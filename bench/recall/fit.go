@@ -1,8 +1,10 @@
 package main
 
 import (
+	"bytes"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"taskd/internal/format/cause"
@@ -17,19 +19,13 @@ const shortestPart = 8
 type lesson struct {
 	*run
 	log    *cause.Log
-	causes map[int64]float32 // by line number; copies of a line share its weight
+	causes map[int64]float32
 	weight float32
 }
 
-func newLesson(r *run, inProject int) (*lesson, error) {
-	log, err := cause.Read(text.Source(source(r.text)), 0, cause.Ends{})
-	if err != nil {
-		return nil, err
-	}
-	if r.baseline != nil {
-		log.Compare(text.Source(source(r.baseline)))
-	}
-	l := &lesson{run: r, log: log, causes: map[int64]float32{}}
+// causeLines returns the numbers of the labelled lines. Copies of a line share its weight.
+func (r *run) causeLines() map[int64]float32 {
+	causes := map[int64]float32{}
 	lines := plainLines(string(r.text))
 	for _, label := range r.Cause {
 		var copies []int64
@@ -39,12 +35,42 @@ func newLesson(r *run, inProject int) (*lesson, error) {
 			}
 		}
 		for _, number := range copies {
-			l.causes[number] = max(l.causes[number], 1/float32(len(copies)))
+			causes[number] = max(causes[number], 1/float32(len(copies)))
 		}
 	}
+	return causes
+}
+
+func newLesson(r *run, inProject int) (*lesson, error) {
+	log, err := cause.Read(text.Source(source(r.text)), 0, cause.Ends{})
+	if err != nil {
+		return nil, err
+	}
+	if baseline := r.baselineToLearnFrom(); baseline != nil {
+		log.Compare(text.Source(source(baseline)))
+	}
+	l := &lesson{run: r, log: log, causes: r.causeLines()}
 	// Neither a project with many logs nor a log with a long label may outweigh the rest.
-	l.weight = float32(math.Pow(5/float64(max(len(r.Cause), 2)), .75) * min(math.Sqrt(8/float64(inProject)), 1))
+	l.weight = float32(5/float64(max(len(r.Cause), 2)) * min(math.Sqrt(8/float64(inProject)), 1))
 	return l, nil
+}
+
+// aroundCause is how many lines on each side of a cause are taken to come with the failure.
+const aroundCause = 12
+
+// baselineToLearnFrom makes up for the few real baselines. A log that has none
+// gets the next log of its project, without the passages where that one failed.
+func (r *run) baselineToLearnFrom() []byte {
+	next := slices.Index(r.set.runs, r) + 1
+	if r.baseline != nil || r.set.wrapped || next == len(r.set.runs) || r.set.runs[next].Project != r.Project {
+		return r.baseline
+	}
+	other := r.set.runs[next]
+	lines := bytes.SplitAfter(other.text, []byte("\n"))
+	for number := range other.causeLines() {
+		clear(lines[max(int(number)-aroundCause, 0):min(int(number)+aroundCause, len(lines))])
+	}
+	return bytes.Join(lines, nil)
 }
 
 func newLessons(sets []*set) (lessons []*lesson, err error) {
@@ -65,9 +91,9 @@ func newLessons(sets []*set) (lessons []*lesson, err error) {
 }
 
 var stageSettings = [cause.Stages]trees.Settings{
-	{Trees: int(90), Rate: .12, Damping: 10},
-	{Trees: int(50), Rate: .08, Damping: 20},
-	{Trees: 16, Rate: .15, Damping: 20},
+	{Trees: 110, Rate: .14, Damping: 6},
+	{Trees: 40, Rate: .1, Damping: 20},
+	{Trees: 24, Rate: .15, Damping: 20},
 }
 
 // fullLog is the number of lines past which only a share of a log's harmless lines is drawn.

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"io"
 	"os"
-	"path/filepath"
 
 	"github.com/urfave/cli/v2"
 	"golang.org/x/text/encoding/unicode"
@@ -21,9 +20,12 @@ func condenseVerb() *cli.Command {
 	return verb{
 		name: "condense", arguments: "[FILE]", most: 1,
 		summary:  "print a view of any file or pipe; the default view is auto",
-		details:  "It needs no daemon without --keep.",
-		examples: []string{"git diff | taskctl condense", "taskctl condense ci.log --exit-code 1 --max-chars 8000 --keep"},
-		flags: append(budgetFlags(),
+		details:  "It needs no daemon without --keep or a task as --baseline.",
+		examples: []string{"git diff | taskctl condense", "taskctl condense ci.log --exit-code 1 --max-chars 8000 --keep",
+			"taskctl condense failed.log --view brief --exit-code 1 --baseline passed.log"},
+		flags: append(budgetFlags(), encodingFlag(),
+			textFlag("baseline", "for brief: compare with the output of a run that passed: task `ID`, a file, or none"),
+			switchFlag("explain", "print each line's number, the probability that it is a part of the cause, and why"),
 			textFlag("cursor", "show only what comes after `CURSOR` in the same input"),
 			textFlag("exit-code", "a hint: the command exited with `N`"),
 			textFlag("command", "a hint: the command was `TEXT`"),
@@ -36,7 +38,8 @@ func condenseVerb() *cli.Command {
 
 func condense(in *invocation) error {
 	query := api.OutputQuery{Budget: in.budget().Or(task.Budget{View: "auto"}), Set: in.StringSlice("set"), Cursor: in.integer("cursor", 0, task.Unbounded)}
-	origin := api.Origin{Name: in.String("name"), Command: in.String("command")}
+	origin := api.Origin{Name: in.String("name"), Command: in.String("command"), Encoding: option(in, "encoding", task.ParseEncoding)}
+	in.exclude("explain", "json", "keep")
 	if in.IsSet("exit-code") {
 		origin.ExitCode = new(int(in.integer("exit-code", 0, task.MaxExitCode)))
 	}
@@ -45,6 +48,9 @@ func condense(in *invocation) error {
 		settings, err = settings.Override(query.Set)
 	}
 	if err = cmp.Or(in.err, err); err != nil {
+		return err
+	}
+	if query.Baseline, err = in.baseline(); err != nil {
 		return err
 	}
 	file, name, err := openInput(cmp.Or(in.Args().First(), "-"))
@@ -64,15 +70,15 @@ func condense(in *invocation) error {
 
 	var output api.Output
 	if in.Bool("keep") {
-		text, _ := asUTF8(file)
-		output, err = keepAndView(in, text, origin, query)
+		output, err = keepAndView(in, file, origin, query)
 	} else {
 		options := settings.Options(query.Budget, 0)
-		options.Cursor = query.Cursor
+		options.Cursor, options.Encoding = query.Cursor, origin.Encoding
 		options.Argv, options.Failed = []string{task.Shell, "-c", origin.Command}, valueOf(origin.ExitCode) != 0
-		output.View, err = viewInput(file, info, options)
+		options.Stopped = format.IsStopStatus(valueOf(origin.ExitCode))
+		output, err = viewInput(in, file, query.Baseline, options)
 	}
-	if err != nil {
+	if err != nil || in.Bool("explain") {
 		return err
 	}
 	err = in.print(output, func() string { return output.Content })
@@ -83,8 +89,9 @@ func condense(in *invocation) error {
 	return err
 }
 
-func keepAndView(in *invocation, text io.Reader, origin api.Origin, query api.OutputQuery) (api.Output, error) {
+func keepAndView(in *invocation, file *os.File, origin api.Origin, query api.OutputQuery) (api.Output, error) {
 	origin.Cwd, _ = os.Getwd() // only a note on the task
+	text, _ := asUTF8(file, origin.Encoding)
 	kept, err := in.client.Import(in.ctx, origin, io.NopCloser(text))
 	if err != nil {
 		return api.Output{}, err
@@ -93,40 +100,39 @@ func keepAndView(in *invocation, text io.Reader, origin api.Origin, query api.Ou
 }
 
 // asUTF8 decodes UTF-16, in which Windows PowerShell saves a command's output.
-// Any other input passes byte for byte.
-func asUTF8(file *os.File) (text io.Reader, decoded bool) {
+// Any other input passes byte for byte, as does one whose encoding is named.
+func asUTF8(file *os.File, encoding string) (text io.Reader, decoded bool) {
 	buffered := bufio.NewReader(file)
 	mark, _ := buffered.Peek(2) // the next read meets the error again
-	if string(mark) == "\xff\xfe" || string(mark) == "\xfe\xff" {
+	if encoding == "" && (string(mark) == "\xff\xfe" || string(mark) == "\xfe\xff") {
 		return transform.NewReader(buffered, unicode.BOMOverride(transform.Nop)), true
 	}
 	return buffered, false
 }
 
-// viewInput reads a named file in place. Anything else goes through a temporary
-// file, so that memory does not grow with the input.
-func viewInput(file *os.File, info os.FileInfo, options format.Options) (format.View, error) {
-	text, decoded := asUTF8(file)
-	var path string
-	// Files such as those in /proc claim to be empty.
-	if file != os.Stdin && info.Mode().IsRegular() && info.Size() > 0 {
-		var err error
-		if path, err = filepath.Abs(file.Name()); err != nil {
-			return format.View{}, err
-		}
-		if !decoded {
-			return format.Render(format.Source{Data: file, Size: info.Size(), Path: path}, options)
-		}
-	}
-	spool, err := os.CreateTemp("", "taskctl-")
+// viewInput renders a view without the daemon, or explains its scores.
+func viewInput(in *invocation, file *os.File, baseline api.Baseline, options format.Options) (output api.Output, err error) {
+	var open openFiles
+	defer open.close()
+	source, err := open.source(file, options.Encoding)
 	if err != nil {
-		return format.View{}, task.Errorf(task.Unavailable, "cannot hold the input: %v; set TMPDIR to a folder that you can write", err)
+		return output, err
 	}
-	defer spool.Close()
-	os.Remove(spool.Name())
-	size, err := io.Copy(spool, text)
+	id, isTask := baseline.Ref.ID()
+	switch {
+	case baseline.File != "":
+		options.Baseline, err = open.baselineFile(baseline.File, options.Encoding)
+	case isTask:
+		options.Baseline = open.baselineTask(in, baseline.Ref)
+	}
 	if err != nil {
-		return format.View{}, err
+		return output, err
 	}
-	return format.Render(format.Source{Data: spool, Size: size, Path: path}, options)
+	if in.Bool("explain") {
+		return output, format.Explain(os.Stdout, source, options)
+	}
+	if output.View, err = format.Render(source, options); isTask && options.Baseline != nil && options.View == "brief" {
+		output.Baseline = &id
+	}
+	return output, err
 }

@@ -5,6 +5,9 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"taskd/internal/format/cause"
+	"taskd/internal/format/text"
 )
 
 // sampleSize is how much auto reads of each end of the output to tell its kind.
@@ -32,33 +35,33 @@ func auto(src Source, opt Options) (View, error) {
 		return View{}, err
 	}
 	log, err := readLog(src, opt)
-	if err != nil || !isBuild(log, s, opt.budget().holds(budget{length, int(log.lines())})) {
+	if err != nil || !isBuild(log, src.Size-opt.Cursor, s, opt.budget().holds(budget{length, int(log.Lines)})) {
 		return View{}, err
 	}
-	return log.view(src, opt)
+	return buildView(log, src, opt)
 }
 
 // isBuild tells a build from other text. What merely talks of errors, such as
 // source code, is searched for a cause only if the command failed and the
 // output has to be cut anyway.
-func isBuild(log *buildLog, s sample, fits bool) bool {
+func isBuild(log *cause.Log, size int64, s sample, fits bool) bool {
 	switch {
-	case s.failed && !fits && log.errors > 0, log.redrawn*2 > log.size:
+	case s.failed && !fits && log.Errors > 0, log.Redrawn*2 > size:
 		return true
 	case s.ran("make", "ninja", "cmake", "gcc", "g++", "cc", "clang", "go", "cargo", "npm", "npx", "pnpm", "yarn",
 		"tsc", "jest", "pytest", "mvn", "mvnw", "gradle", "gradlew", "bazel", "dotnet", "pip", "docker"):
-		return log.toolLines > 0
+		return log.ToolLines > 0
 	case !s.failed && (s.opensWith(40, opensSource) || s.opensWith(1, opensFile)):
 		return false
 	case fits:
-		return log.toolLines > 0 && (log.toolLines*10 >= log.lines() || log.diagnostics > 0 && !s.ran("cat", "head", "tail", "sed"))
+		return log.ToolLines > 0 && (log.ToolLines*10 >= log.Lines || log.Diagnostics > 0 && !s.ran("cat", "head", "tail", "sed"))
 	}
-	return log.diagnostics > 0 || log.toolLines >= 3
+	return log.Diagnostics > 0 || log.ToolLines >= 3
 }
 
 // opensSource recognises a line near the top of a source file, which may hold a tool's output as a test's data.
 func opensSource(line []byte) bool {
-	return startsAny(line, "#!/", "#include ", "import ", "use std::") || starts(line, "package ") && bytes.Count(line, []byte(" ")) == 1
+	return text.StartsAny(line, "#!/", "#include ", "import ", "use std::") || text.Starts(line, "package ") && bytes.Count(line, []byte(" ")) == 1
 }
 
 // A sample is the start and the end of the output, with the hints.

@@ -18,7 +18,11 @@ func (e endless) ReadAt(p []byte, offset int64) (int, error) {
 
 // BenchmarkAuto reports the speed at two sizes, which is equal if time grows in
 // proportion. bench/run measures memory, which takes a process of its own.
-func BenchmarkAuto(b *testing.B) {
+func BenchmarkAuto(b *testing.B) { benchmarkView(b, "auto") }
+
+func BenchmarkBrief(b *testing.B) { benchmarkView(b, "brief") }
+
+func benchmarkView(b *testing.B, view string) {
 	var failures strings.Builder
 	logs, _ := filepath.Glob("testdata/failures/*.log")
 	for _, log := range logs {
@@ -36,7 +40,7 @@ func BenchmarkAuto(b *testing.B) {
 			bytes int64
 		}{{"50MB", 50e6}, {"500MB", 500e6}} {
 			b.Run(input.name+"/"+size.name, func(b *testing.B) {
-				opt := options("auto", 32000)
+				opt := options(view, 32000)
 				opt.Failed = input.name != "diff"
 				b.SetBytes(size.bytes)
 				for b.Loop() {

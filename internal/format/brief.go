@@ -24,10 +24,11 @@ func brief(src Source, opt Options) (View, error) {
 
 // A briefing is one brief view in the making.
 type briefing struct {
-	src   Source
-	opt   Options
-	first int64  // the cursor that was asked for; opt.Cursor moves on to the latest attempt or round
-	part  string // names that part
+	src      Source
+	opt      Options
+	first    int64  // the cursor that was asked for; opt.Cursor moves on to the latest attempt or round
+	part     string // names that part
+	compared bool   // with the baseline, which only a failure is
 }
 
 func (b *briefing) view() (View, error) {
@@ -41,7 +42,7 @@ func (b *briefing) view() (View, error) {
 	if err != nil {
 		return View{}, err
 	}
-	if wasAskedFor(s, b.opt) {
+	if wasAskedFor(s, b.opt, b.src.Growing) {
 		return b.text(s)
 	}
 	log, err := cause.Read(text.Source(b.src), b.opt.Cursor, cause.Ends{})
@@ -57,9 +58,11 @@ func (b *briefing) view() (View, error) {
 	return b.quote(log)
 }
 
+func (b *briefing) hasBaseline() bool { return b.opt.Baseline != nil && !b.opt.Baseline.Removed }
+
 // moveTo leaves out what came before an offset. It reports whether there was any, and more follows.
 func (b *briefing) moveTo(offset int64, part string) bool {
-	if offset <= b.opt.Cursor || offset >= b.src.Size {
+	if offset-b.opt.Cursor < int64(len(briefMarker(1, 1))) || offset >= b.src.Size {
 		return false
 	}
 	b.opt.Cursor, b.part = offset, part
@@ -73,8 +76,11 @@ func (b *briefing) quote(log *cause.Log) (View, error) {
 		return View{}, err
 	}
 	request := b.opt.request(b.src)
-	compared := b.opt.Baseline != nil && log.Failed(request) && log.Compare(text.Source(b.opt.Baseline.Source))
-	header := b.header(all, compared)
+	b.compared = b.hasBaseline() && log.Failed(request)
+	if b.compared {
+		log.Compare(text.Source(b.opt.Baseline.Source))
+	}
+	header := b.header(all)
 	room := b.opt.budget().minus(costOf(header(all.Last)))
 	request.Marker = text.Chars(briefMarker(all.Last, all.Last))
 	if all.First < log.All.First {
@@ -94,7 +100,6 @@ func (b *briefing) quote(log *cause.Log) (View, error) {
 	if len(quotes) == 0 || !b.opt.budget().holds(costOf(view.Content)) { // a file may change between two reads
 		return b.ends(briefOutput)
 	}
-	view.Compared = compared
 	return view, nil
 }
 
@@ -112,13 +117,15 @@ func (o Options) request(src Source) cause.Request {
 }
 
 // header returns what writes the first line, for a number of lines that are shown.
-func (b *briefing) header(all LineRange, compared bool) func(shown int64) string {
+func (b *briefing) header(all LineRange) func(shown int64) string {
 	var notes string
 	if b.part != "" {
 		notes += ", from the latest " + b.part
 	}
-	if compared {
+	if b.compared {
 		notes += ", compared with " + text.Printable(b.opt.Baseline.Name)
+	} else if b.hasBaseline() {
+		notes += ", baseline " + text.Printable(b.opt.Baseline.Name)
 	}
 	long := func(shown int64) string {
 		return fmt.Sprintf("[Brief: %d of %d lines%s. %s]\n", shown, all.Last-all.First+1, notes, whereTheRestIs(b.src))

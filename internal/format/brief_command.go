@@ -68,11 +68,19 @@ func ranBuild(argv []string) bool {
 	})
 }
 
+// readIntent reports whether all the commands that matter show some text, and whether the first does.
+func readIntent(argv []string) (onlyPrints, printsFirst bool) {
+	commands := commandWords(argv)
+	waits := len(commands) > 0 && commands[len(commands)-1][0] == "sleep"
+	commands = slices.DeleteFunc(commands, func(words []string) bool { return listed(bystanders, words[0]) })
+	printsFirst = len(commands) > 0 && prints(commands[0])
+	return printsFirst && !waits && !slices.ContainsFunc(commands, func(words []string) bool { return !prints(words) }), printsFirst
+}
+
 // wasAskedFor reports whether the output is text that the caller wanted to read, by the command or by its looks.
-func wasAskedFor(s sample, opt Options) bool {
-	commands := slices.DeleteFunc(commandWords(opt.Argv), func(words []string) bool { return listed(bystanders, words[0]) })
+func wasAskedFor(s sample, opt Options, running bool) bool {
 	failed := opt.Failed || opt.Stopped
-	if len(commands) > 0 && prints(commands[0]) && (!failed || !slices.ContainsFunc(commands, func(words []string) bool { return !prints(words) })) {
+	if onlyPrints, printsFirst := readIntent(opt.Argv); onlyPrints || printsFirst && !failed && !running {
 		return true
 	}
 	if ranBuild(opt.Argv) {
@@ -95,3 +103,6 @@ func isJSON(s sample) bool {
 	}
 	return len(first) == 1 && len(last) == 1 && bytes.ContainsAny(first, "[{") && bytes.ContainsAny(last, "]}")
 }
+
+// IsStopStatus reports whether an exit code is what timeout(1) gives, or a shell for a command that a signal ended.
+func IsStopStatus(code int) bool { return code == 124 || code > 128 && code <= 128+31 }

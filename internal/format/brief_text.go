@@ -73,7 +73,7 @@ func (b *briefing) whole(most int) (view View, fits bool, err error) {
 		return view, text.Chars(view.Content) <= most && b.opt.budget().holds(budget{text.Chars(view.Content), len(quotes)}), nil
 	}
 	all, err = b.withEarlierParts(all)
-	view = layOutBrief(quotes, all, b.header(all, false))
+	view = layOutBrief(quotes, all, b.header(all))
 	return view, b.opt.budget().holds(costOf(view.Content)), err
 }
 
@@ -88,7 +88,7 @@ func (b *briefing) ends(most int) (View, error) {
 	if err != nil {
 		return View{}, err
 	}
-	header, marker := b.header(all, false), costOf(briefMarker(all.Last, all.Last))
+	header, marker := b.header(all), costOf(briefMarker(all.Last, all.Last))
 	room := budget{min(most, b.opt.MaxChars), b.opt.budget().lines}.minus(costOf(header(all.Last))).minus(marker)
 	if all.First < own.First {
 		room = room.minus(marker)

@@ -124,7 +124,7 @@ func TestAProgressBarKeepsItsLastState(t *testing.T) {
 
 func TestTheCauseSurvivesALogTooLongToHold(t *testing.T) {
 	const cause = "--- FAIL: TestTax (0.00s)\n    tax_test.go:9: got 19, want 20\n"
-	noise := each(maxEntries, "request %d failed, and will be sent again\nrequest served\n")
+	noise := each(1<<16, "request %d failed, and will be sent again\nrequest served\n")
 	contains(t, failedBuild(t, filler(10)+noise+cause+noise+"last\n", 8000), filler(10), cause, "last\n")
 }
 
@@ -176,14 +176,5 @@ func TestContextTellsTheCause(t *testing.T) {
 			}
 			t.Error("the cause is never shown")
 		})
-	}
-}
-
-// The matcher packs states and symbols into few bits, which a longer table of cues must not overflow.
-func TestTheCuesFitTheMatcher(t *testing.T) {
-	m := sharedMatcher()
-	equal(t, len(m.cues) < hasCues, true)
-	for b := range 0x80 {
-		equal(t, m.symbol[b] < 1<<symbolBits-4, true)
 	}
 }

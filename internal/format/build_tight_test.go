@@ -4,14 +4,16 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"taskd/internal/format/text"
 )
 
 func TestACauseTooLongToFitShowsItsStart(t *testing.T) {
 	routine := each(25, "cc -c part%d.c\n")
-	for _, c := range []struct{ length, limit, shown int }{{36000, 32000, 500}, {31900, 32000, 500}, {3600, 2000, 500}, {1950, 2000, 500}, {2 * readSize, 2000, 500}, {400, 300, 113}} {
+	for _, c := range []struct{ length, limit, shown int }{{36000, 32000, 500}, {31900, 32000, 500}, {3600, 2000, 500}, {1950, 2000, 500}, {2 * text.ReadSize, 2000, 500}, {400, 300, 113}} {
 		cause := "x.c:3:1: error: " + strings.Repeat("é", c.length-16)
 		view := failedBuild(t, routine+cause+"\n"+routine, c.limit)
-		contains(t, view, "\n"+firstChars(cause, c.shown)+"… [rest of line 26 truncated by taskd]\n")
+		contains(t, view, "\n"+text.FirstChars(cause, c.shown)+"… [rest of line 26 truncated by taskd]\n")
 	}
 }
 
@@ -19,7 +21,7 @@ func TestALongCauseThatFitsStaysWhole(t *testing.T) {
 	first, second := "x.c:3:1: error: "+strings.Repeat("a", 5000), "y.c:3:1: error: "+strings.Repeat("b", 5000)
 	view := failedBuild(t, filler(25)+first+"\n"+filler(25)+second+"\n"+filler(25), 8000)
 	equal(t, strings.Contains(view, first+"\n") != strings.Contains(view, second+"\n"), true)
-	contains(t, view, first[:lineWidth], second[:lineWidth])
+	contains(t, view, first[:text.LineWidth], second[:text.LineWidth])
 }
 
 func TestALongLineThatIsNoCauseIsLeftOut(t *testing.T) {

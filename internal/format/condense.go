@@ -5,6 +5,8 @@ import (
 	"math"
 	"strings"
 	"unicode/utf8"
+
+	"taskd/internal/format/text"
 )
 
 // shortOutput is the number of characters below which nothing is condensed.
@@ -23,15 +25,15 @@ func condense(k kind, src Source, opt Options) (View, error) {
 	}
 	var header string
 	inner := opt
-	if src.gapsBefore(opt.Cursor) < len(src.Gaps) {
-		header = src.header(opt.MaxChars) + "\n\n"
-		inner.MaxChars = max(opt.MaxChars-chars(header), 0)
+	if src.GapsBefore(opt.Cursor) < len(src.Gaps) {
+		header = cutHeader(src, opt.MaxChars) + "\n\n"
+		inner.MaxChars = max(opt.MaxChars-text.Chars(header), 0)
 	}
 	view, err := k.render(src, inner)
 	if err != nil {
 		return View{}, err
 	}
-	if view.Content == "" || chars(header)+chars(view.Content) > length {
+	if view.Content == "" || text.Chars(header)+text.Chars(view.Content) > length {
 		return tail(src, opt)
 	}
 	if view.Name == "" {
@@ -47,8 +49,8 @@ func lengthUpTo(src Source, cursor int64, most int) (int, error) {
 	if src.Size-cursor > int64(most+1)*utf8.UTFMax {
 		return most + 1, nil
 	}
-	text, err := lastText(src, cursor, most+1)
-	return chars(text), err
+	last, err := lastText(src, cursor, most+1)
+	return text.Chars(last), err
 }
 
 // A budget is an amount of characters and lines, newlines and markers included.
@@ -70,7 +72,7 @@ func (b budget) minus(other budget) budget {
 }
 
 // costOf measures whole lines.
-func costOf(text string) budget { return budget{chars(text), strings.Count(text, "\n")} }
+func costOf(lines string) budget { return budget{text.Chars(lines), strings.Count(lines, "\n")} }
 
 // gapMarker stands for the lines from first to last. It is empty if there are none.
 func gapMarker(first, last int64) string {
@@ -86,22 +88,6 @@ type row struct {
 	first, last int64
 }
 
-// layOutRows writes rows in order, with a marker for each run of lines in all
-// that no row accounts for. A row may reach past those that follow it.
-func layOutRows(rows []row, all LineRange) (content string, gaps bool) {
-	var out strings.Builder
-	next := all.First
-	for _, r := range rows {
-		gaps = gaps || r.first > next
-		out.WriteString(gapMarker(next, r.first-1))
-		out.WriteString(r.text)
-		out.WriteByte('\n')
-		next = max(next, r.last+1)
-	}
-	out.WriteString(gapMarker(next, all.Last))
-	return out.String(), gaps || all.Last >= next
-}
-
 // most returns the highest count from 1 to n that fits, or 0.
 func most(n int, fits func(n int) bool) (best int) {
 	for low, high, try := 1, n, n; low <= high; try = (low + high) / 2 {
@@ -112,39 +98,4 @@ func most(n int, fits func(n int) bool) (best int) {
 		}
 	}
 	return best
-}
-
-// A list gathers the rows of a view that shows the first items of the output.
-type list struct {
-	rows   []row
-	items  int
-	chars  int
-	strays strays
-}
-
-func (l *list) add(text string, number int64) {
-	l.rows = append(l.rows, row{text, number, number})
-	l.chars += chars(text) + 1
-}
-
-// absorb lets the latest row account for a line that directly follows it.
-func (l *list) absorb(number int64) bool {
-	last := len(l.rows) - 1
-	if last < 0 || l.rows[last].last != number-1 {
-		return false
-	}
-	l.rows[last].last = number
-	return true
-}
-
-// view shows as many rows as fit. It is empty if no line was of the view's kind.
-func (l *list) view(lines *lineReader, opt Options) (View, error) {
-	all, err := lines.finish()
-	if err != nil || l.items == 0 {
-		return View{}, err
-	}
-	return View{Truncated: true, Content: l.strays.fit(len(l.rows), opt.budget(), func(n int, strays []row) string {
-		content, _ := layOutRows(withStrays(l.rows[:n], strays), all)
-		return content
-	})}, nil
 }

@@ -52,7 +52,6 @@ type View struct {
 	Truncated bool   `json:"was_truncated"`
 	Name      string `json:"view"`
 	Cursor    int64  `json:"cursor"`
-	Compared  bool   `json:"-"` // the baseline was used
 
 	// What was cut, for a front end to word in its own way.
 	NextLine   int64       `json:"next_line,omitempty"`   // a range of lines goes on with this one

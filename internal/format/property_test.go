@@ -9,6 +9,9 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"taskd/internal/format/cause"
+	"taskd/internal/format/text"
 )
 
 // A trial is one output, with the limits to read it under.
@@ -162,7 +165,7 @@ func (c trial) check(t *testing.T, name string) {
 	case view.Name == "tail" && !dropped && !strings.HasSuffix(covered, body):
 		fail("not the end of the output")
 	case view.Name == "tail":
-	case !dropped && chars(body) > chars(covered):
+	case !dropped && text.Chars(body) > text.Chars(covered):
 		fail("longer than its input")
 	case strings.ContainsAny(body, "\x1b\r\x00"):
 		fail("holds a control character")
@@ -203,7 +206,7 @@ func parseMarker(row string) (count, from, to int, ok bool) {
 func accountFor(view, body, input string, first int, dropped bool) error {
 	var lines []string
 	for _, raw := range splitLines(input) {
-		lines = append(lines, string([]rune(string(new(cleaner).shown([]byte(raw))))))
+		lines = append(lines, string([]rune(string(new(text.Cleaner).Shown([]byte(raw))))))
 	}
 	if strings.Contains(Plain(input), "truncated by taskd") {
 		return nil // a quoted marker cannot be told from a real one
@@ -236,7 +239,7 @@ func accountFor(view, body, input string, first int, dropped bool) error {
 			row = fields[1]
 			count, _ = strconv.Atoi(fields[2])
 		}
-		if start, cut := strings.CutSuffix(row, cutNote(int64(first+next))); cut && next < len(lines) && strings.HasPrefix(lines[next], start) {
+		if start, cut := strings.CutSuffix(row, cause.CutNote(int64(first+next))); cut && next < len(lines) && strings.HasPrefix(lines[next], start) {
 			row = lines[next]
 		}
 		if next+count > len(lines) || row != lines[next] {
@@ -256,7 +259,7 @@ func accountFor(view, body, input string, first int, dropped bool) error {
 }
 
 func quotes(row, line string) bool {
-	start, clipped := strings.CutSuffix(row, ellipsis)
+	start, clipped := strings.CutSuffix(row, text.Ellipsis)
 	return row == line || clipped && strings.HasPrefix(line, start)
 }
 
@@ -274,7 +277,7 @@ func (c trial) checkPaging(t *testing.T) {
 	var joined strings.Builder
 	for c.cursor < len(c.text) {
 		page := render(t, c.source(), c.options("head"))
-		if page.Cursor <= int64(c.cursor) || chars(page.Content) > c.chars || page.Cursor < int64(len(c.text)) && !page.Truncated {
+		if page.Cursor <= int64(c.cursor) || text.Chars(page.Content) > c.chars || page.Cursor < int64(len(c.text)) && !page.Truncated {
 			t.Fatalf("bad page %#v of %#v", page, c)
 		}
 		c.cursor = int(page.Cursor)
@@ -295,12 +298,12 @@ func (c trial) checkSearch(t *testing.T) {
 	result := search(t, c.source(), "r", SearchOptions{MaxChars: c.chars, MaxLines: c.lines, Context: c.cursor % 3})
 	var want int64
 	for _, line := range splitLines(c.text) {
-		if strings.Contains(string(new(cleaner).strip([]byte(line))), "r") {
+		if strings.Contains(string(new(text.Cleaner).Strip([]byte(line))), "r") {
 			want++
 		}
 	}
 	shown := int64(len(matchRow.FindAllString(result.Content, -1)))
-	if !utf8.ValidString(result.Content) || chars(result.Content) > c.chars || shown+result.Omitted != result.Matches ||
+	if !utf8.ValidString(result.Content) || text.Chars(result.Content) > c.chars || shown+result.Omitted != result.Matches ||
 		c.dropFrom >= c.dropTo && result.Matches != want || result.Omitted > 0 && !result.Truncated {
 		t.Fatalf("search in %#v gives %#v, and %d lines match", c, result, want)
 	}

@@ -3,6 +3,8 @@ package format
 import (
 	"fmt"
 	"strings"
+
+	"taskd/internal/format/text"
 )
 
 // The views that other views name.
@@ -107,7 +109,7 @@ func Render(src Source, opt Options) (View, error) {
 	if opt.Encoding != "" {
 		return renderDecoded(k, src, opt)
 	}
-	if src, err = src.wholeCharacters(opt.Cursor); err != nil {
+	if src, err = src.WholeCharacters(opt.Cursor); err != nil {
 		return View{}, err
 	}
 	if k.enabled != nil && k.name != viewBrief {
@@ -119,7 +121,7 @@ func Render(src Source, opt Options) (View, error) {
 func removed(src Source, opt Options, name string) View {
 	view := View{Name: name, Cursor: src.Size}
 	if opt.Cursor < src.Size {
-		view.Content, view.Truncated = firstChars(src.header(opt.MaxChars), opt.MaxChars), true
+		view.Content, view.Truncated = text.FirstChars(cutHeader(src, opt.MaxChars), opt.MaxChars), true
 	}
 	return view
 }

@@ -101,7 +101,7 @@ func (rd *Reader) answer(ctx context.Context, in *snapshot, q Question) (a Answe
 		options := withHints(*q.View, &in.record)
 		options.Baseline = baseline.Baseline
 		a.View, err = format.Render(in.source, options)
-		a.Compared, a.Baseline = a.View.Compared, baseline.id
+		a.Compared, a.Baseline = baseline.Baseline != nil, baseline.id
 	case q.Cause != nil:
 		a.Key, a.View.Content, err = causeOf(in, *q.Cause)
 	default:

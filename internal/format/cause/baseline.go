@@ -11,16 +11,16 @@ const (
 )
 
 // Compare marks the lines that a run which passed has too, apart from numbers
-// and ids. It reports whether the baseline is of use: one that cannot be read,
+// and ids. A baseline that cannot be read,
 // is of another command or has every line of the log tells nothing.
-func (l *Log) Compare(baseline text.Source) bool {
+func (l *Log) Compare(baseline text.Source) {
 	theirs, err := maskedLines(baseline, l.src.Size)
 	if err != nil {
-		return false
+		return
 	}
 	ours, shared := map[uint32]bool{}, 0
 	for i := range l.entries {
-		if masked := hashMasked(l.entries[i].message); masked != 0 && !ours[masked] {
+		if masked := hashMasked(l.entries[i].message); l.entries[i].role != roleBlank && !ours[masked] {
 			ours[masked] = true
 			if theirs[masked] {
 				shared++
@@ -28,7 +28,7 @@ func (l *Log) Compare(baseline text.Source) bool {
 		}
 	}
 	if shared == 0 || shared == len(ours) || shared*relatedShare < min(len(ours), len(theirs)) {
-		return false
+		return
 	}
 	for i := range l.entries {
 		if e := &l.entries[i]; e.role != roleBlank && e.role != roleSummary && theirs[hashMasked(e.message)] {
@@ -36,7 +36,53 @@ func (l *Log) Compare(baseline text.Source) bool {
 		}
 	}
 	l.compared = true
-	return true
+}
+
+const (
+	// fewNew is how many distinct lines that the baseline lacks are each worth a look, whatever their words.
+	fewNew = 24
+	// knownShare is left of the chance of a line that the baseline has, where a new one names a failure.
+	knownShare = .15
+)
+
+// weighNews adds two things that the fitted logs are too few to teach: a handful
+// of new lines is the cause, and a new error outweighs those that were harmless before.
+func (l *Log) weighNews(chances []float32) {
+	if !l.compared {
+		return
+	}
+	most, steps := best(chances), l.stepFacts()
+	firsts, newError := map[uint32]int{}, false
+	for i := range l.entries {
+		e := &l.entries[i]
+		if e.has(known|muted|rule|inLibrary) || e.role == roleBlank || e.role >= roleEcho || steps[e.step].state != stepFailed {
+			continue
+		}
+		newError = newError || e.isError() && chances[i] >= most/4
+		if _, seen := firsts[e.shape]; !seen {
+			firsts[e.shape] = i
+		}
+	}
+	for i := 0; newError && i < len(l.entries); i++ {
+		if l.wasHarmless(&l.entries[i]) {
+			chances[i] *= knownShare
+		}
+	}
+	if !newError && len(firsts) <= fewNew {
+		for _, i := range firsts {
+			chances[i] = max(chances[i], most, .5)
+		}
+	}
+}
+
+// wasHarmless reports whether the baseline has a line, and the title and the message of its report.
+// A CI job repeats more of the text around a cause, so there the model alone judges most lines.
+func (l *Log) wasHarmless(e *entry) bool {
+	r := l.reportOf(e)
+	if r == nil {
+		return e.has(known) && !l.ofService
+	}
+	return e.has(known) && (l.headers || !l.ofService) && l.entries[r.verdict].has(known) && (r.message < 0 || l.entries[r.message].has(known))
 }
 
 func maskedLines(src text.Source, logSize int64) (map[uint32]bool, error) {

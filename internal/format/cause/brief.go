@@ -3,6 +3,7 @@ package cause
 import (
 	"fmt"
 	"math"
+	"slices"
 )
 
 // Brief quotes the lines that are worth their characters, and stops.
@@ -32,16 +33,53 @@ func (l *Log) Brief(r Request) ([]Quote, error) {
 	return q.quotes()
 }
 
+// passedPrice lets a result of up to 2,000 characters be shown.
+const passedPrice = 1.0 / 2000
+
+// usualCause is the number of lines for which a price holds as it stands.
+const usualCause = 5
+
+// A policy says how much is worth quoting of one kind of log.
+type policy struct {
+	price float64 // the least chance for which a character is spent
+
+	// What is left of the chance of a diagnostic or a test's title that is like an earlier one,
+	// of the rest of such a test's report, and of advice and the frames of libraries.
+	alike, alikeBody, foreign float32
+}
+
+// A command that its caller can run again gets least. A CI job takes minutes to
+// repeat, and one without the headers of GitHub Actions says less surely where it failed.
+var (
+	commandPolicy = policy{price: 8e-4}
+	actionsPolicy = policy{price: 2.2e-4, alike: .7, alikeBody: .08, foreign: .3}
+	servicePolicy = policy{price: 1.6e-4, alike: .5, alikeBody: .3, foreign: 1}
+	fillPolicy    = policy{alike: .5, alikeBody: .5, foreign: .8}
+)
+
+func (l *Log) policy() policy {
+	switch {
+	case l.headers:
+		return actionsPolicy
+	case l.ofService:
+		return servicePolicy
+	}
+	return commandPolicy
+}
+
 // briefChances returns the chance of each entry to be wanted, and the least
 // chance for which a character is spent.
 func (l *Log) briefChances(r Request) (chances []float32, price float64) {
 	if !l.Failed(r) {
-		return l.passedChances(), 1.0 / 2000
+		return l.passedChances(), passedPrice
 	}
+	p := l.policy()
 	chances = l.chances(r.Model)
+	l.weighNews(chances)
 	l.completeReports(chances)
-	l.dropAlike(chances)
-	l.discountCopies(chances, float32(.1))
+	l.discountAlike(chances, p)
+	l.discountForeign(chances, p.foreign)
+	l.discountCopies(chances, copyShare)
 	var expected float64
 	for _, chance := range chances {
 		expected += float64(chance)
@@ -52,38 +90,22 @@ func (l *Log) briefChances(r Request) (chances []float32, price float64) {
 	if r.Running {
 		l.addLast(chances, 1)
 	}
-	price = 8e-4
-	if l.step > 0 {
-		price = 3e-4
-	}
-	return chances, price * math.Pow(expected/5, .5)
+	// The more lines are likely, the less each one adds.
+	return chances, p.price * math.Sqrt(expected/usualCause)
 }
 
-// completeReports makes the title, the message and the place of a report nearly as likely as the best of its lines.
-func (l *Log) completeReports(chances []float32) {
-	for i := range l.reports {
-		r := &l.reports[i]
-		if !r.full() {
-			continue
-		}
-		least := float32(.7) * max(best(chances[r.head:r.end]), chances[r.verdict])
-		for _, part := range [...]int{r.verdict, r.message, r.nearest()} {
-			if part >= 0 {
-				chances[part] = max(chances[part], least)
-			}
-		}
-	}
-}
+// loggedShare is left of the chance of what a program or a test that passed has logged, where a test runner has said what failed.
+const loggedShare = .1
 
-// dropAlike takes the chances of the reports that are like an earlier one, which is then as likely as they were.
-func (l *Log) dropAlike(chances []float32) {
-	share := float32(0)
-	if l.step > 0 {
-		share = float32(0)
-	}
+// discountForeign lowers advice, such logs, and the frames of libraries where the project has one of its own.
+func (l *Log) discountForeign(chances []float32, share float32) {
+	reportsTests := slices.ContainsFunc(l.reports, func(r report) bool { return r.test && r.full() })
 	for i := range l.entries {
-		if r := l.reportOf(&l.entries[i]); r != nil && r.first != 0 {
+		e := &l.entries[i]
+		if r := l.reportOf(e); e.role == roleAdvice || e.role == roleFrame && e.has(inLibrary) && r != nil && r.nearest() >= 0 {
 			chances[i] *= share
+		} else if e.has(logged|cleared|inAside|inDoneStage) && reportsTests {
+			chances[i] *= loggedShare
 		}
 	}
 }

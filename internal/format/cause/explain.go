@@ -23,7 +23,7 @@ const (
 func (l *Log) Explain(w io.Writer, r Request) error {
 	m := cmp.Or(r.Model, Fitted())
 	var names []string
-	shares := make([][]float32, len(l.entries))
+	reasons := make([][]reason, len(l.entries))
 	s := l.newScorer()
 	for stage := range Stages {
 		features := featuresOf(stage)
@@ -39,9 +39,9 @@ func (l *Log) Explain(w io.Writer, r Request) error {
 		s.each(stage, func(i int, row *trees.Row) {
 			var own [len(row)]float32
 			m.Forests[stage].Explain(row, own[:])
-			shares[i] = append(shares[i], make([]float32, len(names)-len(shares[i]))...)
+			reasons[i] = append(reasons[i], make([]reason, len(names)-len(reasons[i]))...)
 			for feature, name := range at {
-				shares[i][name] += own[feature]
+				reasons[i][name] = reason{reasons[i][name].share + own[feature], row[feature]}
 			}
 			s.scores[i] += m.Forests[stage].Score(row)
 		})
@@ -50,16 +50,22 @@ func (l *Log) Explain(w io.Writer, r Request) error {
 	for i, chance := range s.chances() {
 		if e := &l.entries[i]; e.role != roleBlank {
 			start := text.FirstChars(text.Valid(string(e.message)), explainedWidth)
-			fmt.Fprintf(out, "%d\t%.3f\t%s\t%s\n", e.number, chance, strings.ReplaceAll(start, "\t", " "), reasons(names, shares[i]))
+			fmt.Fprintf(out, "%d\t%.3f\t%s\t%s\n", e.number, chance, strings.ReplaceAll(start, "\t", " "), strongest(names, reasons[i]))
 		}
 	}
 	return out.Flush()
 }
 
-func reasons(names []string, shares []float32) string {
-	size := func(i int) float32 { return max(shares[i], -shares[i]) }
+// A reason is what one feature did to the log-odds of a line, and its level there.
+type reason struct {
+	share float32
+	level uint8
+}
+
+func strongest(names []string, reasons []reason) string {
+	size := func(i int) float32 { return max(reasons[i].share, -reasons[i].share) }
 	var order []int
-	for i := range shares {
+	for i := range reasons {
 		if size(i) >= leastReason {
 			order = append(order, i)
 		}
@@ -67,7 +73,7 @@ func reasons(names []string, shares []float32) string {
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(size(b), size(a)) })
 	var parts []string
 	for _, i := range order[:min(len(order), shownReasons)] {
-		parts = append(parts, fmt.Sprintf("%+.1f %s", shares[i], names[i]))
+		parts = append(parts, fmt.Sprintf("%+.1f %s=%d", reasons[i].share, names[i], reasons[i].level))
 	}
 	return "[" + strings.Join(parts, ", ") + "]"
 }

@@ -4,9 +4,15 @@ const (
 	// pinned is the worth of a line that is shown before all others.
 	pinned = 100
 	// What is left of the chance of a line that says nothing new.
-	copyShare, alikeShare = .1, .3
+	copyShare = .1
+	// What a line gets of the chances of those just around it, and of those further away.
+	nearShare, wideShare = .12, .002
 	// The chances that the ends of a log have at least.
 	tailChance, headChance = .004, .002
+	// commonOpening is how many lines must open with the same word for all of them to be routine.
+	commonOpening = 20
+	// lastShare of the best chance goes to the last words of a command that failed.
+	lastShare = .3
 	// cutShare of the best chance makes a line worth cutting rather than leaving out.
 	cutShare = .25
 )
@@ -15,13 +21,14 @@ const (
 func (l *Log) Fill(r Request, ends Ends) ([]Quote, error) {
 	chances := l.chances(r.Model)
 	l.completeReports(chances)
-	for i := range l.entries {
-		if report := l.reportOf(&l.entries[i]); report != nil && report.first != 0 {
-			chances[i] *= alikeShare
-		}
-	}
+	l.discountAlike(chances, fillPolicy)
+	l.discountForeign(chances, fillPolicy.foreign)
 	l.discountCopies(chances, copyShare)
 	l.nameFailedStep(chances)
+	l.addSurroundings(chances)
+	if last := len(chances) - 1; r.Failed && !l.ofService && last >= 0 && l.entries[last].role < roleAdvice {
+		chances[last] = max(chances[last], lastShare*best(chances))
+	}
 	q := l.newQuoter(chances, r)
 	q.addEnds(ends)
 	choose := func() {
@@ -33,6 +40,26 @@ func (l *Log) Fill(r Request, ends Ends) ([]Quote, error) {
 		choose()
 	}
 	return q.quotes()
+}
+
+// addSurroundings spends spare room around the likely lines, and not on routine far from them.
+func (l *Log) addSurroundings(chances []float32) {
+	most := best(chances)
+	above, below := l.fade(chances, 1, .8), l.fade(chances, -1, .7)
+	farAbove, farBelow := l.fade(chances, 1, .98), l.fade(chances, -1, .98)
+	for i := range chances {
+		e := &l.entries[i]
+		switch {
+		case e.role == roleBlank:
+		case chances[i] < most*wideShare && (e.role == roleRoutine || e.has(cleared) || e.role == rolePlain && l.openings.count(e.opening) >= commonOpening):
+			chances[i] = 0
+			if beside := max(below[i], above[i]/2); beside > most*.4 { // the command or the test that an error comes from
+				chances[i] = nearShare * beside
+			}
+		default:
+			chances[i] += nearShare*max(above[i], below[i]) + wideShare*max(farAbove[i], farBelow[i])
+		}
+	}
 }
 
 // addEnds gives worth to the first and last lines. They are certain only while

@@ -13,7 +13,9 @@ const keyShare = .25
 // Key returns the line that best says why a run failed, without what differs
 // between like failures: numbers, ids, paths and the given values.
 func (l *Log) Key(r Request, values []string) string {
-	at := l.keyLine(l.chances(r.Model))
+	chances := l.chances(r.Model)
+	l.weighNews(chances)
+	at := l.keyLine(chances)
 	if at < 0 {
 		return ""
 	}

@@ -51,10 +51,10 @@ func (e *entry) noteLayout(message []byte) {
 	case first == '+' || first == '-':
 		e.role = roleDetail
 		e.traits |= signed
+	case first == '?' && len(bytes.Trim(message, "?+-^ ")) == 0: // points into a line of a diff
+		e.traits |= rule
 	case first == '|' || first == '>':
 		e.role = roleDetail
-	case text.Starts(message, "$ "):
-		e.traits |= prompted
 	}
 }
 
@@ -73,6 +73,12 @@ func isRule(message []byte) bool {
 func hasGutter(message []byte) bool {
 	n := text.Digits(message)
 	return n > 0 && text.StartsAny(message[n:], " |", "|", " │")
+}
+
+// startsWithPosition recognises the "12:3" of a linter that names the file once, above its messages.
+func startsWithPosition(message []byte) bool {
+	n := text.Digits(message)
+	return n > 0 && text.StartsLike(message[n:], ":0")
 }
 
 // namesFunction recognises the first line of a frame in Go and Rust, whose second is its place.

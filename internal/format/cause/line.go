@@ -102,6 +102,7 @@ func (e *entry) note(h hit, message []byte) {
 	case h.group.traits&countable != 0 || role == roleCause && !h.wordStartsLine():
 		switch n, counted := countBeside(message, h.end-len(h.text), h.end); {
 		case counted && n == 0:
+			e.traits |= h.group.traits & totals
 			return
 		case counted && role != roleCause:
 			role, grade = roleSummary, gradeValue
@@ -195,7 +196,7 @@ func (e *entry) noteLevel(l level) {
 	case l == levelDebug:
 		e.role, e.grade = roleRoutine, 0
 	case l == levelWarning:
-		if e.role != roleRoutine {
+		if e.role != roleRoutine || !e.has(fromTool) {
 			e.role, e.grade = roleWarning, 0
 		}
 	case l == levelAnnotation:

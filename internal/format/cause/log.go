@@ -31,15 +31,16 @@ type Log struct {
 	Errors      int64 // lines that may
 	Redrawn     int64 // bytes of progress bars that a later state replaced
 
-	src      text.Source
-	entries  []entry
-	reports  []report
-	messages []byte // holds those of the latest entries
-	shapes   tally
-	openings tally
-	stamped  int64 // lines with a timestamp
-	skimmed  bool  // some lines have no entry
-	compared bool  // entries know whether the baseline has them
+	src       text.Source
+	entries   []entry
+	reports   []report
+	messages  []byte // holds those of the latest entries
+	shapes    tally
+	openings  tally
+	stamped   int64 // lines with a timestamp
+	skimmed   bool  // some lines have no entry
+	ofService bool  // a CI service wrote it
+	compared  bool  // entries know whether the baseline has them
 
 	step     int32
 	title    int64 // the line of a title that may open a step, until its group ends
@@ -168,6 +169,7 @@ func (l *Log) count(e *entry, message []byte) {
 		return
 	}
 	l.Lines++
+	l.ofService = l.ofService || e.role >= roleExit
 	if e.stamps > 0 {
 		l.stamped++
 	}

@@ -1,6 +1,7 @@
 package cause
 
 import (
+	"bytes"
 	"strings"
 	"sync"
 
@@ -83,6 +84,7 @@ func parseCue(phrase string) (*cue, string) {
 		wordStart: !openStart && !atStart && text.IsLetter(s[0]),
 		wordClose: !openEnd && text.IsLetter(s[len(s)-1]),
 	}
+	key = strings.ReplaceAll(key, "\t", " ")
 	if atStart {
 		key = string(lineStartMark) + key
 	}
@@ -182,6 +184,11 @@ func (c *cue) standsAt(message []byte, end int) bool {
 	start := end - len(c.text)
 	if c.atEnd && end < len(message) || c.cased && !text.StartsLike(message[start:], c.text) {
 		return false
+	}
+	if strings.HasPrefix(c.text, "0 ") { // a count, and not the end of a name
+		if number := bytes.TrimRight(message[:start], "0123456789"); len(number) > 0 && text.IsLetter(number[len(number)-1]) {
+			return false
+		}
 	}
 	if c.wordStart && start > 0 {
 		if before := message[start-1]; joinsWords(before) || before == '.' && start > 1 && text.IsLetter(message[start-2]) {

@@ -126,6 +126,19 @@ func (s *scorer) describeAround(w *rowWriter, stage, i int) {
 	}
 }
 
+// concerns spares the later stages the lines that they could not make likely.
+func (s *scorer) concerns(stage, i int) bool {
+	switch e := &s.log.entries[i]; {
+	case e.role == roleBlank:
+		return false
+	case stage == stageNearby:
+		return s.around.matters(i)
+	case stage == stageBaseline:
+		return !e.has(known) || s.around.chances[i] >= leastNearby/10
+	}
+	return true
+}
+
 // each visits the entries that a stage scores, with their features.
 func (s *scorer) each(stage int, visit func(i int, row *trees.Row)) {
 	if stage == stageBaseline && !s.log.compared {
@@ -136,7 +149,7 @@ func (s *scorer) each(stage int, visit func(i int, row *trees.Row)) {
 	}
 	var row trees.Row
 	for i := range s.rows {
-		if s.log.entries[i].role == roleBlank || stage == stageNearby && !s.around.matters(i) {
+		if !s.concerns(stage, i) {
 			continue
 		}
 		row = s.rows[i]
@@ -150,7 +163,14 @@ func (s *scorer) each(stage int, visit func(i int, row *trees.Row)) {
 }
 
 func (s *scorer) run(m *Model, stage int) {
-	s.each(stage, func(i int, row *trees.Row) { s.scores[i] += m.Forests[stage].Score(row) })
+	var previous trees.Row // which the next line of a list often has too
+	score := m.Forests[stage].Score(&previous)
+	s.each(stage, func(i int, row *trees.Row) {
+		if *row != previous {
+			previous, score = *row, m.Forests[stage].Score(row)
+		}
+		s.scores[i] += score
+	})
 }
 
 func (s *scorer) chances() []float32 {

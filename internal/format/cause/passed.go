@@ -2,10 +2,12 @@ package cause
 
 // The lines that are shown of a run that passed.
 const (
-	shownTotals   = 12
+	shownTotals   = 16
 	shownMeasures = 200
 	shownWarnings = 20
-	shownLast     = 2
+	shownEnding   = 100
+	// shownNames is how many warnings are shown of those that differ only in the names that they quote.
+	shownNames = 3
 	// tableRows bounds the rows between the head and the foot of a table of figures.
 	tableRows = 40
 )
@@ -64,28 +66,36 @@ func (l *Log) IsRoutine(built bool) bool {
 // passedChances picks the totals, the figures and the distinct warnings of a run, and how it ends.
 func (l *Log) passedChances() []float32 {
 	chances := make([]float32, len(l.entries))
-	left := struct{ totals, measures, last int }{shownTotals, shownMeasures, shownLast}
-	counted := map[uint32]int{}
+	totalsLeft, measuresLeft, tested := shownTotals, shownMeasures, false
 	for i := len(l.entries) - 1; i >= 0; i-- {
 		switch e := &l.entries[i]; {
-		case e.role == roleBlank || e.has(rule):
-			continue
-		case e.has(measures) && left.measures > 0:
+		case e.has(measures) && measuresLeft > 0:
 			chances[i] = 1
-			left.measures--
-		case (e.has(totals) || e.role == roleSummary) && !e.has(muted) && left.totals > 0:
-			if counted[e.opening]++; counted[e.opening] <= 3 && !e.has(endsSuite) {
-				chances[i] = 1
-				left.totals--
+			measuresLeft--
+			if heading := l.headingOf(i); heading >= 0 && heading == i-1 { // a name too long to share the line
+				chances[heading] = 1
 			}
-		case left.last > 0:
-			chances[i] = .5
+		case (e.has(totals) || e.role == roleSummary) && !e.has(muted|endsSuite) && totalsLeft > 0:
+			chances[i], tested = 1, tested || e.has(countsTests)
+			totalsLeft--
 		}
-		left.last--
 	}
+	l.addEnding(chances, tested)
 	l.addTables(chances)
 	l.addWarnings(chances)
 	return chances
+}
+
+// addEnding adds what follows the last routine line, which may be the output of
+// the program that was built. After tests it is only their names, and the last line will do.
+func (l *Log) addEnding(chances []float32, tested bool) {
+	l.addLast(chances, 1)
+	for i := len(l.entries) - 1; !tested && i >= max(len(l.entries)-shownEnding, 0); i-- {
+		if e := &l.entries[i]; e.role >= roleRoutine || e.role == roleWarning || e.has(muted|totals) {
+			return
+		}
+		chances[i] = 1
+	}
 }
 
 // addTables adds the rows below the head of a table of figures.
@@ -106,22 +116,26 @@ func (l *Log) addTables(chances []float32) {
 
 // addWarnings adds the first of the warnings that say the same, with its place, and counts the others.
 func (l *Log) addWarnings(chances []float32) {
-	firsts := map[uint32]int{}
+	firsts, kinds := map[uint32]int{}, map[uint32][]int{}
 	l.reports = l.reports[:0]
 	for i := range l.entries {
 		e := &l.entries[i]
 		if e.report = 0; e.role != roleWarning || e.has(cleared|inWarning) || chances[i] == 1 {
 			continue
 		}
-		gist := hashMasked(withoutQuoted(withoutPlace(e)))
-		if first, seen := firsts[gist]; seen {
+		gist, kind := hashMasked(withoutPlace(e)), hashMasked(withoutQuoted(withoutPlace(e)))
+		first, seen := firsts[gist]
+		if !seen && len(kinds[kind]) == shownNames {
+			first, seen = kinds[kind][0], true
+		}
+		if seen {
 			l.reports[first].alike++
 			continue
 		}
 		if len(firsts) == shownWarnings {
 			continue
 		}
-		firsts[gist] = len(l.reports)
+		firsts[gist], kinds[kind] = len(l.reports), append(kinds[kind], len(l.reports))
 		l.reports = append(l.reports, report{verdict: i})
 		chances[i] = 1
 		if l.joined(i+1) && l.entries[i+1].has(closes) {

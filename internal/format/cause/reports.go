@@ -17,6 +17,9 @@ type report struct {
 	// Entries, or -1: what says what is wrong, and the first and last places in the project's own code.
 	message, firstPlace, firstFrame, lastPlace int
 
+	values int  // how many of its lines are marked as such
+	listed bool // it only names a test that has a full report
+
 	said, masked uint32 // hashes of its messages and values, with their numbers and without
 	first        int32  // the earlier report that it is like, from 1; else 0
 	repeats      bool   // it is that report, printed again
@@ -69,6 +72,7 @@ func (l *Log) findReports() {
 		}
 		e.report = int32(len(l.reports))
 		open.add(e, i)
+		l.markValue(open, i)
 		if head := &l.entries[open.head]; head.has(opensTest) && open.full() && started[head.test] == 0 {
 			started[head.test] = e.report
 		}
@@ -83,6 +87,7 @@ func (l *Log) findReports() {
 		}
 	}
 	l.findAlike()
+	l.findListed()
 }
 
 func (l *Log) opensReport(open *report, i int) bool {
@@ -96,6 +101,9 @@ func (l *Log) opensReport(open *report, i int) bool {
 		return true
 	}
 	head := &l.entries[open.head]
+	if open.message >= 0 && e.grade == gradeSure && e.has(opensList) && e.cue == l.entries[open.message].cue { // the next failure, whose title no cue found
+		return true
+	}
 	if open.test {
 		return e.has(located) && e.has(fromTool) && !e.has(inFailed) && e.indent <= head.indent
 	}
@@ -144,6 +152,33 @@ func (r *report) add(e *entry, i int) {
 	}
 }
 
+// mostValues is how many lines of values are a part of every report that is shown.
+const mostValues = 6
+
+func (l *Log) markValue(r *report, i int) {
+	e := &l.entries[i]
+	if i == r.head || r.values >= mostValues && !e.has(marked) || e.role == roleBlank || e.role == roleFrame || e.role >= roleEcho || e.has(muted|rule|logged|remarks|inLibrary) {
+		return
+	}
+	above := i - 1
+	for above > r.head && l.entries[above].role == roleBlank {
+		above--
+	}
+	opener := &l.entries[above]
+	goesOn := (above == r.head || above == r.message || opener.has(isValue)) && !e.has(quotesCode) && endsOpen(opener.message)
+	goesOn = goesOn || l.entries[r.head].has(opensMessage) && r.values < mostValues/2 && len(e.message) > len("npm error")
+	changes := e.has(signed) && (r.test || l.entries[r.head].has(opensList)) && !text.StartsAny(bytes.TrimLeft(e.message, "+- "), "Expected", "expected", "Received", "actual", "Actual")
+	if goesOn || changes || e.has(explains|marksEach|marked) && len(wordsOf(e.message[1:])) > 0 || e.role == roleDetail && e.grade == gradeValue {
+		e.traits |= isValue
+		r.values++
+	}
+}
+
+// endsOpen recognises a line whose point is in the next.
+func endsOpen(message []byte) bool {
+	return bytes.HasSuffix(message, []byte(":")) || bytes.HasSuffix(message, []byte(": |-")) || bytes.HasSuffix(message, []byte(" but was"))
+}
+
 // withoutPlace returns what a line says, apart from where.
 func withoutPlace(e *entry) []byte {
 	if e.has(explains) && !e.has(located) {
@@ -154,65 +189,4 @@ func withoutPlace(e *entry) []byte {
 	}
 	_, rest, _ := bytes.Cut(e.message, []byte(" "))
 	return rest[text.Indentation(rest):]
-}
-
-// alikeByNumbers is how many reports are shown of those that differ only in their numbers.
-const alikeByNumbers = 2
-
-// findAlike links each report to an earlier one of its step that says the same,
-// or that is a test which fails in the same way at the same place.
-func (l *Log) findAlike() {
-	type key struct {
-		step       int32
-		kind, hash uint32
-	}
-	firsts, counts, ordinals := map[key]int32{}, map[key]int{}, map[int32]int{}
-	for i := range l.reports {
-		r := &l.reports[i]
-		if !r.full() {
-			continue
-		}
-		head := &l.entries[r.head]
-		var place, opening uint32
-		if r.nearest() >= 0 {
-			place = l.entries[r.nearest()].place
-		}
-		if r.message >= 0 {
-			opening = hashOpening(withoutPlace(&l.entries[r.message]))
-		}
-		keys := [...]struct {
-			hash    uint32
-			applies bool
-			shown   int
-		}{
-			{mix(mix(head.exact, place), r.said), true, 1},
-			{r.said, r.said != 0, 1},
-			{mix(place, opening), place != 0 && (r.test || r.firstFrame >= 0), 1},
-			{r.masked, r.said != 0, alikeByNumbers},
-		}
-		for kind, k := range keys {
-			if !k.applies {
-				continue
-			}
-			key := key{head.step, uint32(kind), k.hash}
-			counts[key]++
-			switch {
-			case counts[key] == 1:
-				firsts[key] = int32(i + 1)
-			case counts[key] > k.shown && r.first == 0:
-				r.first, r.repeats = firsts[key], kind == 0
-			}
-		}
-		if r.first == 0 {
-			ordinals[head.step]++
-		} else {
-			if original := l.reports[r.first-1].first; original != 0 {
-				r.first = original
-			}
-			if !r.repeats {
-				l.reports[r.first-1].alike++
-			}
-		}
-		r.ordinal = ordinals[head.step]
-	}
 }

@@ -14,6 +14,11 @@ func (l *Log) addRunning(chances []float32, stopped bool) {
 	if !stopped && hung < 0 {
 		return
 	}
+	for i := range l.entries { // what only might be the cause of a failure is none of a hang
+		if e := &l.entries[i]; chances[i] < 1 && e.report == 0 && e.grade < gradeMention && e.role != roleStep || e.has(inWarning) {
+			chances[i] = 0
+		}
+	}
 	l.addOpenTests(chances)
 	if l.addStacks(chances, max(hung, 0)) || !stopped {
 		return

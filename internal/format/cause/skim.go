@@ -48,6 +48,17 @@ type skimmer struct {
 
 // skim returns the parts to judge, in order: all of a log that is short enough.
 func skim(src text.Source, cursor int64, ends Ends) ([]part, text.LineRange, error) {
+	if cursor < src.Size && src.Size-cursor <= keptBlocks*blockBytes/4 {
+		start, err := src.MarkAt(cursor)
+		if err != nil {
+			return nil, text.LineRange{}, err
+		}
+		whole := part{start: text.Mark{Offset: cursor, Newlines: start.Newlines}, end: src.Size}
+		all, err := text.NewReader(src, cursor).Finish()
+		if whole.lines = int(all.Last - all.First + 1); err != nil || whole.lines <= keptBlocks*blockLines && len(src.Gaps) == 0 {
+			return []part{whole}, all, err
+		}
+	}
 	blocksFor := func(lines int) int { return min(max(lines, 0), mostEndLines)/blockLines + 2 }
 	s := skimmer{head: blocksFor(ends.Head), tail: max(blocksFor(ends.Tail), tailBlocks), syllables: newSyllables(), judge: judge{matcher: sharedMatcher()}, shapes: newTally(src.Size - cursor)}
 	var block part

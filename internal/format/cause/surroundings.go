@@ -101,6 +101,8 @@ func (s *surroundings) describeBaseline(w *rowWriter, e *entry, i int) {
 		return uint8(4 * (s.newBefore[to] - s.newBefore[from]) / max(s.lineBefore[to]-s.lineBefore[from], 1))
 	}
 	w.flag("in the baseline", lowers, e.has(known))
+	w.flag("error", either, e.role == roleCause)
+	w.amount("earlier score", either, s.chances[i])
 	w.level("new neighbours", raises, newShare(2))
 	w.level("new passage", raises, newShare(10))
 	w.rough("new lines elsewhere", lowers, int(s.newBefore[len(s.chances)])/16)

@@ -16,7 +16,6 @@ type setting struct {
 	errorsBefore           int // in the step
 	sameShape, sameCue     int // earlier lines of the step
 	copiesBefore           int
-	framesBefore           int // in a row
 	inReport, saidBefore   int // lines of its report above it, and those that say what is wrong
 	paragraph              *paragraph
 	lastSummary            bool
@@ -32,6 +31,7 @@ type paragraph struct {
 type stepFacts struct {
 	state               stepState
 	errors, fullReports int
+	strict              bool  // warnings make it fail
 	grade               grade // of its surest error
 }
 
@@ -73,7 +73,9 @@ func (l *Log) stepFacts() []stepFacts {
 		}
 	}
 	for i := range l.entries {
-		if e := &l.entries[i]; e.isError() {
+		e := &l.entries[i]
+		steps[e.step].strict = steps[e.step].strict || e.has(blamesWarnings)
+		if e.isError() {
 			steps[e.step].errors++
 			steps[e.step].grade = max(steps[e.step].grade, e.grade)
 		}
@@ -131,10 +133,6 @@ func (s *setting) pass(e *entry) {
 	}
 	if e.role == roleCause && !e.has(namesTest) || e.has(signed) || e.role == roleDetail && e.grade == gradeValue {
 		s.saidBefore++
-	}
-	s.framesBefore++
-	if e.role != roleFrame {
-		s.framesBefore = 0
 	}
 }
 

@@ -41,6 +41,7 @@ const (
 	fromTool       traits = 1 << iota // only a build tool writes such a line
 	countable                         // a number beside the cue makes the line a summary, or harmless
 	opensList                         // what follows belongs to it, however it is indented
+	opensMessage                      // the next lines say what is wrong
 	closes                            // what it reports stands above it
 	inLibrary                         // it is about code that is not the project's
 	opensAside                        // what follows is what a test wrote to the console
@@ -75,7 +76,6 @@ const (
 	underlines // points into the line above
 	explains   // says what is wrong: a label under the source, or the message of a failed test
 	signed     // starts as a line of a diff
-	prompted   // a command that a shell echoes
 	tagged     // a logger marks it as an error
 	annotated  // the CI service marks it as an error
 	clearsScreen
@@ -92,6 +92,7 @@ const (
 	blamed      // a warning in a step that has no error, or that fails on warnings
 	known       // the baseline has such a line
 	isMessage   // the first line of a report that says what is wrong
+	isValue     // one of the first lines of a report that give a value, or go on with its title or message
 	isNearest   // the report's innermost place in the project's own code
 
 	muted = cleared | inAside | inWarning | inDoneStage

@@ -6,6 +6,7 @@
 #     two    a wrong tax, and a crash in rate()
 #     many   a wrong slug, which fails twelve tests, and a wrong field of an order
 #     hang   a test that never ends
+#     signal a crash
 #
 #     ./record-runs.sh [TOOL.CASE...]    then bring runs/labels.jsonl up to date
 #
@@ -343,9 +344,58 @@ tsc_watch() {
 	cat watch.log
 }
 
+node_watch() {
+	js_project 'const test = require("node:test"), assert = require("node:assert");'
+	plain_checks
+	direct 'assert.deepStrictEqual(\1, \2)'
+	rounds() { until [ "$(grep -c 'Failed running' watch.log)" -ge "$1" ]; do sleep 1; done; }
+	: >watch.log
+	node --watch --test-reporter spec test/shop.test.js >watch.log 2>&1 &
+	rounds 1
+	sed -i 's/\* 19/* 20/' src/shop.js
+	rounds 2
+	kill $!
+	cat watch.log
+}
+
+java_threads() {
+	cat >Shop.java <<-E
+		public class Shop {
+		  static final Object stock = new Object(), prices = new Object();
+		  static void both(Object first, Object second) {
+		    synchronized (first) {
+		      try { Thread.sleep(500); } catch (InterruptedException e) {}
+		      synchronized (second) {}
+		    }
+		  }
+		  public static void main(String[] args) {
+		    new Thread(() -> both(prices, stock), "repricer").start();
+		    both(stock, prices);
+		  }
+		}
+	E
+	javac Shop.java && timeout --foreground -s QUIT -k 3 8 java Shop
+}
+
+go_quit() { go_project; go test -c && timeout -s QUIT 2 ./shop.test -test.v -test.timeout 1m; }
+
+c_project() {
+	for n in $nouns; do for v in $verbs; do echo "int ${v}_$n(void) { $([ "$v" = list ] && echo 'int spare;') return 0; }" >"${v}_$n.c"; done; done
+	cat >main.c <<-E
+		#include <stdio.h>
+		int main(int count, char **names) {
+		  for (unsigned i = 0; i < count; i++) puts("orders priced: 1200");
+		  fflush(stdout);
+		  return $(bug signal '*names[1]' 0);
+		}
+	E
+	printf 'CFLAGS = -Wall -Wsign-compare\ncheck: shop\n\t./shop && true\nshop: $(patsubst %%.c,%%.o,$(wildcard *.c))\n\t@$(CC) -o $@ $^\n' >Makefile
+}
+make_c() { c_project; make; }
+
 [ $# -gt 0 ] || set -- {jest,vitest,mocha,node_tap,node_spec,unittest,pytest,minitest,rspec,go_test,cargo_test,maven}.{pass,two,many} \
-	{chai,ava,pytest_short,templates,prove}.{two,many} {gtest,training,tsc_watch}.two tsc.many maven.compile \
-	{jest,mocha,pytest,pytest_short,go_test,go_deadlock,go_stopped,cargo_test}.hang
+	{chai,ava,pytest_short,templates,prove}.{two,many} {gtest,training,tsc_watch,node_watch}.two make_c.{pass,signal} tsc.many maven.compile \
+	{jest,mocha,pytest,pytest_short,go_test,go_deadlock,go_stopped,go_quit,java_threads,cargo_test}.hang
 for name; do
 	case=${name#*.} work=$(mktemp -d)
 	(cd "$work" && "${name%.*}") 2>&1 </dev/null |

@@ -1,0 +1,121 @@
+package cause
+
+import "taskd/internal/format/text"
+
+// The model scores lines. These rules hold a view to whole reports, each distinct one once.
+const (
+	partShare  = .7 // of the best line of a report, for its title, message and place
+	valueShare = .8 // of that, for its values
+	// Of the best line of the log: for a tool's first few reports, and for a failed test that has no report.
+	sureShare, titleShare = .5, .6
+	sureReports           = 3
+)
+
+// completeReports makes the title, the message, the values and the place of a
+// report nearly as likely as the best of its lines. A tool's own verdict in the
+// step that failed counts whatever the model says, the first ones most.
+func (l *Log) completeReports(chances []float32) {
+	most, steps := best(chances), l.stepFacts()
+	titles := 0
+	for i := range l.reports {
+		r := &l.reports[i]
+		title := &l.entries[r.verdict]
+		sure := (title.has(namesTest) && (r.full() || title.has(fromTool)) || title.grade == gradeSure) && !title.has(known|inLibrary) && steps[title.step].state == stepFailed
+		if !r.full() {
+			if sure && !r.listed {
+				titles++
+				chances[r.verdict] = max(chances[r.verdict], titleShare*most/float32(titles))
+			}
+			continue
+		}
+		least := partShare * max(best(chances[r.head:r.end]), chances[r.verdict])
+		if sure && r.first == 0 {
+			least = max(least, most*sureShare*min(sureReports/float32(r.ordinal), 1))
+		}
+		if r.python && r.test { // pytest quotes whole functions
+			for j := r.head; j < r.end; j++ {
+				chances[j] = min(chances[j], least/4)
+			}
+		}
+		for _, part := range [...]int{r.verdict, r.message, r.nearest(), l.sourceBelow(r.nearest()), l.fileAbove(r.head)} {
+			if part >= 0 {
+				chances[part] = max(chances[part], least)
+			}
+		}
+		for j := r.head; j < r.end; j++ {
+			if e := &l.entries[j]; e.has(isValue) && e.has(marked) {
+				chances[j] = max(chances[j], least)
+			} else if e.has(isValue) || j == r.firstPlace && r.test {
+				chances[j] = max(chances[j], least*valueShare)
+			}
+		}
+	}
+	l.completeWarnings(chances, most, steps)
+	l.completeLists(chances, most, steps)
+}
+
+// completeLists adds the first places that are listed below a count or a heading of failures.
+func (l *Log) completeLists(chances []float32, most float32, steps []stepFacts) {
+	left := 0
+	for i := range l.entries {
+		switch e := &l.entries[i]; {
+		case e.role == roleBlank:
+		case (e.role == roleSummary || e.has(opensFailures)) && !e.has(muted) && steps[e.step].state == stepFailed:
+			left = 2
+		case left > 0 && e.place != 0 && e.role < roleFrame && !e.has(muted|known):
+			chances[i] = max(chances[i], most/3)
+			left--
+		default:
+			left = 0
+		}
+	}
+}
+
+// completeWarnings does the same for the warnings that made a command fail.
+func (l *Log) completeWarnings(chances []float32, most float32, steps []stepFacts) {
+	found := 0
+	for i := range l.entries {
+		if e := &l.entries[i]; e.role == roleWarning && e.has(blamed) && !e.has(known) && steps[e.step].strict && steps[e.step].state == stepFailed {
+			found++
+			for _, part := range [...]int{i, l.fileAbove(i)} {
+				if part >= 0 {
+					chances[part] = max(chances[part], most/float32(max(found, 2)))
+				}
+			}
+		}
+	}
+}
+
+// sourceBelow finds the line of source that a traceback quotes below a frame, or returns -1.
+func (l *Log) sourceBelow(frame int) int {
+	if frame < 0 || !l.joined(frame+1) || !text.Starts(l.entries[frame].message, `File "`) || l.entries[frame+1].indent <= l.entries[frame].indent {
+		return -1
+	}
+	return frame + 1
+}
+
+// fileAbove finds the name of the file that a linter's message stands under, or returns -1.
+func (l *Log) fileAbove(i int) int {
+	if e := &l.entries[i]; e.place != 0 || !startsWithPosition(e.message) {
+		return -1
+	}
+	for j := i; l.joined(j) && i-j < 1000 && l.entries[j-1].role != roleBlank; j-- {
+		if !startsWithPosition(l.entries[j-1].message) {
+			return j - 1
+		}
+	}
+	return -1
+}
+
+// discountAlike leaves a share of their chances to the reports that are like an earlier one, and to lists of tests that have a report.
+func (l *Log) discountAlike(chances []float32, p policy) {
+	for i := range l.entries {
+		switch r := l.reportOf(&l.entries[i]); {
+		case r == nil || l.entries[i].role == roleSummary:
+		case r.first != 0 && r.test && i != r.verdict:
+			chances[i] *= p.alikeBody
+		case r.first != 0, r.listed && i == r.verdict && !l.ofService:
+			chances[i] *= p.alike
+		}
+	}
+}
