@@ -68,10 +68,19 @@ func (e *Engine) salvage(id string, remains keeper.Remains) map[int64]output.Lay
 				tree.Kill()
 				tree.Release()
 			})
+			e.markRun(r.ID)
 			layouts[r.ID] = e.measure(r)
 		}
 	}
 	return layouts
+}
+
+// markRun makes the output file that a keeper died too soon to make. Once the journal
+// is gone, nothing else shows a restored database that the task may have run.
+func (e *Engine) markRun(id int64) {
+	if file, err := os.OpenFile(e.options.Home.Output(id), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		file.Close()
+	}
 }
 
 func (e *Engine) measure(r *storage.Record) output.Layout {

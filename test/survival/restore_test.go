@@ -2,6 +2,7 @@ package survival
 
 import (
 	"path/filepath"
+	"syscall"
 	"testing"
 
 	"taskd/internal/testkit"
@@ -105,5 +106,37 @@ func TestStrangersOutputFileIsLeftAlone(t *testing.T) {
 		if got := read(t, h.Output(id)); got != "not taskd's\n" {
 			t.Errorf("%s holds %q", h.Output(id), got)
 		}
+	}
+}
+
+// The keeper dies with the process started, and no output file made yet.
+func TestRestoreAfterTheKeeperDiedInAStart(t *testing.T) {
+	for name, noticed := range map[string]bool{"a daemon saw it": true, "no daemon saw it": false} {
+		t.Run(name, func(t *testing.T) {
+			h := newHome(t)
+			h.Env = append(h.Env, "TASKD_CRASHPOINTS="+h.Work)
+			h.Ctl("run", "--", "true")
+			h.Ctl("group", "set", "held", "--parallel", "1")
+			h.Ctl("group", "pause", "held")
+			id := h.Ctl("submit", "--group", "held", "--", "true")
+			restore, servers := h.Backup(), h.Info()
+			write(t, filepath.Join(h.Work, "keeper-spawned"), "")
+			// A stopped keeper takes the start only once the test has chosen who is there to see it.
+			must(t, syscall.Kill(servers.KeeperPids[0], syscall.SIGSTOP))
+			h.Ctl("group", "resume", "held")
+			if !noticed {
+				h.Try("status", id) // its answer comes behind the request to start
+				testkit.Kill(t, servers.Pid)
+			}
+			must(t, syscall.Kill(servers.KeeperPids[0], syscall.SIGCONT))
+			awaitDeath(t, servers.KeeperPids[0])
+			if noticed {
+				expectEnd(h, id, "lost")
+				h.Ctl("shutdown")
+			}
+			restore()
+			h.Ctl("group", "resume", "held")
+			expectEnd(h, id, "lost")
+		})
 	}
 }

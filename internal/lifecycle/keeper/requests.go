@@ -94,6 +94,11 @@ func (k *keeper) admit(key Key, start *Start) {
 	a := &attempt{keeper: k, key: key, group: start.Group, slot: start.Slot, launched: make(chan struct{}), ended: make(chan struct{})}
 	k.attempts[key] = a
 	k.running++
+	// The output file comes after the spawn, and until then only the journal shows the
+	// run to a restored database. A claim ahead is named in the exit before it.
+	if start.AheadUntil == 0 {
+		k.journal.append(a.report(), k.reports)
+	}
 	k.starts.put(func() { a.launch(start) })
 }
 
