@@ -32,6 +32,15 @@ func (c *client) work() {
 	}
 }
 
+// drainQueues waits for one long batch of brief jobs after another.
+func (c *client) drainQueues() {
+	for !c.killer.finished() {
+		if batch := c.planBrief(100); c.submitBatch(batch, pick(c.random, quick, slotted)) {
+			c.insist("wait", batch[0].name)
+		}
+	}
+}
+
 func (c *client) plan() *job {
 	j := &job{
 		planned: time.Now(),

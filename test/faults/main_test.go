@@ -41,17 +41,22 @@ func makeGroups(h *testkit.Home) {
 func TestMain(m *testing.M) { testkit.Main(m, "crashpoints") }
 
 func TestRandomKills(t *testing.T) {
+	everything := []target{daemons, daemons, daemons, daemons, clients, clients, clients, keepers, daemons | keepers | clients}
 	t.Run("everything", func(t *testing.T) {
-		attack(t, []target{daemons, daemons, daemons, daemons, clients, clients, clients, keepers, daemons | keepers | clients})
+		attack(t, everything, clientCount, (*client).work)
 	})
 	t.Run("daemon only", func(t *testing.T) {
-		attack(t, []target{daemons})
+		attack(t, []target{daemons}, clientCount, (*client).work)
+	})
+	// Most writes recall the claims ahead, so it takes a quiet caller for kills to meet them.
+	t.Run("brief tasks", func(t *testing.T) {
+		attack(t, []target{daemons, daemons, daemons, keepers, daemons | keepers}, 1, (*client).drainQueues)
 	})
 }
 
 // attack keeps clients busy until enough processes have been killed, lets the
 // tasks finish, and audits them.
-func attack(t *testing.T, targets []target) {
+func attack(t *testing.T, targets []target, callers int, work func(*client)) {
 	needProcfs(t)
 	t.Parallel()
 	h := testkit.NewHome(t)
@@ -60,11 +65,11 @@ func attack(t *testing.T, targets []target) {
 	makeGroups(h)
 
 	k := newKiller(h, rand.New(rand.NewPCG(*seed, 0)))
-	crowd := make([]*client, clientCount)
+	crowd := make([]*client, callers)
 	var working sync.WaitGroup
 	for i := range crowd {
 		crowd[i] = &client{Home: h, name: "c" + itoa(i), killer: k, random: rand.New(rand.NewPCG(*seed, uint64(i+1)))}
-		working.Go(crowd[i].work)
+		working.Go(func() { work(crowd[i]) })
 	}
 	k.run(targets, *kills)
 	working.Wait()
