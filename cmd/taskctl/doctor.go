@@ -52,6 +52,7 @@ func doctor(in *invocation) error {
 		checkDisk(h.Dir),
 		[]check{checkService(service)},
 		checkLogout(service),
+		checkClients(),
 	)
 	sound := !slices.ContainsFunc(checks, func(c check) bool { return c.Status == failing })
 	err := in.print(map[string]any{"ok": sound, "checks": checks}, func() string {
