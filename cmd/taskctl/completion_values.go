@@ -13,6 +13,7 @@ import (
 	"taskd/internal/api"
 	"taskd/internal/display/cells"
 	"taskd/internal/format"
+	"taskd/internal/setup"
 	"taskd/internal/task"
 )
 
@@ -76,6 +77,8 @@ func valuesOf(ctx context.Context, placeholder string, states []task.State, curr
 		return offer{kind: "programs"}
 	case "ORDER":
 		return wordsOffer(api.OrderNewest, api.OrderQueue)
+	case "CLIENT":
+		return wordsOffer(setup.Names()...)
 	case "GLOB":
 		found := askDaemon(ctx, "ID", states, current)
 		found.remove(func(word string) bool { return task.CheckName(word) != nil || task.LiteralGlob(word) != word })

@@ -184,6 +184,7 @@ func TestCompletionOffersWhatAVerbOrOptionTakes(t *testing.T) {
 		"summary runs 4 ":    "3 waits broke 2 passed 1 last",
 		"run --after-any ":   "runs 3 waits 4 broke 2 passed 1 last",
 		"run --baseline ":    "passed 1 none",
+		"setup ":             "claude-code codex gemini-cli opencode",
 		"list --order ":      "newest queue",
 		"submit --each ":     "",
 		"group set --slots ": "",
