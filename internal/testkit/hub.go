@@ -34,7 +34,12 @@ func StartHubIn(home *Home, flags ...string) *Hub {
 		home.T.Fatal(err)
 	}
 	h := &Hub{Home: home, Address: "127.0.0.1:0", flags: flags}
-	home.T.Cleanup(h.Kill)
+	home.T.Cleanup(func() {
+		h.Kill()
+		if log, _ := os.ReadFile(filepath.Join(h.Work, "hub.log")); h.T.Failed() {
+			h.T.Logf("the end of the hub's log:\n%s", log[max(len(log)-4000, 0):])
+		}
+	})
 	h.Start()
 	return h
 }
@@ -80,8 +85,7 @@ func (h *Hub) Kill() {
 	_ = h.process.Wait()
 	h.logged = nil
 	if h.process.ProcessState.Exited() {
-		log, _ := os.ReadFile(filepath.Join(h.Work, "hub.log"))
-		h.T.Errorf("the hub exited by itself:\n%s", log)
+		h.T.Errorf("the hub exited by itself: %v", h.process.ProcessState)
 	}
 }
 

@@ -141,7 +141,7 @@ func (b *broker) startServer(listen string, withStore bool) error {
 	if err != nil {
 		return err
 	}
-	log := &serverLog{log: b.log}
+	log := &serverLog{log: b.log, storeFailed: b.restart}
 	b.server.SetLogger(log, false, false)
 	b.server.Start()
 	if fatal := log.fatal.Load(); fatal != nil {

@@ -10,8 +10,9 @@ import (
 // serverLog passes on the server's warnings, among them every denied publish, and
 // keeps the reason for which it gave up.
 type serverLog struct {
-	log   *slog.Logger
-	fatal atomic.Pointer[string]
+	log         *slog.Logger
+	fatal       atomic.Pointer[string]
+	storeFailed func()
 }
 
 func (l *serverLog) Noticef(string, ...any) {}
@@ -25,7 +26,14 @@ func (l *serverLog) Warnf(layout string, args ...any) {
 	}
 }
 
-func (l *serverLog) Errorf(layout string, args ...any) { l.log.Error(fmt.Sprintf(layout, args...)) }
+// Errorf is the only place where a failed write shows: the publish just gets no answer.
+func (l *serverLog) Errorf(layout string, args ...any) {
+	text := fmt.Sprintf(layout, args...)
+	l.log.Error(text)
+	if strings.Contains(text, "critical write error") {
+		l.storeFailed()
+	}
+}
 
 func (l *serverLog) Fatalf(layout string, args ...any) {
 	l.fatal.Store(new(fmt.Sprintf(layout, args...)))

@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"context"
 	"errors"
 	"math"
 	"time"
@@ -17,6 +18,8 @@ const (
 	offerTimeout = 3 * time.Second
 	// The consumer of a connection whose end the hub has missed goes after this time.
 	idleConsumerTimeout = 10 * time.Minute
+	// probeTimeout is shorter than a machine waits for its welcome.
+	probeTimeout = 20 * time.Second
 )
 
 // openStream goes on with the epoch if its stream is there and is not known to
@@ -72,7 +75,9 @@ func (b *broker) checkStore() error {
 	}
 	if b.stream != nil {
 		probe := protocol.Address{Owner: "hub", UID: "probe", Kind: protocol.Done, Party: protocol.Nobody}
-		_, err := b.js.PublishMsg(b.ctx, &nats.Msg{Subject: probe.Subject()})
+		ctx, cancel := context.WithTimeout(b.ctx, probeTimeout)
+		defer cancel()
+		_, err := b.js.PublishMsg(ctx, &nats.Msg{Subject: probe.Subject()})
 		if err == nil || b.ctx.Err() != nil {
 			return err
 		}
