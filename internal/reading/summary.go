@@ -108,9 +108,7 @@ func (rd *Reader) groupFailures(ctx context.Context, ids []int64) ([]task.Failur
 			return err
 		}
 		outcome := rd.Live.Present(r).Outcome()
-		if key == "" || r.State != task.Failed {
-			key = outcome + key
-		}
+		key = outcome + key // a crash and an exit can follow the same last line
 		i, known := byKey[key]
 		if !known {
 			i, byKey[key] = len(groups), len(groups)

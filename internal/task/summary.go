@@ -12,6 +12,6 @@ type Summary struct {
 type FailureGroup struct {
 	IDs     []int64  `json:"ids"`
 	Params  []Params `json:"params"`  // of each id
-	Outcome string   `json:"outcome"` // of the first
+	Outcome string   `json:"outcome"` // of each
 	Content string   `json:"content"` // quoted from the first one's output
 }
