@@ -125,6 +125,24 @@ func readLedger(h *testkit.Home) ledger {
 	return entries
 }
 
+// awaitProgress returns once the ledger has some twenty more lines.
+func awaitProgress(h *testkit.Home) {
+	size := func() int64 {
+		info, err := os.Stat(filepath.Join(h.Work, "ledger"))
+		if err != nil {
+			return 0
+		}
+		return info.Size()
+	}
+	goal, deadline := size()+300, time.Now().Add(testkit.Timeout)
+	for ; size() < goal; time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			h.T.Errorf("no task ran for %v", testkit.Timeout)
+			return
+		}
+	}
+}
+
 func (l ledger) starts(j *job) []int { return l["start "+j.name] }
 func (l ledger) ends(j *job) []int   { return l["end "+j.name] }
 

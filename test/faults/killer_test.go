@@ -27,6 +27,8 @@ const (
 type killer struct {
 	home   *testkit.Home
 	random *rand.Rand
+	// beforeKill holds the next kill back until there is something for it to meet.
+	beforeKill func(*testkit.Home)
 
 	mu      sync.Mutex // guards the fields below
 	changed *sync.Cond
@@ -53,6 +55,9 @@ func (k *killer) run(targets []target, count int) {
 		downtime := time.Duration(k.random.Int64N(int64(maxDowntime)))
 		turn := k.random.Int()
 
+		if k.beforeKill != nil {
+			k.beforeKill(k.home)
+		}
 		time.Sleep(pause)
 		before := k.killed[daemons]
 		for _, kind := range []target{keepers, daemons, clients} {

@@ -43,20 +43,20 @@ func TestMain(m *testing.M) { testkit.Main(m, "crashpoints") }
 func TestRandomKills(t *testing.T) {
 	everything := []target{daemons, daemons, daemons, daemons, clients, clients, clients, keepers, daemons | keepers | clients}
 	t.Run("everything", func(t *testing.T) {
-		attack(t, everything, clientCount, (*client).work)
+		attack(t, everything, clientCount, (*client).work, nil)
 	})
 	t.Run("daemon only", func(t *testing.T) {
-		attack(t, []target{daemons}, clientCount, (*client).work)
+		attack(t, []target{daemons}, clientCount, (*client).work, nil)
 	})
 	// Most writes recall the claims ahead, so it takes a quiet caller for kills to meet them.
 	t.Run("brief tasks", func(t *testing.T) {
-		attack(t, []target{daemons, daemons, daemons, keepers, daemons | keepers}, 1, (*client).drainQueues)
+		attack(t, []target{daemons, daemons, daemons, keepers, daemons | keepers}, 1, (*client).drainQueues, awaitProgress)
 	})
 }
 
 // attack keeps clients busy until enough processes have been killed, lets the
 // tasks finish, and audits them.
-func attack(t *testing.T, targets []target, callers int, work func(*client)) {
+func attack(t *testing.T, targets []target, callers int, work func(*client), beforeKill func(*testkit.Home)) {
 	needProcfs(t)
 	t.Parallel()
 	h := testkit.NewHome(t)
@@ -65,6 +65,7 @@ func attack(t *testing.T, targets []target, callers int, work func(*client)) {
 	makeGroups(h)
 
 	k := newKiller(h, rand.New(rand.NewPCG(*seed, 0)))
+	k.beforeKill = beforeKill
 	crowd := make([]*client, callers)
 	var working sync.WaitGroup
 	for i := range crowd {
