@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/net/netutil"
 	"gopkg.in/natefinch/lumberjack.v2"
 
 	"taskd/internal/api"
@@ -91,7 +92,14 @@ func (d *Daemon) Serve(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	defer d.hold.keep(ctx, stop)()
-	return d.server.Serve(ctx, d.hold.listener)
+	return d.server.Serve(ctx, netutil.LimitListener(d.hold.listener, maxCallers(proc.FileLimit())))
+}
+
+// maxCallers leaves the daemon descriptors for its own files, and for the outputs that
+// its callers read. Any more callers wait in the socket's queue.
+func maxCallers(files int) int {
+	const own, outputs, least = 32, 256, 8
+	return max(files-own-outputs, (files-own)/2, least)
 }
 
 // Close gives the home up. Running tasks go on.

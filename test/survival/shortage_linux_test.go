@@ -29,6 +29,23 @@ func TestTasksWaitTheirTurnForOpenFiles(t *testing.T) {
 	}
 }
 
+func TestCallersWaitTheirTurnForOpenFiles(t *testing.T) {
+	h := newHome(t)
+	startUnder(h, "ulimit -n 64;")
+	hold := gate(h, "hold")
+	first := start(h, "echo ready; cat hold")
+	var callers []*caller
+	for range 70 {
+		callers = append(callers, call(h, "run", "--after", first, "--", "echo", "hi"))
+	}
+	hold()
+	for _, c := range callers {
+		if got := c.result(); got.Code != 0 || got.Stdout != "hi\n" {
+			t.Fatalf("run: %+v", got)
+		}
+	}
+}
+
 func TestATaskWaitsUntilTheKeeperCanStartIt(t *testing.T) {
 	h := newHome(t)
 	start(h, "echo ready; sleep 999")
