@@ -27,7 +27,7 @@ func buildAndRun(m *testing.M, tags []string) int {
 	var err error
 	if Bin, err = os.MkdirTemp("", "taskd-bin-"); err == nil {
 		defer os.RemoveAll(Bin)
-		buildFlags = []string{"-tags=" + strings.Join(tags, ","), fmt.Sprint("-race=", hasRaceDetector())}
+		buildFlags = []string{"-tags=" + strings.Join(tags, ","), fmt.Sprint("-race=", HasRaceDetector())}
 		err = Build(Bin, buildFlags...)
 	}
 	if err != nil {
@@ -50,7 +50,8 @@ func build(dir string, flags []string, programs ...string) error {
 	return nil
 }
 
-func hasRaceDetector() bool {
+// HasRaceDetector reports whether the programs have it, which multiplies their memory.
+func HasRaceDetector() bool {
 	info, ok := debug.ReadBuildInfo()
 	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }

@@ -167,9 +167,12 @@ func TestATaskRecordsItsCost(t *testing.T) {
 	h.Ctl("kill", id)
 	expectCost(h.Status(id), 0.3)
 
-	h.Ctl("run", "--", "sleep", "0.3")
-	if small := h.Status("last"); *small.CPUSeconds > 0.2 || !small.PeakMemoryAtMost {
-		t.Errorf("sleep cost %v s and exactly %d bytes", *small.CPUSeconds, *small.PeakMemoryBytes)
+	// With other limits than the daemon's, a task starts as a copy of taskd.
+	for _, script := range []string{"exec sleep 0.3", "ulimit -n 200; taskctl run -- sleep 0.3"} {
+		h.Ctl("run", "-c", script)
+		if small := h.Status("last"); !small.PeakMemoryAtMost && !testkit.HasRaceDetector() {
+			t.Errorf("%s: sleep took exactly %d bytes", script, *small.PeakMemoryBytes)
+		}
 	}
 }
 

@@ -6,6 +6,9 @@ import (
 	"time"
 )
 
+// launchPeak is more than this program takes before Launch makes it the task.
+const launchPeak = 32 << 20
+
 // Cost is what a tree has used.
 type Cost struct {
 	CPU  time.Duration
@@ -52,6 +55,6 @@ func (t *Tree) Cost() Cost {
 	t.mu.Lock()
 	cost := t.cost
 	t.mu.Unlock()
-	cost.AtMost = cost.Peak <= inheritedPeak()
+	cost.AtMost = cost.Peak <= inheritedPeak() || t.launched && cost.Peak <= launchPeak
 	return cost
 }

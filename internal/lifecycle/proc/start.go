@@ -53,7 +53,8 @@ func Start(c Command) (*Tree, error) {
 		return execute(c.Dir, path, argv, func(path string, argv []string) (int, error) { return syscall.ForkExec(path, argv, attr) })
 	}
 	argv := c.Argv
-	if differences := limitsToChange(c.Environment); differences != "" {
+	differences := limitsToChange(c.Environment)
+	if differences != "" {
 		path, argv = selfPath(), append([]string{"taskd", LaunchVerb, differences, path}, argv...)
 	}
 	attr := &syscall.ProcAttr{
@@ -61,7 +62,7 @@ func Start(c Command) (*Tree, error) {
 		Files: []uintptr{uintptr(c.Input), uintptr(c.Output), uintptr(c.Output)},
 		Sys:   &syscall.SysProcAttr{Setsid: true, Setctty: c.Terminal},
 	}
-	tree := &Tree{Marker: c.Marker, Cgroup: c.Cgroup, Boot: bootID(), child: true, began: time.Now(), oomKillsBefore: sharedOOMKills()}
+	tree := &Tree{Marker: c.Marker, Cgroup: c.Cgroup, Boot: bootID(), child: true, launched: differences != "", began: time.Now(), oomKillsBefore: sharedOOMKills()}
 	defer syscall.Umask(syscall.Umask(*cmp.Or(c.Umask, new(defaultUmask))))
 	if c.Cgroup != "" {
 		tree.Pid, err = startInCgroup(c.Cgroup, c.Memory, attr.Sys, func() (int, error) { return launch(path, argv, attr) })

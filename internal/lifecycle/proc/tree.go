@@ -30,6 +30,7 @@ type Tree struct {
 
 	// These are set only in the process that started it.
 	child          bool // its session is still its own
+	launched       bool // through Launch
 	began          time.Time
 	oomKillsBefore uint64
 	cpuAtLastLook  atomic.Int64
