@@ -76,7 +76,8 @@ func soak(l *lab, length time.Duration, clients uint64) error {
 	if err != nil {
 		return err
 	}
-	if err := d.run(d.shell("true")); err != nil {
+	// The sleeper keeps the keeper from leaving while the clients rest.
+	if err := errors.Join(d.startSleepers(1), d.run(d.shell("true"))); err != nil {
 		return err
 	}
 	pids, err := d.pids()

@@ -54,6 +54,7 @@ type Engine struct {
 	watches  watches
 	sweeper  sweeper
 	sharing  sharing
+	rest     rest
 
 	limitsMemory atomic.Bool // the cgroup is known to have the controller
 
@@ -96,6 +97,7 @@ func Open(options Options) (*Engine, error) {
 		store.Close()
 		return nil, err
 	}
+	e.planRest()
 	go e.runLoop()
 	e.flush()
 	e.workers.Go(e.runSweeper)

@@ -237,6 +237,7 @@ func (s *step) commit() error {
 		effect()
 	}
 	if len(s.touched) > 0 {
+		e.rest.tasksChanged()
 		e.watches.notify(append(s.touched, anyTask)...)
 	}
 	s.tellFollower()

@@ -23,8 +23,9 @@ const (
 	// secure_delete wipes erased environments. journal_size_limit shrinks the WAL
 	// after a large batch. A commit changes a row in each of some ten pages, so
 	// small pages leave it less to sync. On macOS only fullfsync reaches the disk itself.
+	// The caches are small, since SQLite's allocator keeps much of what they ever took.
 	settings = "_busy_timeout=" + busyMilliseconds + "&_pragma=page_size(1024)&_journal_mode=WAL&_foreign_keys=1&_synchronous=FULL&_dqs=0&_txlock=immediate" +
-		"&_pragma=secure_delete(1)&_pragma=journal_size_limit(8388608)&_pragma=temp_store(MEMORY)&_pragma=fullfsync(1)"
+		"&_pragma=secure_delete(1)&_pragma=journal_size_limit(8388608)&_pragma=temp_store(MEMORY)&_pragma=fullfsync(1)&_pragma=cache_size(-800)"
 	readOnly         = "mode=ro&_busy_timeout=" + busyMilliseconds + "&_dqs=0&_pragma=cache_size(-512)&_pragma=temp_store(MEMORY)"
 	maxReaders       = 3
 	busyMilliseconds = "5000"

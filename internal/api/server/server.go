@@ -84,6 +84,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 func (s *Server) handler(base context.Context, route route) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set(api.HeaderVersion, version.String())
+		defer s.Engine.PutOffRest()
 		s.reloadLimits()
 		var answer any
 		c, err := newCall(w, r, route.parameters)

@@ -205,6 +205,7 @@ func (a *attempt) finish(exit Exit) {
 	a.mu.Unlock()
 	a.keeper.locked(func() { a.keeper.publishExit(a) })
 	close(a.ended)
+	a.keeper.rest.Reset(proc.RestDelay)
 }
 
 func (a *attempt) outputChanged(growth int64) {

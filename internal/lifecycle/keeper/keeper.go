@@ -58,6 +58,7 @@ type keeper struct {
 	Options
 	starts *queue[func()]
 	usage  usage
+	rest   *time.Timer // returns memory once no task has ended for a while
 	done   chan struct{}
 	// environment is that of the last start. It belongs to the goroutine that serves the daemon.
 	environment func() (task.Environment, bool)
@@ -98,6 +99,7 @@ func Run(options Options) error {
 		attempts: map[Key]*attempt{}, ahead: map[string][]waiting{}, returned: map[Key]bool{},
 		journal: journal{dir: options.dir()},
 	}
+	k.rest = time.AfterFunc(proc.RestDelay, proc.ReturnMemory)
 	go k.starts.consume(func(starts []func()) {
 		for _, start := range starts {
 			start()
