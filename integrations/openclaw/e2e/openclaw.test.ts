@@ -29,7 +29,7 @@ function view(input: string, ...flags: string[]): string {
 // The long timeout keeps a busy machine from deciding the outcome.
 function configure(settings: Config = {}): void {
   const config = host.readConfig();
-  config.plugins.entries.taskd = { enabled: true, config: { timeoutMs: 60_000, ...settings } };
+  config.plugins.entries.taskd = { enabled: true, config: { timeoutMs: 60_000, view: "auto", ...settings } };
   host.writeConfig(config);
 }
 
@@ -60,6 +60,14 @@ test("a failed build keeps its error and exit code, and the config sets its leng
   assert.notEqual(expected, view(log, "--exit-code=2"));
   assert.match(expected, /'total' undeclared/);
   assertTurn(await host.turn(log, 2), { text: `${expected}\n\n(Command exited with code 2)`, calls: 1 });
+});
+
+test("by default the model gets a failed build in brief", async (t) => {
+  configure({ view: undefined });
+  t.after(() => host.run(TASKCTL, ["shutdown"]));
+  const { sent } = await host.turn(SAMPLES.build, 2);
+  configure();
+  assert.match(sent[0], /^\[Brief.*'total' undeclared.*taskctl output 1 .*\(Command exited with code 2\)$/s);
 });
 
 test("output of no known kind is unchanged", async () => {

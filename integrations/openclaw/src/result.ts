@@ -20,11 +20,12 @@ export interface ShellText {
   output: string;
   after: string;
   exitCode?: number;
+  cwd?: string;
 }
 
 const MIN_CHARACTERS = 200;
 const LONG_ENOUGH = new RegExp(`^.{${MIN_CHARACTERS}}`, "su");
-const GAP_MARKER = /^\.\.\. \[\d+ lines? truncated by taskd: [\d-]+\] \.\.\.$/m;
+const GAP_MARKER = /^(\.\.\. \[\d+ lines? truncated by taskd: [\d-]+\] \.\.\.|\[… \d+-\d+\])$/m;
 
 // The details that tell output from notes are missing from a large result and from the bash tool's.
 const LEADING_NOTE = /^\[earlier output was discarded .*\]\n\n/;
@@ -50,7 +51,7 @@ export function shellText(result: ToolResult): ShellText | undefined {
   const text = textOf(result);
   if (!LONG_ENOUGH.test(text) || GAP_MARKER.test(text)) return undefined;
 
-  const { aggregated, exitCode } = detailsOf(result);
+  const { aggregated, exitCode, cwd } = detailsOf(result);
   const [start, end] = outputRange(text, aggregated);
   const after = text.slice(end);
   const noted = EXIT_CODE.exec(after);
@@ -59,6 +60,7 @@ export function shellText(result: ToolResult): ShellText | undefined {
     output: text.slice(start, end),
     after,
     exitCode: typeof exitCode === "number" ? exitCode : noted ? Number(noted[1]) : undefined,
+    cwd: typeof cwd === "string" ? cwd : undefined,
   };
 }
 

@@ -1,12 +1,14 @@
 // Runs `taskctl condense`: asynchronously for the middleware, and blocking for
 // the transcript hook, which may not return a promise.
 import { execFile, spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import type { Settings } from "./settings.ts";
 
 export interface Request {
   output: string;
   command?: string;
   exitCode?: number;
+  cwd?: string;
 }
 
 export interface View {
@@ -31,7 +33,7 @@ const MAX_QUOTED_ERROR = 500;
 
 export async function condense(settings: Settings, request: Request): Promise<View> {
   const answer = await new Promise<string>((resolve, reject) => {
-    const child = execFile(settings.taskctlPath, argv(settings, request), limits(settings), (failure, stdout, stderr) => {
+    const child = execFile(settings.taskctlPath, argv(settings, request), options(settings, request), (failure, stdout, stderr) => {
       if (failure) reject(new Error(explain(settings, failure, stderr || stdout)));
       else resolve(stdout);
     });
@@ -42,21 +44,23 @@ export async function condense(settings: Settings, request: Request): Promise<Vi
 }
 
 export function condenseSync(settings: Settings, request: Request): View {
-  const run = spawnSync(settings.taskctlPath, argv(settings, request), { ...limits(settings), input: request.output });
+  const run = spawnSync(settings.taskctlPath, argv(settings, request), { ...options(settings, request), input: request.output });
   if (run.status === 0) return parseView(run.stdout);
   const failure = run.status === null ? (run.error ?? { signal: run.signal }) : { code: run.status };
   throw new Error(explain(settings, failure, run.stderr || run.stdout || ""));
 }
 
 function argv({ flags }: Settings, { command, exitCode }: Request): string[] {
-  const args = ["condense", "--json", "--view=auto", ...flags];
+  const args = ["condense", "--json", ...flags];
   if (command) args.push(`--command=${command.slice(0, MAX_COMMAND_HINT)}`);
   if (exitCode !== undefined) args.push(`--exit-code=${exitCode}`);
   return args;
 }
 
-function limits({ timeoutMs }: Settings) {
-  return { encoding: "utf8", timeout: timeoutMs, killSignal: "SIGKILL", maxBuffer: MAX_ANSWER_BYTES } as const;
+// A kept task has taskctl's folder, by which its baseline is found. A folder in a sandbox may not exist here.
+function options({ timeoutMs }: Settings, request: Request) {
+  const cwd = request.cwd && existsSync(request.cwd) ? request.cwd : undefined;
+  return { cwd, encoding: "utf8", timeout: timeoutMs, killSignal: "SIGKILL", maxBuffer: MAX_ANSWER_BYTES } as const;
 }
 
 function explain({ taskctlPath, timeoutMs }: Settings, { code, signal, killed, message }: Failure, said: string): string {

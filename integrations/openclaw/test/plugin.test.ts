@@ -28,7 +28,7 @@ type Result = ToolResult & { extra?: number };
 type Call = { toolName?: string; toolCallId?: string; args?: object };
 type Handler = (event: object) => any;
 
-/** Registers the plugin. Each hook gives the new result, or undefined if it left it alone. */
+/** Registers the plugin, with the view `auto` unless told otherwise. Each hook gives the new result, or undefined if it left it alone. */
 function load(config: Config = {}, entries: object = { taskd: {} }, copy = plugin) {
   const { path, calls } = countedTaskctl(fs.mkdtempSync(join(scratch, "bin-")));
   const warnings: string[] = [];
@@ -36,7 +36,7 @@ function load(config: Config = {}, entries: object = { taskd: {} }, copy = plugi
   copy.register({
     id: "taskd",
     config: { plugins: { entries } },
-    pluginConfig: { taskctlPath: path, timeoutMs: 60_000, ...config },
+    pluginConfig: { taskctlPath: path, timeoutMs: 60_000, view: "auto", ...config },
     logger: { warn: (warning: string) => warnings.push(warning) },
     registerAgentToolResultMiddleware: (handler: Handler) => (handlers.middleware = handler),
     on: (name: string, handler: Handler) => (handlers[name] = handler),
@@ -179,6 +179,23 @@ for (const hook of ["middleware", "tool_result_persist"] as const) {
     }
   });
 }
+
+test("by default a failure is brief, kept, and compared with the run that passed in its folder", async (t) => {
+  t.after(() => taskctl(["shutdown"]));
+  const host = load({ view: undefined });
+  const run = (content: string, exitCode: number) => host.middleware({ content, details: { exitCode, cwd: scratch } }, { args: { command: "make" } });
+  await run(SAMPLES.build.replace(/^(main\.c|make):.*\n/gm, ""), 0);
+  const { content } = await run(SAMPLES.build, 2);
+  const [failed, passed] = JSON.parse(taskctl(["list", "--json"])).tasks;
+  assert.match(content, new RegExp(`^\\[Brief.*compared with task ${passed.id}\\b.*'total' undeclared.*taskctl output ${failed.id} `, "s"));
+  assert.ok(content.length < 1000, content);
+  assert.deepEqual([failed.cwd, failed.exit_code], [fs.realpathSync(scratch), 2]);
+  assert.equal(taskctl(["output", String(failed.id)]), SAMPLES.build);
+
+  assert.equal(await host.middleware({ content: DIFF }, { args: { command: "git diff" } }), undefined);
+  assert.equal(await host.middleware({ content }), undefined);
+  assert.deepEqual([host.calls(), host.warnings], [3, []]);
+});
 
 test("a result that passes both hooks goes to taskctl once", async () => {
   for (const content of [DIFF, PROSE]) {
