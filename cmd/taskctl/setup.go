@@ -14,10 +14,10 @@ import (
 
 func setupVerb() *cli.Command {
 	return verb{
-		name: "setup", arguments: "[CLIENT]", most: 1,
+		name: "setup", arguments: "[" + strings.Join(setup.Names(), "|") + "]", most: 1,
 		summary: "connect a coding agent to taskd, or list those found",
-		details: "CLIENT is one of " + strings.Join(setup.Names(), ", ") + ". It gets `taskd mcp --profile agent`\n" +
-			"in its settings for this user. Run it again after moving taskd or changing TASKD_HOME.",
+		details: "The client gets `taskd mcp --profile agent` in its settings for this user.\n" +
+			"Run it again after moving taskd or changing TASKD_HOME.",
 		examples: []string{"taskctl setup claude-code --wrap-shell", "taskctl setup codex --dry-run"},
 		flags: []cli.Flag{
 			switchFlag("wrap-shell", "have the client's own shell answer with the brief view too"),

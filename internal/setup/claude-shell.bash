@@ -1,6 +1,7 @@
-#!/usr/bin/env bash
+#!/bin/bash -p
 # Written by `taskctl setup claude-code --wrap-shell`, which also replaces and removes it.
 # Claude Code runs every command, hook and MCP server as this script's argument.
+# With -p and --norc, bash reads no start-up file that could print into their output.
 
 case $1 in
 *"--- claude-code-env-keys ---"*) exec "$SHELL" -c "$1" ;; # Claude Code parses this output itself
@@ -8,7 +9,7 @@ case $1 in
 *)
   # A hook is text for sh. A server keeps the variables whose names sh would drop.
   [ -z "${CLAUDE_PID-}" ] || exec /bin/sh -c "$1"
-  exec "$BASH" -c "$1"
+  exec "$BASH" --norc -p -c "$1"
   ;;
 esac
 

@@ -50,7 +50,8 @@ func wrapClaude(p *Plan, wanted bool) bool {
 	if !wanted {
 		p.open(path)
 	}
-	p.ownFile(script, strings.Replace(claudeShell, "HOOK_COMMAND", p.hookCommand("claude-code"), 1), wanted)
+	bash := findProgram("/bin/bash", "bash")
+	p.ownFile(script, strings.NewReplacer("#!/bin/bash", "#!"+bash, "HOOK_COMMAND", p.hookCommand("claude-code")).Replace(claudeShell), wanted)
 
 	file, key := p.open(path), settings.Key{"env", "CLAUDE_CODE_SHELL_PREFIX"}
 	prefix := file.String(key)
@@ -58,6 +59,8 @@ func wrapClaude(p *Plan, wanted bool) bool {
 	switch {
 	case wanted && !was && prefix != "":
 		p.err = cmp.Or(p.err, task.Errorf(task.Conflict, "%s sets %s to %s, and Claude Code takes only one; remove it, or leave out --wrap-shell", path, key[1], prefix))
+	case wanted && bash == "":
+		p.err = cmp.Or(p.err, task.Errorf(task.Unavailable, "--wrap-shell needs bash for Claude Code; install it"))
 	case wanted && strings.Contains(script, " -"):
 		p.err = cmp.Or(p.err, task.Errorf(task.Invalid, `Claude Code would split %s at " -"; set CLAUDE_CONFIG_DIR to another folder, or leave out --wrap-shell`, script))
 	case wanted:

@@ -41,13 +41,18 @@ func Locate() (Installation, error) {
 	if called, err := exec.LookPath(os.Args[0]); err == nil && sameFile(called, resolved) {
 		in.taskctl = absolute(called)
 	}
-	for _, candidate := range []string{filepath.Join(in.taskctl, "../taskd"), filepath.Join(resolved, "../taskd"), "taskd"} {
+	in.taskd = findProgram(filepath.Join(in.taskctl, "../taskd"), filepath.Join(resolved, "../taskd"), "taskd")
+	return in, nil
+}
+
+// findProgram gives the full path of the first that exists, or "".
+func findProgram(candidates ...string) string {
+	for _, candidate := range candidates {
 		if path, err := exec.LookPath(candidate); err == nil {
-			in.taskd = absolute(path)
-			break
+			return absolute(path)
 		}
 	}
-	return in, nil
+	return ""
 }
 
 // hookCommand is the shell text that a client runs after each of its commands.

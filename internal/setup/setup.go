@@ -80,7 +80,7 @@ func (c Client) Plan(installation Installation, goal Goal) (*Plan, error) {
 	} else {
 		file.Delete(entry)
 	}
-	if _, err := exec.LookPath(c.Program); err == nil && c.commands != nil && file.Changed() {
+	if c.commands != nil && file.Changed() && findProgram(c.Program) != "" {
 		p.commands, p.viaCommands = c.commands(before, file.Get(entry)), file
 	}
 	p.Was = Goal{Server: before != nil, WrapShell: c.wrap(p, goal.WrapShell)}

@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"os/exec"
 	"strings"
 
 	"taskd/internal/task"
@@ -22,7 +21,7 @@ type Status struct {
 func Survey(installation Installation) []Status {
 	found := []Status{}
 	for _, c := range Clients() {
-		path, _ := exec.LookPath(c.Program)
+		path := findProgram(c.Program)
 		s := Status{Client: c.Name, Program: task.OrNil(path)}
 		p, err := c.Plan(installation, Goal{})
 		s.Server, s.WrapShell = p.Was.Server, p.Was.WrapShell

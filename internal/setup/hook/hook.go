@@ -103,7 +103,8 @@ func (r run) answer(view format.View, place string) string {
 	if !strings.Contains(text, place) {
 		text += "\n[Kept as " + place + "]"
 	}
-	if int64(len(text))+1 >= r.output.Size() {
+	// The view is tail where the config has switched condensing off.
+	if view.Name == "tail" || int64(len(text))+1 >= r.output.Size() {
 		return ""
 	}
 	return text

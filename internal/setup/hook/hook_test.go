@@ -90,6 +90,15 @@ func TestOutputThatCannotBeKeptIsNotReplaced(t *testing.T) {
 	}
 }
 
+func TestTheConfigCanSwitchCondensingOff(t *testing.T) {
+	h := withoutDaemon(t, map[string]any{"output": strings.Repeat(failedTests(), 4), "exit": 1})
+	must(t, os.WriteFile(h.Client.Home.Config, []byte("[condense]\nenabled = false\n"), 0o600))
+	must(t, h.OpenCode(t.Context()))
+	if answer := read(t, h.Out.Name()); answer != "" {
+		t.Errorf("%.200s", answer)
+	}
+}
+
 func TestADaemonThatDoesNotAnswerIsGivenUp(t *testing.T) {
 	h := withoutDaemon(t, map[string]any{"output": failedTests(), "exit": 1})
 	t.Chdir(h.Client.Home.Dir) // a socket's path must be short
