@@ -91,6 +91,9 @@ func (e *Engine) register(to connection) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.keepers[to.id] = to.client
+	if len(e.keepers) > 1 { // they need their shares now: the first output may come when no daemon runs
+		e.sweeper.due.raise()
+	}
 }
 
 func (e *Engine) listen(to connection) {

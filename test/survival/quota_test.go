@@ -232,6 +232,12 @@ func TestFollowAccountsForEveryByteUnderAQuota(t *testing.T) {
 }
 
 func TestTotalQuotaHoldsForSeveralKeepersWithoutADaemon(t *testing.T) {
+	t.Run("they have written", func(t *testing.T) { fillSeveralKeepers(t, "echo ready") })
+	t.Run("they were silent", func(t *testing.T) { fillSeveralKeepers(t, ":") })
+}
+
+// fillSeveralKeepers has each task run first under a daemon, and write the rest without one.
+func fillSeveralKeepers(t *testing.T, first string) {
 	const quota, keepers = 1 << 20, 3
 	i := newInstallation(t)
 	h := i.Home
@@ -242,7 +248,8 @@ func TestTotalQuotaHoldsForSeveralKeepersWithoutADaemon(t *testing.T) {
 		install(t, testkit.Bin, i.dir) // a new file is a new build, which gets a keeper of its own
 		i.restart()
 		gates = append(gates, gate(h, fmt.Sprint("gate", n)))
-		start(h, fmt.Sprintf("echo ready; cat gate%d; seq 140000", n)) // just under the quota
+		h.Ctl("submit", "-c", fmt.Sprintf("%s; echo >began%d; cat gate%[2]d; seq 140000", first, n)) // just under the quota
+		awaitFile(h, fmt.Sprint("began", n))
 	}
 	pids := h.Info().KeeperPids
 	if len(pids) != keepers {
