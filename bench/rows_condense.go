@@ -37,8 +37,8 @@ var (
 // input is a file that repeats a recording.
 type input struct {
 	recording
-	path string
-	size int
+	path  string
+	size  int
 	flags []string // of condense
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"taskd/internal/format/cause"
 	"taskd/internal/format/cause/trees"
-	"taskd/internal/format/text"
 )
 
 // shortestPart is the length from which a label also marks a line that only holds it.
@@ -42,16 +41,16 @@ func (r *run) causeLines() map[int64]float32 {
 }
 
 func newLesson(r *run, inProject int) (*lesson, error) {
-	log, err := cause.Read(text.Source(source(r.text)), 0, cause.Ends{})
+	log, err := cause.Read(source(r.text), 0, cause.Ends{})
 	if err != nil {
 		return nil, err
 	}
 	if baseline := r.baselineToLearnFrom(); baseline != nil {
-		log.Compare(text.Source(source(baseline)))
+		log.Compare(source(baseline))
 	}
 	l := &lesson{run: r, log: log, causes: r.causeLines()}
 	// Neither a project with many logs nor a log with a long label may outweigh the rest.
-	l.weight = float32(5/float64(max(len(r.Cause), 2)) * min(math.Sqrt(8/float64(inProject)), 1))
+	l.weight = float32(5 / float64(max(len(r.Cause), 2)) * min(math.Sqrt(8/float64(inProject)), 1))
 	return l, nil
 }
 

@@ -19,8 +19,8 @@ import (
 func condenseVerb() *cli.Command {
 	return verb{
 		name: "condense", arguments: "[FILE]", most: 1,
-		summary:  "print a view of any file or pipe; the default view is auto",
-		details:  "It needs no daemon without --keep or a task as --baseline.",
+		summary: "print a view of any file or pipe; the default view is auto",
+		details: "It needs no daemon without --keep or a task as --baseline.",
 		examples: []string{"git diff | taskctl condense", "taskctl condense ci.log --exit-code 1 --max-chars 8000 --keep",
 			"taskctl condense failed.log --view brief --exit-code 1 --baseline passed.log"},
 		flags: append(budgetFlags(), encodingFlag(),

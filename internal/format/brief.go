@@ -45,14 +45,15 @@ func (b *briefing) view() (View, error) {
 	if wasAskedFor(s, b.opt, b.src.Growing) {
 		return b.text(s)
 	}
-	log, err := cause.Read(text.Source(b.src), b.opt.Cursor, cause.Ends{})
+	log, err := cause.Read(b.src, b.opt.Cursor, cause.Ends{})
 	if err != nil {
 		return View{}, err
 	}
 	if b.moveTo(log.LatestRound(b.src.Growing || b.opt.Stopped), "round") {
 		return b.view()
 	}
-	if !b.opt.Failed && !b.opt.Stopped && !log.IsRoutine(ranBuild(b.opt.Argv)) && !log.ReportsFailure() {
+	built := ranBuild(b.opt.Argv)
+	if !b.opt.Failed && !b.opt.Stopped && !log.IsRoutine(built) && !log.EndsInFailure() && (!built || !log.ReportsFailure()) {
 		return b.text(s)
 	}
 	return b.quote(log)
@@ -78,7 +79,7 @@ func (b *briefing) quote(log *cause.Log) (View, error) {
 	request := b.opt.request(b.src)
 	b.compared = b.hasBaseline() && log.Failed(request)
 	if b.compared {
-		log.Compare(text.Source(b.opt.Baseline.Source))
+		log.Compare(b.opt.Baseline.Source)
 	}
 	header := b.header(all)
 	room := b.opt.budget().minus(costOf(header(all.Last)))
@@ -108,7 +109,7 @@ func (b *briefing) withEarlierParts(lines LineRange) (LineRange, error) {
 	if b.part == "" {
 		return lines, nil
 	}
-	start, err := text.Source(b.src).MarkAt(b.first)
+	start, err := b.src.MarkAt(b.first)
 	return LineRange{First: start.Newlines + 1, Last: lines.Last}, err
 }
 

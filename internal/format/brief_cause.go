@@ -55,13 +55,13 @@ func readAttempt(src Source, opt Options) (*cause.Log, Source, error) {
 	if src, err = decode(src, enc, 0, math.MaxInt64); err != nil {
 		return nil, src, err
 	}
-	if from, err = text.Source(src).DecodedOffset(from); err != nil {
+	if from, err = src.DecodedOffset(from); err != nil {
 		return nil, src, err
 	}
-	log, err := cause.Read(text.Source(src), from, cause.Ends{})
+	log, err := cause.Read(src, from, cause.Ends{})
 	if err == nil && opt.Baseline != nil {
 		if baseline, err := decode(opt.Baseline.Source, enc, 0, math.MaxInt64); err == nil {
-			log.Compare(text.Source(baseline))
+			log.Compare(baseline)
 		}
 	}
 	return log, src, err

@@ -89,8 +89,11 @@ func wasAskedFor(s sample, opt Options, running bool) bool {
 	if _, known := kindOf(s); known || isJSON(s) {
 		return !opt.Stopped && (!failed || !isGrep(s))
 	}
-	return !failed && (s.opensWith(40, opensSource) || s.opensWith(1, opensFile))
+	return !failed && (s.opensWith(40, opensSource) || s.opensWith(1, opensFile) || s.opensWith(len(s.lines), isFence))
 }
+
+// isFence recognises the start or the end of an example in Markdown.
+func isFence(line []byte) bool { return text.Starts(line, "```") }
 
 // isJSON recognises one array or object, and not a log with an object to a line.
 func isJSON(s sample) bool {

@@ -15,7 +15,7 @@ var (
 	briefMarkerPattern = regexp.MustCompile(`^\[… (\d+)-(\d+)\]$`)
 	alikePattern       = regexp.MustCompile(` \[and (at least )?\d+ more like it\]$`)
 	cutPattern         = regexp.MustCompile(`… \[(?:rest|part) of line \d+ truncated by taskd\](?: …)?`)
-	stampPattern       = regexp.MustCompile(`^[-\d\w:.,+/\[\] ]*\d\d:\d\d:\d\d[-\d:.,+Z\] ]*$`)
+	stampPattern       = regexp.MustCompile(`^(.*\t.*\t)?[-\w:.,+/\[\] ]*\d\d:\d\d:\d\d[-\d:.,+Z\] ]*$`)
 )
 
 func FuzzBrief(f *testing.F) {
@@ -66,7 +66,7 @@ func (c trial) checkBrief(view View, dropped bool) error {
 				count, _ = strconv.Atoi(repeat[2])
 			}
 		}
-		if next+count > len(lines) || !quotesBriefly(row, lines[next]) && !(dropped && cutPattern.MatchString(row)) {
+		if next+count > len(lines) || !quotesBriefly(row, lines[next]) && (!dropped || !cutPattern.MatchString(row)) {
 			return fmt.Errorf("%q is not line %d", row, first+next)
 		}
 		next, quoted = next+count, quoted+1

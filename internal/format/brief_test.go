@@ -79,6 +79,8 @@ func TestBriefLeavesTextThatWasAskedForAsItIs(t *testing.T) {
 	rows := each(300, "%d|cart|error|the payment failed\n")
 	for _, c := range []briefCase{
 		{text: code},
+		{text: "# Usage\n\n```\n" + failure + "```\n"},
+		{text: "Traceback (most recent call last):\n  File \"a.py\", line 1\nKeyError: 7\n" + rows, command: "python3 report.py"},
 		{text: code, command: "sed -n 1,200p cause/cues.go"},
 		{text: failure, command: "cd logs && cat failed.log 2>&1 | head -200"},
 		{text: failure + "cat: nope: No such file or directory\n", command: "cat failed.log nope", failed: true},
@@ -170,7 +172,7 @@ func TestBriefGivesEachCauseOfAFailure(t *testing.T) {
 			view := briefCase{text: output, failed: true}.view(t).Content
 			contains(t, collapsed(view), run.Cause...)
 			atMost(t, view, briefOutput)
-			equal(t, briefCase{text: output}.view(t).Content, view) // without the exit code, as after `| tee`
+			equal(t, briefCase{text: output, command: "make check | tee log"}.view(t).Content, view)
 			equal(t, briefCase{text: "\ufeff" + crlf(output), failed: true}.view(t).Content, view)
 			contains(t, collapsed(briefCase{text: output, failed: true, baseline: run.Baseline}.view(t).Content), run.Cause...)
 
@@ -178,6 +180,10 @@ func TestBriefGivesEachCauseOfAFailure(t *testing.T) {
 			contains(t, collapsed(inJob), append(run.Cause, "##[group]Run ./scripts/check.sh", "Process completed with exit code 1")...)
 			lacks(t, inJob, "2026-01-02T03:04:05", "database is not ready", `role "root"`)
 			atMost(t, inJob, 6000)
+
+			fromGH := briefCase{text: settings(t)["gh run"](output), failed: true}.view(t).Content
+			contains(t, collapsed(fromGH), run.Cause...)
+			equal(t, strings.Count(fromGH, "ci\tCheck\t"), 1)
 		})
 	}
 }
@@ -194,6 +200,21 @@ func TestBriefCountsLikeFailures(t *testing.T) {
 	contains(t, briefCase{text: recorded(t, "runs/maven.many"), failed: true}.view(t).Content, " [and 9 more like it]\n")
 }
 
+func TestBriefNamesManyDistinctErrors(t *testing.T) {
+	var output string
+	var names []string
+	for n := range 40 {
+		names = append(names, "‘"+strings.Repeat("a", n/8+1)+strings.Repeat("b", n%8+1)+"’ undeclared")
+		output += fmt.Sprintf("cc -c f%[1]d.c\nf%[1]d.c:3:9: error: %[2]s\n    3 |   return x;\n      |          ^\n", n, names[n])
+	}
+	contains(t, briefCase{text: output, failed: true}.view(t).Content, names...)
+}
+
+func TestBriefInTwentyLinesKeepsBothBugs(t *testing.T) {
+	contains(t, briefCase{text: recorded(t, "runs/jest.two"), failed: true, lines: 20}.view(t).Content,
+		"● adds the tax", "Received: 119", "shop.test.js:45", "● ships to France", "TypeError", "shop.js:2:44", "2 failed")
+}
+
 func TestUnrelatedTestsThatShareAHelperAreNotAlike(t *testing.T) {
 	report := func(name, message string) string {
 		return fmt.Sprintf("=== RUN   %[1]s\n    check_test.go:14: On %[2]s\n--- FAIL: %[1]s (0.00s)\n", name, message)
@@ -207,6 +228,7 @@ func TestBriefShowsTheEndOfAFailureThatNamesNoError(t *testing.T) {
 	view := briefCase{text: each(3000, "step %d of the import\n") + "the widget count is off\n", failed: true}.view(t).Content
 	contains(t, view, "the widget count is off\n")
 	atMost(t, view, briefOutput)
+	equal(t, briefCase{text: each(9000, "%d\n"), failed: true}.view(t).Gaps, []LineRange{{First: 1, Last: 8995}})
 }
 
 func TestBriefShowsWhatWasRunning(t *testing.T) {

@@ -38,7 +38,7 @@ func (b *briefing) whole(most int) (view View, fits bool, err error) {
 	if b.src.GapsBefore(b.opt.Cursor) < len(b.src.Gaps) {
 		return view, false, nil
 	}
-	lines := text.NewReader(text.Source(b.src), b.opt.Cursor)
+	lines := text.NewReader(b.src, b.opt.Cursor)
 	var quotes []cause.Quote
 	var returns []int // the lines that end in CRLF
 	chars, end := 0, b.opt.Cursor
@@ -79,7 +79,7 @@ func (b *briefing) whole(most int) (view View, fits bool, err error) {
 
 // ends shows the start and the end, within so many characters.
 func (b *briefing) ends(most int) (View, error) {
-	lines := text.NewReader(text.Source(b.src), b.opt.Cursor)
+	lines := text.NewReader(b.src, b.opt.Cursor)
 	own, err := lines.Finish()
 	if err != nil {
 		return View{}, err
@@ -115,7 +115,7 @@ func (b *briefing) ends(most int) (View, error) {
 
 // firstLines quotes lines from the cursor on while they fit, but not the last one.
 func (b *briefing) firstLines(room budget, last int64) (quotes []cause.Quote, err error) {
-	lines := text.NewReader(text.Source(b.src), b.opt.Cursor)
+	lines := text.NewReader(b.src, b.opt.Cursor)
 	for next := lines.First; room.lines > 0 && next < last; next++ {
 		if !lines.Next() {
 			_, err = lines.Finish()

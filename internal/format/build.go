@@ -2,7 +2,6 @@ package format
 
 import (
 	"taskd/internal/format/cause"
-	"taskd/internal/format/text"
 )
 
 // build spends the whole budget on the lines that are likeliest to say why a command failed.
@@ -19,7 +18,7 @@ func (o Options) ends() cause.Ends {
 }
 
 func readLog(src Source, opt Options) (*cause.Log, error) {
-	return cause.Read(text.Source(src), opt.Cursor, opt.ends())
+	return cause.Read(src, opt.Cursor, opt.ends())
 }
 
 func buildView(log *cause.Log, src Source, opt Options) (View, error) {

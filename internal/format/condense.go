@@ -64,9 +64,6 @@ func (o Options) budget() budget {
 }
 
 func (b budget) holds(other budget) bool { return other.chars <= b.chars && other.lines <= b.lines }
-func (b budget) plus(other budget) budget {
-	return budget{b.chars + other.chars, b.lines + other.lines}
-}
 func (b budget) minus(other budget) budget {
 	return budget{b.chars - other.chars, b.lines - other.lines}
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"taskd/internal/format/text"
 )
 
 func each(n int, format string) string {
@@ -194,14 +196,14 @@ func TestAHugeLineStaysWithinTheLimit(t *testing.T) {
 		opt := options(name, 2000)
 		opt.MaxLines, opt.Failed = 20, true
 		view := render(t, source(huge), opt)
-		equal(t, view.Truncated && chars(view.Content) > 1900 && chars(view.Content) <= 2000, true)
+		equal(t, view.Truncated && text.Chars(view.Content) > 1900 && text.Chars(view.Content) <= 2000, true)
 	}
 }
 
 func TestLongLinesAreClipped(t *testing.T) {
-	long := strings.Repeat("é", 2*readSize)
+	long := strings.Repeat("é", 2*text.ReadSize)
 	view := render(t, source("diff --git a/a b/a\n@@ -1 +1 @@\n-"+long+"\n+short\n"), options("auto", 9999))
-	equal(t, view.Content, "=== a (+1 -1)\n@@ -1 +1 @@\n-"+long[:2*(lineWidth-1)]+"…\n+short\n")
+	equal(t, view.Content, "=== a (+1 -1)\n@@ -1 +1 @@\n-"+long[:2*(text.LineWidth-1)]+"…\n+short\n")
 }
 
 // failing serves a number of reads, as a source does until its client leaves.

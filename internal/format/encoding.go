@@ -43,8 +43,7 @@ func decode(src Source, enc text.Encoding, from, enough int64) (Source, error) {
 	if enc.Encoding == nil || src.Removed {
 		return src, nil
 	}
-	decoded, err := text.Source(src).Decode(enc, from, enough)
-	return Source(decoded), err
+	return src.Decode(enc, from, enough)
 }
 
 // decodeLines is decode from the start of a line on.
@@ -102,7 +101,7 @@ func renderDecoded(k kind, src Source, opt Options) (View, error) {
 	}
 	asked := opt.Cursor
 	for _, offset := range []*int64{&opt.Cursor, &opt.AttemptStart} {
-		if *offset, err = text.Source(src).DecodedOffset(*offset); err != nil {
+		if *offset, err = src.DecodedOffset(*offset); err != nil {
 			return View{}, err
 		}
 	}
@@ -111,7 +110,7 @@ func renderDecoded(k kind, src Source, opt Options) (View, error) {
 	if err != nil {
 		return View{}, err
 	}
-	cursor, err := text.Source(src).StoredOffset(view.Cursor)
+	cursor, err := src.StoredOffset(view.Cursor)
 	view.Cursor = max(cursor, asked)
 	if view.NextCursor > 0 {
 		view.NextCursor = view.Cursor

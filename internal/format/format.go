@@ -10,6 +10,7 @@ import (
 
 // The types that callers fill in.
 type (
+	Source    = text.Source
 	Mark      = text.Mark
 	Gap       = text.Gap
 	LineRange = text.LineRange

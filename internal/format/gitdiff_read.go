@@ -46,7 +46,7 @@ func newDiffReader(opt Options, quoted doubts) *diffReader {
 }
 
 func (r *diffReader) read(src Source, cursor int64) (err error) {
-	lines := text.NewReader(text.Source(src), cursor)
+	lines := text.NewReader(src, cursor)
 	r.first = lines.First
 	for next := lines.First; lines.Next(); next = lines.Number + 1 {
 		if lines.Number != next { // dropped output: the counts of the hunk no longer hold

@@ -12,7 +12,7 @@ const shortHash = 7
 // gitLog gives one line for each commit: its short hash and its subject.
 func gitLog(src Source, opt Options) (View, error) {
 	log := commitList{opt: opt}
-	lines := text.NewReader(text.Source(src), opt.Cursor)
+	lines := text.NewReader(src, opt.Cursor)
 	for (!log.full || seeksStrays(lines, opt)) && lines.Next() {
 		log.read(lines)
 	}

@@ -91,7 +91,7 @@ func grep(src Source, opt Options) (View, error) {
 	var others strays
 	known := map[string]int{}
 	command := readGrepCommand(opt.Argv)
-	lines := text.NewReader(text.Source(src), opt.Cursor)
+	lines := text.NewReader(src, opt.Cursor)
 	for full := false; (!full || seeksStrays(lines, opt)) && lines.Next(); {
 		m, isMatch := parseMatch(lines.Text)
 		if !isMatch && !isContext(lines.Text) {
@@ -154,7 +154,7 @@ func aroundMatch(src Source, lines *text.Reader, m grepMatch, patterns []*regexp
 			continue
 		}
 		// Only the start of a huge line is at hand, and the rest comes in pieces.
-		pieces := text.NewScanner(text.Source(src), Mark{Offset: lines.Start + int64(len(lines.Raw)/2)})
+		pieces := text.NewScanner(src, Mark{Offset: lines.Start + int64(len(lines.Raw)/2)})
 		finder := newFinder(pieces, pattern)
 		for pieces.Closes = false; !pieces.Closes && pieces.Next(); {
 			if piece, span := finder.find(); span != nil {

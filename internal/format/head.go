@@ -92,6 +92,6 @@ func readPage(src Source, from Mark, bounds pageBounds) (page, error) {
 	}
 	p.cut = p.end.Offset < src.Size && p.end.Newlines < bounds.lastLine
 	var err error
-	p.cursor, err = text.Source(src).StoredOffset(p.end.Offset)
+	p.cursor, err = src.StoredOffset(p.end.Offset)
 	return p, err
 }

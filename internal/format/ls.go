@@ -45,7 +45,7 @@ func ls(src Source, opt Options) (View, error) {
 	var entries rowList
 	var total int64 // a line of block counts, which the next row accounts for
 	pattern := longListing()
-	lines := text.NewReader(text.Source(src), opt.Cursor)
+	lines := text.NewReader(src, opt.Cursor)
 	for full, opensFolder := false, true; (!full || seeksStrays(lines, opt)) && lines.Next(); opensFolder = len(lines.Text) == 0 {
 		isHeading := opensFolder && bytes.HasSuffix(lines.Text, []byte(":"))
 		if !hasPermissions(lines.Text) && !isTotal(lines.Text) && !isHeading {

@@ -20,14 +20,14 @@ func MatchEncoded(src Source, encoding string, re *regexp.Regexp, from int64) (m
 	if src, err = decode(src, enc, from, math.MaxInt64); err != nil {
 		return false, from, err
 	}
-	start, err := text.Source(src).DecodedOffset(from)
+	start, err := src.DecodedOffset(from)
 	if err != nil {
 		return false, from, err
 	}
 	if matched, resume, err = Match(src, re, start); err != nil {
 		return false, from, err
 	}
-	resume, err = text.Source(src).StoredOffset(resume)
+	resume, err = src.StoredOffset(resume)
 	return matched, resume, err
 }
 
@@ -40,7 +40,7 @@ func Match(src Source, re *regexp.Regexp, from int64) (matched bool, resume int6
 	if src, err = src.WholeCharacters(from); err != nil {
 		return false, from, err
 	}
-	lines := text.NewScanner(text.Source(src), Mark{Offset: from})
+	lines := text.NewScanner(src, Mark{Offset: from})
 	if _, dropped := src.GapAt(from - 1); from > 0 && !dropped {
 		before, err := src.Read(from-1, from)
 		if err != nil {

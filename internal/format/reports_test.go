@@ -3,6 +3,7 @@ package format
 import (
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -52,6 +53,22 @@ func TestAutoKeepsTheCauseAmongNoise(t *testing.T) {
 				c.check(t, "auto")
 				equal(t, len(r.cause) > 0, true)
 				contains(t, render(t, c.source(), c.options("auto")).Content, r.cause...)
+			})
+		}
+	}
+}
+
+func TestBriefKeepsTheCauseAmongNoise(t *testing.T) {
+	for _, r := range reports(t) {
+		for _, setting := range []string{"as it is", "Actions"} {
+			t.Run(r.name+"/"+setting, func(t *testing.T) {
+				view := briefCase{text: settings(t)[setting](r.text), failed: true}.view(t).Content
+				if setting == "Actions" {
+					contains(t, view, r.cause...)
+				} else if missed := slices.DeleteFunc(slices.Clone(r.cause), func(line string) bool { return strings.Contains(view, line) }); len(missed) > 1 || len(missed) == len(r.cause) {
+					t.Errorf("%q are missing from\n%s", missed, view) // one may be the test's entry in a list, which is left out
+				}
+				atMost(t, view, 5000)
 			})
 		}
 	}

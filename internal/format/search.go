@@ -55,7 +55,7 @@ func Search(src Source, opt SearchOptions) (SearchResult, error) {
 	if err != nil {
 		return SearchResult{}, err
 	}
-	lines := text.NewScanner(text.Source(src), from)
+	lines := text.NewScanner(src, from)
 	finder := newFinder(lines, opt.Pattern)
 	var lastMatch int64
 	for lines.Next() && (opt.Lines.Last == 0 || lines.Number <= opt.Lines.Last) {

@@ -64,7 +64,7 @@ func withHints(options format.Options, r *storage.Record) format.Options {
 	if r.State == task.Imported {
 		options.Failed = r.ExitCode != nil && *r.ExitCode != 0
 	}
-	options.Stopped = r.State == task.TimedOut || r.State == task.Killed || r.Signal != ""
+	options.Stopped = r.State == task.TimedOut || r.State == task.Killed || r.Signal != "" || r.ExitCode != nil && format.IsStopStatus(*r.ExitCode)
 	if attempts := r.Attempts.V; len(attempts) > 0 {
 		last := attempts[len(attempts)-1]
 		options.AttemptStart = last.OutputStart

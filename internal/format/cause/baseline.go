@@ -55,7 +55,7 @@ func (l *Log) weighNews(chances []float32) {
 	firsts, newError := map[uint32]int{}, false
 	for i := range l.entries {
 		e := &l.entries[i]
-		if e.has(known|muted|rule|inLibrary) || e.role == roleBlank || e.role >= roleEcho || steps[e.step].state != stepFailed {
+		if e.has(known|muted|rule|inLibrary) || e.role == roleBlank || e.role >= roleEcho || !steps[e.step].failed() {
 			continue
 		}
 		newError = newError || e.isError() && chances[i] >= most/4

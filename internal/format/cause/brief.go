@@ -25,6 +25,12 @@ func (l *Log) Brief(r Request) ([]Quote, error) {
 		if r.Room.holds(q.spent()) && !q.cutCauses(cutShare*best(chances)) {
 			return q.quotes()
 		}
+		for i := range chances { // a short line now costs as much as a long one, and source is what its place can stand for
+			q.items[i].worth = max(q.items[i].worth, chances[i])
+			if l.entries[i].has(quotesCode) {
+				q.items[i].worth /= 2
+			}
+		}
 		least = price / (1/float64(r.Room.Chars+1) + 1/float64(80*max(r.Room.Lines, 1)))
 	}
 	if q.choose(least); q.cutCauses(cutShare * best(chances)) {
@@ -53,7 +59,7 @@ type policy struct {
 var (
 	commandPolicy = policy{price: 8e-4}
 	actionsPolicy = policy{price: 2.2e-4, alike: .7, alikeBody: .08, foreign: .3}
-	servicePolicy = policy{price: 1.6e-4, alike: .5, alikeBody: .3, foreign: 1}
+	servicePolicy = policy{price: 1.3e-4, alike: .5, alikeBody: .3, foreign: 1}
 	fillPolicy    = policy{alike: .5, alikeBody: .5, foreign: .8}
 )
 
@@ -84,10 +90,15 @@ func (l *Log) briefChances(r Request) (chances []float32, price float64) {
 	for _, chance := range chances {
 		expected += float64(chance)
 	}
+	if !l.ofService {
+		l.addDistinct(chances)
+	}
 	l.addTotals(chances)
 	l.nameFailedStep(chances)
 	l.addRunning(chances, r.Stopped)
-	if r.Running {
+	if l.Errors == 0 {
+		l.addLast(chances, stoppedLast)
+	} else if r.Running {
 		l.addLast(chances, 1)
 	}
 	// The more lines are likely, the less each one adds.
@@ -129,28 +140,31 @@ func (q *quoter) countAlike() {
 // nameFailedStep makes the command and the exit status of the step that failed last as likely as any line.
 func (l *Log) nameFailedStep(chances []float32) {
 	most := best(chances)
-	steps, last := l.failedSteps()
+	step, found := l.failedStep()
 	for i := range l.entries {
-		if e := &l.entries[i]; len(steps) > 0 && e.step == last && (e.has(namesStep) || e.role == roleExit) {
+		if e := &l.entries[i]; found && e.step == step && (e.has(namesStep) || e.role == roleExit) {
 			chances[i] = max(chances[i], most)
 		}
 	}
 }
 
-// addTotals does the same for the last lines that count what failed.
+// addTotals does the same for the last lines that count what failed, and for a tool's own count of an earlier suite.
 func (l *Log) addTotals(chances []float32) {
-	const within = 8 // lines of each other
+	const within, shown = 8, 3 // lines of each other, and of each sort
 	most := best(chances)
-	steps, last := l.failedSteps()
-	found, wanted := -1, 3
-	for i := len(l.entries) - 1; i >= 0 && wanted > 0 && (found < 0 || found-i <= within); i-- {
+	step, stepFound := l.failedStep()
+	found, last, earlier, end := -1, 0, 0, len(l.entries)
+	for i := len(l.entries) - 1; i >= 0 && earlier < shown; i-- {
 		e := &l.entries[i]
-		if len(steps) > 0 && e.step != last || e.has(muted) {
-			continue
-		}
-		if e.role == roleSummary || e.has(countsTests) && (found >= 0 || len(l.entries)-i <= within) {
-			chances[i] = max(chances[i], most)
-			found, wanted = i, wanted-1
+		counts := e.role == roleSummary || e.has(countsTests) && (found >= 0 || end-i <= within)
+		switch {
+		case stepFound && e.step != step:
+			end = i
+		case e.has(muted):
+		case counts && last < shown && (found < 0 || found-i <= within):
+			chances[i], found, last = max(chances[i], most), i, last+1
+		case e.role == roleSummary && e.has(totals) && e.has(fromTool):
+			chances[i], earlier = max(chances[i], most/2), earlier+1
 		}
 	}
 }

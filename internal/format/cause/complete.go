@@ -20,7 +20,7 @@ func (l *Log) completeReports(chances []float32) {
 	for i := range l.reports {
 		r := &l.reports[i]
 		title := &l.entries[r.verdict]
-		sure := (title.has(namesTest) && (r.full() || title.has(fromTool)) || title.grade == gradeSure) && !title.has(known|inLibrary) && steps[title.step].state == stepFailed
+		sure := l.isSure(r) && steps[title.step].failed()
 		if !r.full() {
 			if sure && !r.listed {
 				titles++
@@ -43,15 +43,43 @@ func (l *Log) completeReports(chances []float32) {
 			}
 		}
 		for j := r.head; j < r.end; j++ {
-			if e := &l.entries[j]; e.has(isValue) && e.has(marked) {
+			if e := &l.entries[j]; e.has(isValue) && e.has(marked) && r.python {
 				chances[j] = max(chances[j], least)
+			} else if e.has(marked) { // its place says as much
+				chances[j] = max(chances[j], least/2)
 			} else if e.has(isValue) || j == r.firstPlace && r.test {
 				chances[j] = max(chances[j], least*valueShare)
 			}
 		}
 	}
+	l.completePlaces(chances)
 	l.completeWarnings(chances, most, steps)
 	l.completeLists(chances, most, steps)
+}
+
+// isSure reports whether a tool itself says that this failed, and did not when the command passed.
+func (l *Log) isSure(r *report) bool {
+	title := &l.entries[r.verdict]
+	return (title.has(namesTest) && (r.full() || title.has(fromTool)) || title.grade == gradeSure) && !title.has(known|inLibrary)
+}
+
+// How many distinct reports are named whatever they score. A diagnostic takes one line, and a test three.
+const namedDiagnostics, namedTests = 50, 12
+
+// addDistinct makes the title, the message and the place of the first distinct reports worth their characters.
+func (l *Log) addDistinct(chances []float32) {
+	least := max(best(chances)*sureShare, sureShare)
+	for i := range l.reports {
+		r := &l.reports[i]
+		if !r.full() || r.first != 0 || r.listed || !l.isSure(r) || r.ordinal > namedDiagnostics || r.test && r.ordinal > namedTests {
+			continue
+		}
+		for _, part := range [...]int{r.verdict, r.message, r.nearest()} {
+			if part >= 0 && chances[part] > 0 {
+				chances[part] = max(chances[part], least)
+			}
+		}
+	}
 }
 
 // completeLists adds the first places that are listed below a count or a heading of failures.
@@ -60,7 +88,7 @@ func (l *Log) completeLists(chances []float32, most float32, steps []stepFacts) 
 	for i := range l.entries {
 		switch e := &l.entries[i]; {
 		case e.role == roleBlank:
-		case (e.role == roleSummary || e.has(opensFailures)) && !e.has(muted) && steps[e.step].state == stepFailed:
+		case (e.role == roleSummary || e.has(opensFailures)) && !e.has(muted) && steps[e.step].failed():
 			left = 2
 		case left > 0 && e.place != 0 && e.role < roleFrame && !e.has(muted|known):
 			chances[i] = max(chances[i], most/3)
@@ -75,7 +103,7 @@ func (l *Log) completeLists(chances []float32, most float32, steps []stepFacts) 
 func (l *Log) completeWarnings(chances []float32, most float32, steps []stepFacts) {
 	found := 0
 	for i := range l.entries {
-		if e := &l.entries[i]; e.role == roleWarning && e.has(blamed) && !e.has(known) && steps[e.step].strict && steps[e.step].state == stepFailed {
+		if e := &l.entries[i]; e.role == roleWarning && e.has(blamed) && !e.has(known) && steps[e.step].strict && steps[e.step].failed() {
 			found++
 			for _, part := range [...]int{i, l.fileAbove(i)} {
 				if part >= 0 {
@@ -92,6 +120,25 @@ func (l *Log) sourceBelow(frame int) int {
 		return -1
 	}
 	return frame + 1
+}
+
+// completePlaces adds the place that stands just above a message or a quote of source, where no report has it.
+func (l *Log) completePlaces(chances []float32) {
+	const within = 3 // lines
+	for i := range l.entries {
+		e := &l.entries[i]
+		if r := l.reportOf(e); r == nil && !e.has(underlines) || r != nil && (r.head != i || r.firstPlace >= 0) {
+			continue
+		}
+		for j := i; l.joined(j) && i-j < within; j-- {
+			if above := &l.entries[j-1]; above.place != 0 {
+				if above.role != roleFrame && above.role <= roleCause && !above.has(muted|inLibrary|logged) {
+					chances[j-1] = max(chances[j-1], partShare*chances[i])
+				}
+				break
+			}
+		}
+	}
 }
 
 // fileAbove finds the name of the file that a linter's message stands under, or returns -1.

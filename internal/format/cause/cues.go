@@ -20,7 +20,8 @@ func cueGroups() []cueGroup {
 			"panicked at¦^WARNING: DATA RACE¦^[-] ¦^● ¦^✗ ¦^✖ ¦^✘ ¦^✕ ¦^× ¦^❌¦^FAIL [¦^[  ERROR   ]¦^ERROR: test~¦^#   Failed test¦^(fail) "},
 		{roleCause, 10, opensList | namesTest, "^Failure:¦^Error:$¦) Failure:¦) Error:¦. Failure:¦. Error:¦ Failure (¦ Error (¦ stdout ----"},
 		{roleCause, 9, fromTool | opensList | opensMessage, "^npm error code ¦^npm ERR! code "},
-		{roleCause, 10, opensList, "^Failure/Error:¦^* What went wrong:¦^Error Message:¦^Difference (¦^Dockerfile:0~¦...Failed$"},
+		{roleCause, 10, opensList | opensMessage, "^* What went wrong:¦^│ Error: "},
+		{roleCause, 10, opensList, "^Failure/Error:¦^Error Message:¦^Difference (¦^Dockerfile:0~¦...Failed$"},
 		{roleCause, 8, opensList | opensFailures, "^Failures:$¦^Errors:$¦^Failed tests:¦^Tests in error:¦failing tests:$¦^Failed examples:¦= FAILURES =¦= ERRORS =¦⎯ Failed ¦" +
 			"^There was 0 failure¦^There was 0 error¦^There were 0 failure~¦^There were 0 error~¦^There were 00 ~¦^Offenses:¦" +
 			"= short test summary¦^The following tests FAILED¦^Summary of all failing tests"},
@@ -49,17 +50,17 @@ func cueGroups() []cueGroup {
 		{roleCause, 7, 0, "command not found¦: not found¦No such file or directory¦Permission denied¦No rule to make target¦cannot find¦can't find¦could not find¦" +
 			"could not resolve¦unable to resolve¦unable to locate¦unable to find¦No matching¦No module named¦unresolved¦unmet dependencies¦" +
 			"could not be resolved¦is not recognized as¦unbound variable¦^curl: (¦ERESOLVE¦ERR_PNPM~¦^╰─▶¦coverage threshold¦missing go.sum entry¦updates to go.mod needed¦^Code style issues"},
-		{roleMention, 3, 0, "failed to¦unable to¦could not¦couldn't¦cannot¦can't¦not found¦timed out¦does not exist¦not installed¦does not match¦did not match¦" +
-			"doesn't match¦mismatch¦exceeded¦exceeds¦refused¦denied¦is not defined¦not allowed¦not permitted¦aborted¦aborting¦crashed¦out of date"},
-		{roleMention, 2, countable, "failed¦failure¦failures¦failing¦error¦errors¦errored¦problem¦problems¦offenses¦violations¦issues"},
+		{roleMention, 3, 0, "failed to¦unable to¦could not¦couldn't¦cannot¦can't¦not found¦timed out¦does not exist¦not installed¦does not match¦" +
+			"mismatch¦exceeded¦exceeds¦refused¦denied¦is not defined¦not permitted¦aborted¦crashed¦out of date"},
+		{roleMention, 2, countable, "failed¦failure¦failures¦failing¦error¦errors¦problem¦problems¦offenses¦violations¦issues"},
 		{roleMention, 1, 0, "fail¦fails¦fatal¦invalid¦unexpected¦missing¦undefined¦unknown¦illegal¦exception¦timeout¦conflict¦broken¦incorrect¦wrong¦" +
-			"unsupported¦incompatible¦unrecognized¦forbidden¦unauthorized¦unavailable¦must¦please¦panic¦bad¦did not¦was not¦is not¦should be"},
+			"unsupported¦incompatible¦must¦please¦panic¦bad¦did not¦is not"},
 
-		{roleDetail, 4, 0, "^expected¦^actual¦^Which is:¦ !== ¦ got: ¦ expected: ¦$got->¦$expected->¦^received¦^got:¦^want:¦^left:¦^right:¦but got¦but was¦, got¦, want¦but actual¦^Reason:¦^assert~¦^Error Trace:¦^Difference:"},
+		{roleDetail, 4, 0, "^expected¦^actual¦^Which is:¦ !== ¦ got: ¦ expected: ¦$got->¦$expected->¦^received¦^got:¦^want:¦^left:¦^right:¦but got¦but was¦, got¦, want¦^Reason:¦^assert~¦^Error Trace:¦^Difference:"},
 		{roleDetail, 1, 0, "expected¦expecting¦^@@ ¦^note: ¦^= note¦^symbol:¦^location:"},
 		{roleDetail, 1, suggests, "^help: "},
 		{roleDetail, 0, remarks, ": note: ¦" + gccNotes},
-		{rolePlain, 0, remarks, "use -vv to show¦'-vv' to show¦Use -v to get¦ Differing items:$¦ Full diff:$"},
+		{rolePlain, 0, remarks, "use -vv to show¦'-vv' to show¦Use -v to get¦ Differing items:$¦ Full diff:$¦^duration_ms: ¦^failureType: "},
 		{roleFrame, 0, 0, "^at ¦^at: ¦^File \"¦^from /¦^#0 ¦^#00 ¦:in `¦:in '¦ +0x~¦^stack backtrace¦^stack traceback¦^stacktrace:¦^... 0¦^# ./¦^❯ ¦^› ¦^#   at ¦^In file included from¦ required from ¦: In instantiation of¦^created by "},
 		{roleFrame, 0, opensStack, "^goroutine 0~¦^Thread 0x~¦^Current thread 0x~¦ daemon prio=¦0 prio=0"},
 		{rolePlain, 0, hangs, "test timed out after¦all goroutines are asleep¦Timeout (0:¦+ Timeout +¦^Full thread dump¦Java-level deadlock¦^SIGQUIT: ¦has been running for over"},

@@ -111,7 +111,7 @@ func (e *entry) note(h hit, message []byte) {
 		if succeeded(message[h.end-1:]) {
 			role, grade = roleRoutine, 0
 		}
-	case role == roleRoutine && (bytes.HasSuffix(message, []byte("FAILED")) || h.text == "%]" && e.role == roleCause):
+	case role == roleRoutine && (bytes.HasSuffix(message, []byte("FAILED")) || h.text == "%]" && e.role == roleCause || h.text == " passed (" && e.role == roleSummary):
 		return
 	}
 	if h.group.traits&fromTool != 0 && role != roleExit && (isQuoted(message[:h.end-len(h.text)]) || bytes.HasSuffix(message, []byte(" {"))) {

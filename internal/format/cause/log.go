@@ -4,9 +4,10 @@
 //	skim.go      picks the parts of a long log that are worth reading
 //	line.go      judges each line by its words (cues.go) and its layout (layout.go)
 //	context.go   tells failures from what passing tests and warnings print
-//	reports.go   groups lines into reports, and finds those that are alike
+//	reports.go   groups lines into reports, of which alike.go finds those that are the same
 //	features.go  says all this in numbers, which model.go turns into a probability
-//	choose.go    picks the lines that are worth their characters
+//	complete.go  keeps reports whole; passed.go and running.go serve runs that passed or hung
+//	choose.go    picks the lines that are worth their characters, for brief.go and fill.go
 package cause
 
 import (
@@ -90,6 +91,9 @@ func (l *Log) readPart(lines *text.Reader) error {
 		e := &l.entries[len(l.entries)-1]
 		judge.judge(e, p, message)
 		e.message, e.stampLength = l.keep(e.message), p.leadingStamp(lines.Text)
+		if e.role == roleExit && jobAndStep(lines.Text) > 0 { // its columns name the job
+			e.stampLength = 0
+		}
 		if !lines.Whole {
 			e.traits, run = e.traits|unquotable, 0
 		}

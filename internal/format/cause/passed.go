@@ -1,5 +1,7 @@
 package cause
 
+import "slices"
+
 // The lines that are shown of a run that passed.
 const (
 	shownTotals   = 16
@@ -35,6 +37,20 @@ func (l *Log) ReportsFailure() bool {
 		}
 	}
 	return errors && !passed
+}
+
+// EndsInFailure is ReportsFailure for output that may be any text, and may only quote one.
+func (l *Log) EndsInFailure() bool {
+	const within = 12 // lines
+	return l.ReportsFailure() && (l.ofService || slices.ContainsFunc(l.reports, l.isDiagnostic) || slices.ContainsFunc(l.entries[max(len(l.entries)-within, 0):], func(e entry) bool {
+		return e.role == roleSummary || e.role == roleEcho || e.role == roleFrame || e.isError() && e.grade >= gradeError
+	}))
+}
+
+// isDiagnostic recognises a compiler's error that is not indented, as an example would be.
+func (l *Log) isDiagnostic(r report) bool {
+	head := &l.entries[r.head]
+	return head.grade == gradeSure && head.has(located) && head.indent == 0
 }
 
 // summarisedNear reports whether one of the lines just above entry i counts failures.

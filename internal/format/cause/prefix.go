@@ -57,9 +57,10 @@ func splitPrefix(line []byte) (prefix, []byte) {
 	return p, rest
 }
 
-// leadingStamp measures the timestamp that opens the line, with the space after it.
+// leadingStamp measures the timestamp that opens the line, with the space after it
+// and the columns of `gh run view --log` before it.
 func (p prefix) leadingStamp(line []byte) uint8 {
-	if p.unstamps == 0 || p.unstamps != timestamp(line) || p.unstamps >= math.MaxUint8 {
+	if p.unstamps == 0 || p.unstamps != timestamp(line) && jobAndStep(line) == 0 || p.unstamps >= math.MaxUint8 {
 		return 0
 	}
 	if text.Starts(line[p.unstamps:], " ") {

@@ -107,7 +107,7 @@ func (l *Log) opensReport(open *report, i int) bool {
 	if open.test {
 		return e.has(located) && e.has(fromTool) && !e.has(inFailed) && e.indent <= head.indent
 	}
-	return e.indent <= head.indent && !e.has(endsTraceback) && !(e.has(marksEach) && head.has(marksEach))
+	return e.indent <= head.indent && !e.has(endsTraceback) && (!e.has(marksEach) || !head.has(marksEach))
 }
 
 func (l *Log) endsReport(open *report, i int) bool {
@@ -146,7 +146,7 @@ func (r *report) add(e *entry, i int) {
 	if says && r.message < 0 {
 		r.message = i
 	}
-	if says || e.has(signed|explains) || r.test && i > r.head && r.firstPlace < 0 && e.role == rolePlain {
+	if says || e.has(signed|explains) || r.test && i > r.head && r.firstPlace < 0 && e.role == rolePlain && !e.has(remarks) {
 		gist := withoutPlace(e)
 		r.said, r.masked = mix(r.said, hash(gist)), mix(r.masked, hashMasked(gist))
 	}
@@ -154,6 +154,9 @@ func (r *report) add(e *entry, i int) {
 
 // mostValues is how many lines of values are a part of every report that is shown.
 const mostValues = 6
+
+// openingLines below the title of a test are taken for its message, until a line proves to be that.
+const openingLines = 4
 
 func (l *Log) markValue(r *report, i int) {
 	e := &l.entries[i]
@@ -167,8 +170,9 @@ func (l *Log) markValue(r *report, i int) {
 	opener := &l.entries[above]
 	goesOn := (above == r.head || above == r.message || opener.has(isValue)) && !e.has(quotesCode) && endsOpen(opener.message)
 	goesOn = goesOn || l.entries[r.head].has(opensMessage) && r.values < mostValues/2 && len(e.message) > len("npm error")
+	opens := r.test && r.message < 0 && e.role <= roleMention && i-r.head <= openingLines && !e.has(quotesCode|underlines) && l.entries[r.head].message[0] != '_' // pytest opens with source
 	changes := e.has(signed) && (r.test || l.entries[r.head].has(opensList)) && !text.StartsAny(bytes.TrimLeft(e.message, "+- "), "Expected", "expected", "Received", "actual", "Actual")
-	if goesOn || changes || e.has(explains|marksEach|marked) && len(wordsOf(e.message[1:])) > 0 || e.role == roleDetail && e.grade == gradeValue {
+	if goesOn || opens || changes || e.has(explains|marksEach|marked) && len(wordsOf(e.message[1:])) > 0 || e.role == roleDetail && e.grade == gradeValue {
 		e.traits |= isValue
 		r.values++
 	}

@@ -58,3 +58,14 @@ func (l *Log) failedSteps() (failed map[int32]bool, last int32) {
 	}
 	return failed, last
 }
+
+// failedStep returns the last step in which a command failed, or else the last with an error of the service's.
+func (l *Log) failedStep() (step int32, found bool) {
+	for i := len(l.entries) - 1; i >= 0; i-- {
+		if l.entries[i].role == roleExit {
+			return l.entries[i].step, true
+		}
+	}
+	failed, last := l.failedSteps()
+	return last, len(failed) > 0
+}

@@ -31,9 +31,13 @@ type paragraph struct {
 type stepFacts struct {
 	state               stepState
 	errors, fullReports int
+	exited              bool  // the CI service says that a command of it failed
 	strict              bool  // warnings make it fail
 	grade               grade // of its surest error
 }
+
+// failed allows for a later step that only reports on the failure.
+func (s *stepFacts) failed() bool { return s.state == stepFailed || s.exited }
 
 type stepState uint8
 
@@ -75,6 +79,7 @@ func (l *Log) stepFacts() []stepFacts {
 	for i := range l.entries {
 		e := &l.entries[i]
 		steps[e.step].strict = steps[e.step].strict || e.has(blamesWarnings)
+		steps[e.step].exited = steps[e.step].exited || e.role == roleExit
 		if e.isError() {
 			steps[e.step].errors++
 			steps[e.step].grade = max(steps[e.step].grade, e.grade)
