@@ -43,6 +43,8 @@ func TestWaitForSeveralShowsEachThatFailed(t *testing.T) {
 
 	tight := a.call("task_wait", args{"ids": []int{1, 2, 3, 4}, "maxOutputChars": 550}).text
 	contains(t, tight, outcomes, "first", "No view of 1 failed task;")
+	tighter := a.call("task_wait", args{"ids": []int{1, 2, 3, 4}, "maxOutputChars": 300}).text
+	contains(t, tighter, outcomes, "No view of 2 failed tasks;")
 	equal(t, chars(a.call("task_wait", args{"ids": 4, "maxOutputLines": 100, "maxOutputChars": 250}).text), 250)
 }
 

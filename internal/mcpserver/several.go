@@ -50,7 +50,11 @@ func (c *call) showSeveral(heading string, tasks []task.Task, query api.OutputQu
 	room := c.share(answer+leftOut(len(failed)), 1)
 	shown := min(len(failed), room.chars/leastChars, room.lines/leastLines)
 	if shown < 1 {
-		return c.showOutcomes(heading, tasks, activities), nil
+		answer = c.showOutcomes(heading, tasks, activities)
+		if marked := answer + leftOut(len(failed)); len(failed) > 0 && c.holds(marked) {
+			return marked, nil
+		}
+		return answer, nil
 	}
 	query.Cursor = 0 // a cursor belongs to one task
 	var views string
