@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"taskd/internal/format"
@@ -16,6 +17,7 @@ const ellipsis = "…"
 // budget holds the limits of one whole answer.
 type budget struct {
 	chars, bytes, lines int
+	units               int        // of UTF-16, in which a client counts characters: an emoji is two
 	asked               task.Chars // chars again, if it outranks the limit stored with a task
 	plain               bool       // escape codes are taken out
 }
@@ -25,9 +27,8 @@ func newBudget(asked, configured task.Chars, client clientLimits) budget {
 		chars: int(cmp.Or(asked, configured, task.DefaultMaxChars)), asked: asked,
 		bytes: cmp.Or(client.bytes, math.MaxInt), lines: cmp.Or(client.lines, math.MaxInt),
 	}
-	if client.chars > 0 {
-		b.chars = min(b.chars, client.chars)
-	}
+	b.units = cmp.Or(client.chars, math.MaxInt)
+	b.chars = min(b.chars, b.units)
 	return b
 }
 
@@ -42,17 +43,25 @@ func (b *budget) lower(limit task.Chars) {
 // share gives one of n equal parts of what is left after text.
 func (b budget) share(text string, n int) budget {
 	b.chars, b.bytes, b.lines = (b.chars-chars(text))/n, (b.bytes-len(text))/n, (b.lines-lines(text))/n
+	b.units = (b.units - units(text)) / n
 	b.asked = task.Chars(b.chars)
 	return b
 }
 
 func chars(text string) int { return utf8.RuneCountInString(text) }
 
+func units(text string) (n int) {
+	for _, r := range text {
+		n += utf16.RuneLen(r)
+	}
+	return n
+}
+
 // lines counts as clients do, for whom a last newline starts another line.
 func lines(text string) int { return strings.Count(text, "\n") + 1 }
 
 func (b budget) holds(text string) bool {
-	return len(text) <= b.bytes && chars(text) <= b.chars && lines(text) <= b.lines
+	return len(text) <= b.bytes && chars(text) <= b.chars && units(text) <= b.units && lines(text) <= b.lines
 }
 
 // shorten ends a text that is too long with an ellipsis.
@@ -84,12 +93,14 @@ func (b budget) clip(text string) string {
 func (b budget) room(answer, view string) task.Chars {
 	size := chars(view)
 	room := min(size-1, size-(chars(answer)-b.chars))
-	if over := len(answer) - b.bytes; over > 0 {
-		room = min(room, size*(len(view)-over)/max(len(view), 1))
+	scale := func(measure func(string) int, limit int) {
+		if over := measure(answer) - limit; over > 0 {
+			room = min(room, size*(measure(view)-over)/max(measure(view), 1))
+		}
 	}
-	if over := lines(answer) - b.lines; over > 0 {
-		room = min(room, size*(lines(view)-over)/lines(view))
-	}
+	scale(func(text string) int { return len(text) }, b.bytes)
+	scale(units, b.units)
+	scale(lines, b.lines)
 	return task.Chars(room)
 }
 

@@ -75,6 +75,7 @@ func (c *call) use(t tool, request *mcp.CallToolRequest) (string, error) {
 func (c *call) fail() {
 	c.failed = true
 	c.lower(task.Chars(c.limits.errorChars))
+	c.units = cmp.Or(c.limits.errorChars, c.units)
 }
 
 // timeout is the wait that was asked for, or else fallback, within what the client allows.

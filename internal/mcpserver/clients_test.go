@@ -3,6 +3,7 @@ package mcpserver_test
 import (
 	"strings"
 	"testing"
+	"unicode/utf16"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -11,6 +12,11 @@ func newClient(t *testing.T, name string, flags ...string) *agent {
 	h := newHome(t, "TASK_MAX_OUTPUT_LENGTH=160000")
 	return connectAs(name, h, nil, h.Command("taskd", append([]string{"mcp"}, flags...)...))
 }
+
+const emoji = `seq -f '%g passed, as did the one before 🎉🎉🎉' 9000`
+
+// jsLength is the length of a string in JavaScript.
+func jsLength(text string) int { return len(utf16.Encode([]rune(text))) }
 
 func TestAnswersKeepWithinWhatTheClientPassesOn(t *testing.T) {
 	const japanese, numbers = `seq -f '%g 日本語の長い行です。日本語の長い行です。' 9000`, "seq 90000"
@@ -22,6 +28,8 @@ func TestAnswersKeepWithinWhatTheClientPassesOn(t *testing.T) {
 		limit           int
 	}{
 		{"claude-code", numbers, chars, 50_000},
+		{"claude-code", emoji, jsLength, 50_000},
+		{"gemini-cli-mcp-client", emoji, jsLength, 40_000},
 		{"gemini-cli-mcp-client", japanese, bytes, 65_535},
 		{"codex-mcp-client", japanese, bytes, 40_000},
 		{"gemini-cli-mcp-client", numbers, chars, 40_000},
@@ -79,6 +87,14 @@ func TestFailureIsAnsweredSoThatTheClientPassesItOn(t *testing.T) {
 			equal(t, chars(got.text) <= 10_000, c.client == "claude-code")
 			equal(t, a.try("task_output", args{"id": 2}).failed, true)
 		})
+	}
+}
+
+func TestEmojiCountTwiceInAFailureForClaudeCode(t *testing.T) {
+	got := newClient(t, "claude-code", "--profile", "agent").try("execute_command", args{"command": emoji + "; exit 3", "view": "tail"})
+	contains(t, got.text, "[Truncated", "\n9000 passed")
+	if size := jsLength(got.text); size > 10_000 || size < 9_000 {
+		t.Errorf("the size is %d, and the limit 10,000", size)
 	}
 }
 
