@@ -116,6 +116,7 @@ func TestDamageFoundLateStopsAllWrites(t *testing.T) {
 	finish()
 	awaitDeath(t, *running.Pid)
 	testkit.Eventually(t, "the task's output is stored", func() bool { return read(t, running.OutputPath) == "ready\ndone\n" })
+	testkit.Eventually(t, "the daemon has heard of the end", func() bool { return strings.Contains(h.Ctl("status", id), "it has ended") })
 	expectText(t, h.Ctl("status", id), "it has ended", "damaged")
 	h.Ctl("shutdown")
 	check()
