@@ -49,9 +49,9 @@ func setUp(in *invocation) error {
 		return err
 	}
 	changes := plan.Changes()
-	result := map[string]any{"client": client.Name, "server": goal.Server, "wrap_shell": goal.WrapShell, "dry_run": in.Bool("dry-run"), "changes": changes}
+	result := map[string]any{"client": client.Name, "server": goal.Server, "wrap_shell": goal.WrapShell, "dry_run": in.Bool("dry-run"), "changes": changes, "problem": task.OrNil(plan.SwitchedOff)}
 	return in.print(result, func() string {
-		status := setup.Status{Server: goal.Server, WrapShell: goal.WrapShell}
+		status := setup.Status{Server: goal.Server, WrapShell: goal.WrapShell, Problem: task.OrNil(format.Printable(plan.SwitchedOff))}
 		switch {
 		case len(changes) == 0:
 			return fmt.Sprintf("%s: %s; nothing to change\n", client.Name, status.Summary())

@@ -49,6 +49,8 @@ func wrapCodex(p *Plan, wanted bool) bool {
 	trust := settings.Key{"hooks", "state", strings.Join([]string{hooks.Path, "post_tool_use", group, handler}, ":")}
 	switch {
 	case wanted:
+		p.noteSwitch(config, settings.Key{"features", "hooks"})
+		p.noteSwitch(config, trust.With("enabled"))
 		setHook(hooks, event, "codex", "^Bash$", p.hookHandler("codex", hookSeconds))
 		config.Set(trust.With("trusted_hash"), codexHash(hooks.String(event.With(group, "matcher")), hooks.Get(event.With(group, "hooks", handler))))
 	case was:

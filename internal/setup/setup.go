@@ -62,6 +62,8 @@ type Plan struct {
 	Installation
 	// Was is the client's state before the changes.
 	Was Goal
+	// SwitchedOff names a setting of the user's that keeps the goal from taking effect.
+	SwitchedOff string
 
 	files []*settings.File // in the order of saving
 	// commands stand in for saving viaCommands.
@@ -77,6 +79,7 @@ func (c Client) Plan(installation Installation, goal Goal) (*Plan, error) {
 	before := file.Get(entry)
 	if goal.Server {
 		c.register(p, file, entry)
+		p.noteSwitch(file, entry.With("enabled"))
 	} else {
 		file.Delete(entry)
 	}
@@ -97,6 +100,17 @@ func (p *Plan) open(path string) *settings.File {
 	}
 	p.files = append(p.files, settings.Open(path))
 	return p.files[len(p.files)-1]
+}
+
+// noteSwitch looks at a setting that the user may have made false. It stays so.
+func (p *Plan) noteSwitch(file *settings.File, key settings.Key) {
+	if file.Get(key) == false {
+		p.switchedOff(file, key)
+	}
+}
+
+func (p *Plan) switchedOff(file *settings.File, key settings.Key) {
+	p.SwitchedOff = cmp.Or(p.SwitchedOff, "set up, but switched off by "+key.String()+" in "+file.Path)
 }
 
 // Change is what a plan does to one file.

@@ -190,6 +190,22 @@ func TestEachClientsOwnFolderVariableCounts(t *testing.T) {
 	}
 }
 
+func TestASwitchThatTheUserTurnedOffIsNamed(t *testing.T) {
+	for _, c := range []struct{ client, file, text, want string }{
+		{"codex", ".codex/config.toml", "[features]\nhooks = false\n", "features.hooks"},
+		{"codex", ".codex/config.toml", "[mcp_servers.taskd]\nenabled = false\n", "mcp_servers.taskd.enabled"},
+		{"gemini-cli", ".gemini/settings.json", `{"mcp": {"excluded": ["taskd"]}}`, "mcp.excluded"},
+		{"gemini-cli", ".gemini/settings.json", `{"hooksConfig": {"enabled": false}}`, "hooksConfig.enabled"},
+		{"opencode", ".config/opencode/opencode.json", `{"mcp": {"taskd": {"enabled": false}}}`, "mcp.taskd.enabled"},
+	} {
+		u := newUser(t, map[string]string{c.file: c.text})
+		u.setUp(c.client, wrapped)
+		if got := Survey(u.Installation)[0].Summary(); !strings.Contains(got, "switched off by "+c.want) {
+			t.Errorf("%s: %s", c.text, got)
+		}
+	}
+}
+
 func TestSurveyFindsAnEntryThatIsOutOfDate(t *testing.T) {
 	u := newUser(t, nil)
 	u.setUp("gemini-cli", wrapped)

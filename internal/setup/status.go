@@ -12,7 +12,7 @@ type Status struct {
 	Program   *string `json:"program"` // null where it is not on PATH
 	Server    bool    `json:"server"`
 	WrapShell bool    `json:"wrap_shell"`
-	// Problem is set where the settings cannot be read, or are not what setup would write now.
+	// Problem is set where the settings cannot be read, switch taskd off, or are not what setup would write now.
 	Problem *string `json:"problem"`
 	Remedy  *string `json:"remedy"`
 }
@@ -56,6 +56,7 @@ func (s *Status) check(c Client, installation Installation) {
 	for _, file := range p.changed() {
 		files = append(files, file.Path)
 	}
+	s.Problem = task.OrNil(p.SwitchedOff)
 	if len(files) > 0 {
 		s.Problem = new("another path, variable or hook than this taskctl would write is in " + strings.Join(files, " and "))
 		s.Remedy = new("run `" + s.Command() + "`; with --dry-run it shows the difference")

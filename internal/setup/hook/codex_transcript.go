@@ -11,7 +11,7 @@ import (
 
 const (
 	// Codex writes its transcript in the background, so a record can be a little late.
-	recordPatience = time.Second
+	recordTimeout  = time.Second
 	recordDelay    = 10 * time.Millisecond
 	transcriptTail = 4 << 20
 )
@@ -47,7 +47,7 @@ func awaitRecord(path, call string) (codexRecord, bool) {
 	}
 	var text bytes.Buffer
 	for began := time.Now(); ; time.Sleep(recordDelay) {
-		overdue := time.Since(began) > recordPatience
+		overdue := time.Since(began) > recordTimeout
 		added, err := text.ReadFrom(transcript)
 		if added > 0 {
 			if record, found := findRecord(bytes.Split(text.Bytes(), []byte("\n")), call); found {

@@ -72,7 +72,7 @@ func splitGemini(content, display string) (before, output, after string, exitCod
 	const longestNotes = 4096
 	from := max(len(output)-longestNotes, 0)
 	if strings.HasPrefix(output, display) {
-		from = max(from, len(display))
+		from = max(from, len(strings.TrimRight(display, "\n")))
 	}
 	notes := regexp.MustCompile(`(?:\nExit Code: (\d+))?(\nSignal: \w+)?(?:\nBackground PIDs: .*)?(?:\nProcess Group PGID: \d+)?(?:\n</untrusted_context>)?$`).FindStringSubmatch(output[from:])
 	if code, _ := strconv.Atoi(notes[1]); notes[2] == "" {

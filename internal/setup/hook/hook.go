@@ -20,8 +20,8 @@ import (
 
 const (
 	// A daemon that hangs costs each command this much, and a second for each daemonPace.
-	daemonPatience = 4 * time.Second
-	daemonPace     = 8 << 20
+	daemonTimeout = 4 * time.Second
+	daemonPace    = 8 << 20
 	// maxCommand cuts a long here-document, which would not fit in a request's address.
 	maxCommand = 16 << 10
 )
@@ -67,7 +67,7 @@ func (h Hook) brief(ctx context.Context, r run) (string, error) {
 }
 
 func (h Hook) keepAsTask(ctx context.Context, r run, budget task.Budget) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, daemonPatience+time.Duration(r.output.Size()/daemonPace)*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, daemonTimeout+time.Duration(r.output.Size()/daemonPace)*time.Second)
 	defer cancel()
 	kept, err := h.Client.Import(ctx, api.Origin{Command: r.command, Cwd: r.cwd, ExitCode: r.exitCode}, io.NopCloser(r.reader()))
 	if err != nil {

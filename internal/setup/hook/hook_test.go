@@ -164,6 +164,7 @@ func TestGeminisNotesAreToldFromTheOutput(t *testing.T) {
 	for _, c := range []struct{ content, display, output, exitCode string }{
 		{"Output: a\nExit Code: 3\nBackground PIDs: 8, 9", "", "a", "3"},
 		{"Output: a\nExit Code: 3", "a\nExit Code: 3", "a\nExit Code: 3", "0"},
+		{"Output: a\nExit Code: 3", "a\n", "a", "3"},
 		{"Output: a\nError: b", "", "a\nError: b", "0"},
 		{"Output: a\nSignal: 9", "a", "a", "null"},
 		{"Output: (empty)", "", "", "null"},
