@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"strings"
+	"time"
 
 	"github.com/nats-io/nats.go"
 
@@ -14,11 +15,17 @@ import (
 
 // The verbs of protocol.ToWorker, with what each takes and answers.
 const (
-	readVerb   = "read"   // reading.Question, reading.Answer
-	lookVerb   = "look"   // UIDs, a task.Report by each
-	removeVerb = "remove" // UIDs
-	signalVerb = "signal" // signalRequest
+	readVerb      = "read"      // reading.Question, reading.Answer
+	lookVerb      = "look"      // UIDs, a task.Report by each
+	removeVerb    = "remove"    // UIDs
+	signalVerb    = "signal"    // signalRequest
+	processesVerb = "processes" // processesRequest, task.Processes
 )
+
+type processesRequest struct {
+	UID   string         `json:"uid"`
+	Grace *task.Duration `json:"grace,omitempty"` // of a kill that comes first
+}
 
 type signalRequest struct {
 	UID    string `json:"uid"`
@@ -67,6 +74,8 @@ func (w *worker) answer(ctx context.Context, owner, verb string, data []byte) (a
 		return protocol.Serve(data, func(uids []string) (map[string]task.Report, error) { return w.look(ctx, owner, uids) })
 	case removeVerb:
 		return protocol.Serve(data, func(uids []string) (any, error) { return nil, w.remove(ctx, owner, uids) })
+	case processesVerb:
+		return protocol.Serve(data, func(request processesRequest) (task.Processes, error) { return w.processes(ctx, owner, request) })
 	case signalVerb:
 		return protocol.Serve(data, func(request signalRequest) (any, error) { return nil, w.signal(ctx, owner, request) })
 	}
@@ -129,6 +138,18 @@ func (w *worker) signal(ctx context.Context, owner string, request signalRequest
 	return w.link.Engine.SignalGuest(ctx, r.ID, sig)
 }
 
+func (w *worker) processes(ctx context.Context, owner string, request processesRequest) (task.Processes, error) {
+	r, err := w.guestOf(owner, request.UID)
+	if err == nil && request.Grace != nil {
+		err = w.link.Engine.KillGuest(ctx, r.ID, time.Duration(*request.Grace))
+	}
+	if err != nil {
+		return task.Processes{}, err
+	}
+	t, err := w.link.Engine.Inspect(ctx, task.RefTo(r.ID))
+	return task.Processes{Activity: t.Activity, LeftBehind: t.LeftBehind}, err
+}
+
 // outputPath is spelt as scp takes it, so that nobody looks for the file on the owner.
 func (w *worker) outputPath(r *storage.Record) string {
 	return w.member.Name + ":" + w.link.Home.Output(r.ID)
@@ -137,5 +158,8 @@ func (w *worker) outputPath(r *storage.Record) string {
 func (w *worker) reportOf(r *storage.Record) task.Report {
 	report := r.Report()
 	report.OutputPath = w.outputPath(r)
+	if report.Reason.Code == task.WorkerRefused {
+		report.Reason.Machine = w.member.Name
+	}
 	return report
 }

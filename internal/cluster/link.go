@@ -120,6 +120,9 @@ func (l *Link) now() status {
 	return l.status
 }
 
+// Joined reports whether this machine is a member of a hub.
+func (l *Link) Joined() bool { return l.now().member.Role != "" }
+
 // settled is the status once the first try to connect is over, so that a daemon
 // which has just started does not call its hub away.
 func (l *Link) settled(ctx context.Context) status {

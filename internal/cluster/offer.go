@@ -120,7 +120,7 @@ func (w *worker) readOffer(m message, checkouts map[task.Text]*task.Checkout) li
 		g.Environment.Env = task.SetVariable(g.Environment.Env, name, value)
 	}
 	if err := check(&g, unknown); err != nil {
-		g.Remote.Refusal = fmt.Sprintf("machine %s cannot run it: %v", w.member.Name, err)
+		g.Remote.Refusal = err.Error()
 		return g
 	}
 	if o.InWorkTree {

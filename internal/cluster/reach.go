@@ -149,6 +149,18 @@ func (l *Link) Removed(records []*storage.Record) {
 	askEach(records, func(one *storage.Record, uids []string) { _ = l.ask(ctx, one, removeVerb, 0, uids, nil) })
 }
 
+// Processes has a task's worker look at them, and with a grace first end those that are left.
+func (l *Link) Processes(ctx context.Context, r *storage.Record, grace *task.Duration) (seen task.Processes, err error) {
+	if grace != nil {
+		err = l.ask(ctx, r, processesVerb, min(time.Duration(*grace), protocol.LongestAsk), processesRequest{r.UID, grace}, &seen)
+		return seen, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
+	defer cancel()
+	err = l.ask(ctx, r, processesVerb, 0, processesRequest{UID: r.UID}, &seen)
+	return seen, err
+}
+
 // Signal is not kept for a worker that is away, since it could mean something else by then.
 func (l *Link) Signal(ctx context.Context, r *storage.Record, sig syscall.Signal) error {
 	// By name, since the numbers differ between systems.

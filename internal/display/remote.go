@@ -24,6 +24,11 @@ func remoteReason(r task.Reason) string {
 		text = fmt.Sprintf("no link to the hub%s: %s", since(r.Since), r.Detail)
 	case task.WorkerIsAway:
 		text = fmt.Sprintf("machine %s is unreachable%s", r.Machine, since(r.Since))
+	case task.WorkerRefused:
+		text = "this machine cannot run it: " + r.Detail
+		if r.Machine != "" {
+			text = fmt.Sprintf("machine %s cannot run it: %s", r.Machine, r.Detail)
+		}
 	case task.WorkerWasCutOff:
 		text = fmt.Sprintf("machine %s was revoked or has left, so its result is unknown", r.Machine)
 	case task.WorkerForgot:

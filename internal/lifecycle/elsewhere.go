@@ -84,6 +84,40 @@ func (s *step) askToKill(r *storage.Record, grace time.Duration) error {
 	return s.saveRemote(r)
 }
 
+// inspectAtWorker leaves the task as it is stored if its worker does not answer.
+func (e *Engine) inspectAtWorker(ctx context.Context, r *storage.Record, t *task.Task) {
+	if r.Remote.V.Peer == "" || e.peers() == nil {
+		return
+	}
+	if seen, err := e.peers().Processes(ctx, r, nil); err == nil {
+		t.Activity, t.LeftBehind = seen.Activity, seen.LeftBehind
+	}
+}
+
+// killLeftAtWorkers is killLeftBehind for the finished tasks of other machines.
+func (e *Engine) killLeftAtWorkers(ctx context.Context, ids []int64, grace time.Duration) error {
+	if e.peers() == nil || !e.peers().Joined() {
+		return nil
+	}
+	return e.store.Each(ids, func(r *storage.Record) error {
+		if left := r.Facts.V.LeftBehind; !r.Elsewhere() || !r.State.Final() || left == nil || left.Killed {
+			return nil
+		}
+		seen, err := e.peers().Processes(ctx, r, new(task.Duration(grace)))
+		if err != nil {
+			return task.Errorf(task.Conflict, "what task %d left behind on machine %s was not ended: %v", r.ID, r.Remote.V.Machine, err)
+		}
+		return e.do(func(s *step) error {
+			now, err := s.Get(r.ID)
+			if err != nil {
+				return err
+			}
+			now.Facts.V.LeftBehind = seen.LeftBehind
+			return s.save(&now)
+		})
+	})
+}
+
 // refuseOffered fails for a task whose kill has not yet reached it.
 func (e *Engine) refuseOffered(r *storage.Record) error {
 	if !r.Offered() {

@@ -60,6 +60,9 @@ func (s *step) holdGuest(g *Guest) error {
 	if _, err := s.Group(r.Group); task.NotFound.Is(err) {
 		r.Group = ""
 	}
+	if err := s.checkMemory(&r.Definition); err != nil && r.Remote.V.Refusal == "" {
+		r.Remote.V.Refusal = err.Error()
+	}
 	environment, err := json.Marshal(g.Environment)
 	if err != nil {
 		return err
@@ -111,7 +114,8 @@ func only(id int64) task.Selection { return task.Selection{Tasks: []task.Ref{tas
 
 // KillGuest returns once the task has ended.
 func (e *Engine) KillGuest(ctx context.Context, id int64, grace time.Duration) error {
-	return e.killAll(ctx, []int64{id}, grace)
+	_, err := e.Kill(ctx, only(id), grace)
+	return err
 }
 
 // PauseGuest stops or continues a task.

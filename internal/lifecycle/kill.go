@@ -25,6 +25,9 @@ func (e *Engine) Kill(ctx context.Context, selection task.Selection, grace time.
 	if err == nil {
 		err = e.killLeftBehind(selected.IDs, grace)
 	}
+	if err == nil {
+		err = e.killLeftAtWorkers(ctx, selected.IDs, grace)
+	}
 	if err != nil {
 		return nil, err
 	}

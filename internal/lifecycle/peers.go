@@ -13,6 +13,7 @@ import (
 // Peers is the way to other machines, for what must be known now. All that must not
 // be lost goes through the database instead.
 type Peers interface {
+	Joined() bool
 	// Origin checks a pool, and notes what a worker has to know of a folder here.
 	Origin(ctx context.Context, pool string, folder task.Text, env []task.Text) (task.Remote, error)
 	// Explain says why an unfinished task for another machine is held up, if it is.
@@ -20,6 +21,8 @@ type Peers interface {
 	// Look asks the workers that can be reached about their tasks. It answers by UID.
 	Look(context.Context, []*storage.Record) map[string]task.Report
 	Signal(context.Context, *storage.Record, syscall.Signal) error
+	// Processes has a task's worker look at them. With a grace it first ends those that the task left behind.
+	Processes(ctx context.Context, r *storage.Record, grace *task.Duration) (task.Processes, error)
 	// Removed lets the workers that can be reached remove these tasks too.
 	Removed([]*storage.Record)
 }
@@ -77,7 +80,7 @@ func (s *step) saveRemote(r *storage.Record) error {
 func (e *Engine) WakeRemote() { e.watches.notifyAll() }
 
 // MaxRunning is the present limit on all tasks here.
-func (e *Engine) MaxRunning() int { return e.limits.Load().MaxRunning }
+func (e *Engine) MaxRunning() int { return e.maxRunning().Limit }
 
 // CutOff ends all exchanges with a hub that this machine no longer belongs to. Its own
 // tasks that were offered are lost, and guests that have started go on.

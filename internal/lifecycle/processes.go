@@ -18,6 +18,9 @@ func (e *Engine) Inspect(ctx context.Context, ref task.Ref) (task.Task, error) {
 		return t, err
 	}
 	r, err := e.store.Get(t.ID)
+	if r.Elsewhere() {
+		e.inspectAtWorker(ctx, &r, &t)
+	}
 	if trees := leftTrees(&r); trees != nil {
 		t.LeftBehind = task.LeftBehindOf(survivorsOf(trees))
 	}

@@ -17,7 +17,7 @@ func (r *Record) Report() task.Report {
 	layout := &r.Output.V
 	return task.Report{
 		State: r.State, Reason: r.Reason.V, ExitCode: r.ExitCode, Signal: r.Signal, Pid: r.Pid, Slot: r.Slot,
-		Attempt: r.Attempt, Attempts: r.Attempts.V, StartedAt: r.StartedAt, EndedAt: r.EndedAt, Facts: r.Facts.V, Checkout: r.Remote.V.Checkout,
+		Attempt: r.Attempt, Attempts: r.Attempts.V, StartedAt: r.StartedAt, EndedAt: r.EndedAt, Facts: r.Facts.V.Shown(), Checkout: r.Remote.V.Checkout,
 		Bytes: layout.Bytes, Newlines: layout.Newlines, OpenLine: layout.OpenLine, Dropped: layout.Dropped(),
 	}
 }

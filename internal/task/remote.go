@@ -69,6 +69,12 @@ type Report struct {
 	Copy       *Copy  `json:"copy,omitempty"` // only with the end
 }
 
+// Processes is what a worker sees of a guest's processes.
+type Processes struct {
+	Activity   *Activity   `json:"activity,omitempty"`
+	LeftBehind *LeftBehind `json:"left_behind,omitempty"`
+}
+
 // Copy is the part of a finished task's output that its owner can show without the worker.
 type Copy struct {
 	Start    int64  `json:"start,omitempty"` // the offset of Tail

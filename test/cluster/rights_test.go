@@ -114,6 +114,6 @@ func TestAnOfferFromANewerVersionFailsWithoutRunning(t *testing.T) {
 	offer.Data = []byte(`{"definition": {"argv": ["touch", "ran"], "cwd": "/", "sandbox": "strict"}, "in_home": ".", "id": 1, "from": "laptop"}`)
 	must(p.RequestMsg(offer, testkit.Timeout))
 	testkit.Eventually(t, "the worker has it", func() bool { return len(box.tasks()) == 1 })
-	contains(t, box.outcome("1"), "failed (machine box cannot run it", `"sandbox"`, "upgrade taskd")
+	contains(t, box.outcome("1"), "failed (this machine cannot run it", `"sandbox"`, "upgrade taskd")
 	equal(t, "attempts", box.Status("1").Attempt, 0)
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -86,6 +87,24 @@ func TestARunningTaskIsFollowedPausedAndSignalled(t *testing.T) {
 	contains(t, laptop.Ctl("output", id), "bye")
 	laptop.Ctl("rm", id)
 	equal(t, "left on the worker", len(box.tasks()), 1)
+}
+
+func TestProcessesOnTheWorkerAreSeenAndEnded(t *testing.T) {
+	_, laptop, box := trio(t)
+	id := laptop.gated("gpu")
+	seen := must(laptop.Client().Inspect(t.Context(), task.Ref(id)))
+	if seen.Activity == nil {
+		t.Errorf("a running task has no activity: %+v", seen)
+	}
+	finish(t, laptop, box, id)
+	pid := must(strconv.Atoi(laptop.Ctl("run", "--on", "gpu", "-c", "sleep 999 >/dev/null 2>&1 & echo $!")))
+	equal(t, "left behind", laptop.Status("last").LeftBehind.Processes[0].Pid, pid)
+	laptop.Ctl("kill", "last")
+	testkit.Eventually(t, "it has ended", func() bool { return !testkit.Alive(pid) })
+	equal(t, "noted", laptop.Status("last").LeftBehind.Killed, true)
+	if box.Info().Cgroup == nil {
+		laptop.refused(words("run --on gpu --memory 1GiB true"), "machine box cannot run it", "memory")
+	}
 }
 
 func TestSweepsDependenciesRetriesAndSummary(t *testing.T) {
