@@ -11,13 +11,15 @@ import (
 )
 
 var (
-	machinesBatch = &row{"machines/batch", "1,000 trivial tasks on two workers", "GNU `parallel --joblog` over multiplexed ssh", inSeconds, fasterBy(3)}
-	machinesRun   = &row{"machines/run", "`taskctl run --on POOL -- true`", "`taskctl run -- true`", inSeconds, ratioAtMost(3)}
-	machinesTail  = &row{"machines/tail", "`taskctl output` of 1 GiB on a worker", "of 50 KB", inSeconds, ratioAtMost(1.2)}
-	machinesMany  = &row{"machines/many", "10,000 trivial tasks on 100 workers", "on 2 workers", inSeconds, ratioAtMost(2)}
-	machinesRest  = &row{"machines/rest", "PSS of a worker at rest, after one task", "of a daemon that has not joined", inBytes, extraAtMost(3*mib, inBytes)}
+	machinesBatch     = &row{"machines/batch", "1,000 trivial tasks on two workers", "GNU `parallel --joblog` over multiplexed ssh", inSeconds, fasterBy(3)}
+	machinesRun       = &row{"machines/run", "`taskctl run --on POOL -- true`", "`taskctl run -- true`", inSeconds, ratioAtMost(3)}
+	machinesTail      = &row{"machines/tail", "`taskctl output` of 1 GiB on a worker", "of 50 KB", inSeconds, ratioAtMost(1.2)}
+	machinesMany      = &row{"machines/many", "10,000 trivial tasks on 100 workers", "on 2 workers", inSeconds, ratioAtMost(2)}
+	machinesHub       = &row{"machines/hub-cpu", "the hub's CPU time for each of those tasks, with 100 workers", "with 2 workers", inSeconds, noTarget}
+	machinesHubMemory = &row{"machines/hub-memory", "peak RSS of the hub, with those workers and tasks", "of a hub with 2 workers, before them", inBytes, noTarget}
+	machinesRest      = &row{"machines/rest", "PSS of a worker at rest, after one task", "of a daemon that has not joined", inBytes, extraAtMost(3*mib, inBytes)}
 
-	machinesFamily = family{"machines", []*row{machinesBatch, machinesRun, machinesTail, machinesMany, machinesRest}, measureMachines}
+	machinesFamily = family{"machines", []*row{machinesBatch, machinesRun, machinesTail, machinesMany, machinesHub, machinesHubMemory, machinesRest}, measureMachines}
 )
 
 // tasksPerWorker is how many tasks each worker runs at once, and each of parallel's hosts.
@@ -28,8 +30,8 @@ type site struct {
 	*taskd
 	lab     *lab
 	hub     program
+	hubPid  int
 	workers int
-	ran     int
 }
 
 func startSite(l *lab) (s *site, err error) {
@@ -37,7 +39,7 @@ func startSite(l *lab) (s *site, err error) {
 		return nil, err
 	}
 	s = &site{lab: l, hub: l.tool(l.program("taskd-hub"), "TASKD_HOME="+filepath.Join(l.dir, "hub"))}
-	if _, err := s.hub.start("serve", "--listen", "127.0.0.1:0"); err != nil {
+	if s.hubPid, err = s.hub.start("serve", "--listen", "127.0.0.1:0"); err != nil {
 		return nil, err
 	}
 	s.taskd, err = s.join(task.Submitter)
@@ -72,10 +74,16 @@ func (s *site) addWorkers(pool string, count int) (worker *taskd, err error) {
 
 // batch times trivial tasks from the submit to the last result.
 func (s *site) batch(pool string, size int) trial {
-	return timed(func() error {
-		s.ran += size
+	run := timed(func() error {
 		return errors.Join(s.ctl.run("submit", "--on", pool, "--each", fmt.Sprint("n=1..", size), "-c", "true"), s.ctl.run("wait", "--all"))
-	}).then(func() error { return s.expectTasks(task.Succeeded, s.ran) })
+	})
+	return func() (float64, error) {
+		before, err := s.api.Info(s.ctx)
+		if err != nil {
+			return 0, err
+		}
+		return run.then(func() error { return s.expectTasks(task.Succeeded, int(before.Tasks[task.Succeeded])+size) })()
+	}
 }
 
 func measureMachines(l *lab) error {
@@ -89,7 +97,7 @@ func measureMachines(l *lab) error {
 	if _, err := s.addWorkers("two", 2); err != nil {
 		return err
 	}
-	for _, measure := range []func(*site) error{measureRemoteBatch, measureManyWorkers, measureRemoteRun, measureRemoteTail} {
+	for _, measure := range []func(*site) error{measureRemoteBatch, measureRemoteRun, measureRemoteTail, measureManyWorkers} {
 		if err := measure(s); err != nil {
 			return err
 		}
@@ -110,7 +118,6 @@ func measureJoinedRest(s *site) error {
 	if err != nil {
 		return err
 	}
-	s.ran++
 	// The submitter would share the pages of the link's code with the worker.
 	if err := errors.Join(s.ctl.run("run", "--on", "rest", "--", "true"), alone.ctl.run("run", "--", "true"), s.ctl.run("shutdown")); err != nil {
 		return err
@@ -147,13 +154,35 @@ func measureRemoteBatch(s *site) error {
 func measureManyWorkers(s *site) error {
 	const rounds = 2
 	l := s.lab
-	if !l.wants(machinesMany) {
+	if !l.wants(machinesMany, machinesHub, machinesHubMemory) {
 		return nil
+	}
+	before, err := peakRSS(s.hubPid)
+	if err != nil {
+		return err
 	}
 	if _, err := s.addWorkers("many", l.scaled(100)); err != nil {
 		return err
 	}
-	return l.compare(machinesMany, rounds, s.batch("many", l.scaled(10_000)), s.batch("two", l.scaled(10_000)))
+	size := l.scaled(10_000)
+	var cpu result
+	counting := func(pool string, into *samples) trial {
+		return func() (took float64, err error) {
+			spent, err := cpuTime.growth(s.hubPid, func() error {
+				took, err = s.batch(pool, size)()
+				return err
+			})
+			*into = append(*into, spent/float64(size))
+			return took, err
+		}
+	}
+	taken, err := takeTurns(l.scaled(rounds), counting("many", &cpu.ours), counting("two", &cpu.theirs))
+	if err != nil {
+		return err
+	}
+	after, err := peakRSS(s.hubPid)
+	l.results[machinesMany], l.results[machinesHub], l.results[machinesHubMemory] = result{taken[0], taken[1]}, cpu, result{samples{after}, samples{before}}
+	return err
 }
 
 func measureRemoteRun(s *site) error {

@@ -88,3 +88,10 @@ func checkLink(ctx context.Context, client *api.Client, daemon []check) []check 
 	}
 	return checks
 }
+
+// noteHeldUp tells of a new task that no worker can take for now.
+func noteHeldUp(t task.Task) {
+	if t.Why != nil && (t.Why.Code == task.HubIsAway || t.Why.Code == task.WaitsForWorker && t.Why.Count == 0) {
+		notef("task %d is %s", t.ID, t.Outcome())
+	}
+}

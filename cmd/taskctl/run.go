@@ -40,6 +40,7 @@ func run(in *invocation) error {
 		return err
 	}
 	ref := task.RefTo(submitted.ID)
+	noteHeldUp(submitted)
 	if passesInput {
 		go passInputOn(ctx, in.client, ref)
 	}

@@ -57,6 +57,7 @@ func (in *invocation) printSubmitted(t task.Task, err error) error {
 	if err != nil {
 		return err
 	}
+	noteHeldUp(t)
 	return in.print(t, func() string { return fmt.Sprintln(t.ID) })
 }
 

@@ -90,7 +90,7 @@ func (l *Link) Leave(ctx context.Context, force bool) (left api.Left, err error)
 	l.changing.Lock()
 	defer l.changing.Unlock()
 	s := l.settled(ctx)
-	if !s.member.joined() && !(force && task.Damaged.Is(s.fault)) {
+	if !s.member.joined() && (!force || !task.Damaged.Is(s.fault)) {
 		return left, s.fault
 	}
 	if !force && !errors.Is(s.fault, errRevoked) {

@@ -52,6 +52,7 @@ type Link struct {
 	// mu guards the fields below, and is never held for long.
 	mu      sync.Mutex
 	status  status
+	commits int64    // counted while a session lasts
 	changed []string // the UIDs of tasks that the session has yet to look at
 }
 
@@ -224,9 +225,15 @@ func (l *Link) runSession(ctx context.Context, member *membership, seen *task.Po
 // noteChanged is called after each commit.
 func (l *Link) noteChanged(uids []string) {
 	l.mu.Lock()
-	l.changed = append(l.changed, uids...)
+	l.changed, l.commits = append(l.changed, uids...), l.commits+1
 	l.mu.Unlock()
 	l.raise()
+}
+
+func (l *Link) commitCount() int64 {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.commits
 }
 
 func (l *Link) raise() {

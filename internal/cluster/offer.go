@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -43,7 +44,7 @@ func (l *Link) Origin(ctx context.Context, pool string, folder task.Text, env []
 func (l *Link) checkPool(ctx context.Context, pool string) error {
 	s := l.now()
 	switch {
-	case !s.member.joined() || s.fault == errRevoked:
+	case !s.member.joined() || errors.Is(s.fault, errRevoked):
 		return s.fault
 	case s.member.Role != task.Submitter:
 		return task.Errorf(task.Conflict, "this machine has joined as a worker, which cannot submit to other machines; use a home that has joined with a submitter's token")

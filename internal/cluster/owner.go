@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"taskd/internal/cluster/protocol"
@@ -20,6 +21,8 @@ const (
 	offerWindow = 256
 	// News other than an end waits this long for one to share its commit. The stream holds it meanwhile.
 	newsDelay = 25 * time.Millisecond
+	// So does an end while more tasks than this are under way.
+	manyTasks = 32
 )
 
 // owner is a submitter's side of a session.
@@ -153,9 +156,10 @@ func (o *owner) readReport(m message, c *claim) error {
 		}
 	}
 	delay := newsDelay
-	if ended {
-		c.ended, delay = true, 0
+	if ended && len(o.exchanges) <= manyTasks {
+		delay = 0
 	}
+	c.ended = c.ended || ended
 	news := o.note(m.UID, delay)
 	news.Reports = append(news.Reports, report)
 	if ended && len(o.news) >= storage.ChunkSize {
@@ -172,7 +176,9 @@ func (o *owner) commit() error {
 	crashpoint.Reach("owner-recorded")
 	o.agenda.add(slices.Collect(maps.Keys(o.news))...)
 	clear(o.news)
-	return nil
+	changed, err := o.link.takeChanged(false) // or they would be read a second time
+	o.agenda.add(changed...)
+	return err
 }
 
 func (o *owner) act(changed []string) (due time.Time, err error) {
@@ -196,16 +202,19 @@ func (o *owner) act(changed []string) (due time.Time, err error) {
 }
 
 func (o *owner) reconcileAll() error {
-	groups, err := o.link.store.Groups()
-	if err != nil {
-		return err
-	}
-	orphans, first := len(o.orphans), len(o.unsent)
-	err = o.agenda.work(o.link.store, func(uid string, r *storage.Record) error {
+	readGroups, orphans, first := sync.OnceValues(o.link.store.Groups), len(o.orphans), len(o.unsent)
+	err := o.agenda.work(o.link.store, func(uid string, r *storage.Record) error {
 		if o.news[uid] != nil {
 			return nil // it comes up again after the commit
 		}
-		return o.reconcile(uid, r, r != nil && slices.ContainsFunc(groups, func(g task.Group) bool { return g.Paused && g.Name == r.Group }))
+		if r == nil || r.State != task.Queued {
+			return o.reconcile(uid, r, false)
+		}
+		groups, err := readGroups()
+		if err != nil {
+			return err
+		}
+		return o.reconcile(uid, r, slices.ContainsFunc(groups, func(g task.Group) bool { return g.Paused && g.Name == r.Group }))
 	})
 	// Kills go last, or tasks that are being cancelled would start in the room that they make.
 	isKill := map[protocol.Kind]int{protocol.Kill: 1}

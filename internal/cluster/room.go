@@ -32,10 +32,13 @@ func (r *room) take(group string) {
 	r.byGroup[group]--
 }
 
-func (w *worker) measureRoom() (*room, error) {
-	groups, err := w.link.store.Groups()
-	r := &room{total: w.link.Engine.MaxRunning(), byGroup: map[string]int{"": runtime.NumCPU()}}
-	for _, g := range groups {
+func (w *worker) measureRoom() (r *room, err error) {
+	if commits := w.link.commitCount(); w.groups == nil || commits != w.groupsAt {
+		w.groups, err = w.link.store.Groups()
+		w.groupsAt = commits
+	}
+	r = &room{total: w.link.Engine.MaxRunning(), byGroup: map[string]int{"": runtime.NumCPU()}}
+	for _, g := range w.groups {
 		r.total -= g.Running
 		if g.Name != "" && g.Paused {
 			r.byGroup[g.Name] = 0

@@ -36,6 +36,9 @@ type worker struct {
 	changes lifecycle.GuestChanges
 	settled time.Time // when the first of changes.Settle was added
 
+	groups   []task.Group
+	groupsAt int64 // the count of commits when they were read
+
 	reported bool
 	copying  chan struct{} // bounds the copies of output that are made at once
 
@@ -101,6 +104,9 @@ func (w *worker) read(m message) error {
 			return nil
 		}
 		g.claimed, g.ended, g.done = true, false, false
+		if g.claiming {
+			return nil // the answer to the claim follows
+		}
 	case protocol.End:
 		g.ended = true
 		return nil
@@ -111,6 +117,10 @@ func (w *worker) read(m message) error {
 		_ = json.Unmarshal(m.raw.Data, &g.pause) // then nothing changes
 	case protocol.Done:
 		g.done = true
+		if g.ended && w.drained {
+			w.settle(m.UID, true)
+			return nil
+		}
 	default:
 		return nil
 	}

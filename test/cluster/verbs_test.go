@@ -195,6 +195,7 @@ func TestATaskThatWaitsForItsPoolIsPausedAndKilled(t *testing.T) {
 	}
 	paused, killed, grouped, plain := submit(), submit(), submit("--group", "later"), submit()
 	equal(t, "reason", *laptop.Status(plain).Reason, "waiting for pool gpu, which has no worker online")
+	contains(t, laptop.Try(words("submit --on box true")...).Stderr, "no worker online")
 	laptop.Ctl("pause", paused)
 	laptop.Ctl("group", "pause", "later")
 	equal(t, "kill", laptop.Ctl("kill", killed), killed+" killed")
