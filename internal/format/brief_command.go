@@ -11,44 +11,51 @@ import (
 
 // What a command does, by its program or by its program and first word.
 const (
-	printers = "cat bat tac nl head tail less more sed awk cut sort uniq wc column xxd od hexdump strings zcat " +
+	printers = "cat bat tac nl head tail less more sed awk cut sort uniq wc column xxd od hexdump strings zcat gzip gunzip xzcat " +
 		"grep egrep fgrep zgrep rg ag ack diff comm ls find fd tree du df stat file ps printenv man jq yq curl sqlite3 psql mysql duckdb " +
 		"git:diff git:show git:log git:grep git:blame git:status git:ls-files git:branch git:tag git:cat-file git:shortlog git:reflog " +
 		"go:doc go:list go:env npm:ls npm:view pip:list pip:show pip:freeze cargo:tree cargo:metadata docker:ps docker:images docker:inspect " +
 		"kubectl:get kubectl:describe gh:api gh:issue gh:pr"
-	bystanders = "cd pushd popd export set source . echo printf true pwd sleep for do done then fi"
+	bystanders = "cd pushd popd export set source . echo printf true pwd sleep for done fi"
 	builders   = "make gmake ninja cmake ctest meson gcc g++ cc c++ clang clang++ rustc javac tsc jest vitest mocha pytest tox rspec phpunit " +
 		"mvn mvnw gradle gradlew sbt bazel"
 	// buildWords make a build of any program that they are the first or second word after.
 	buildWords = "test build install ci add check vet lint clippy bench compile update upgrade sync pytest unittest jest vitest mocha tsc rspec --test"
-	wrappers   = "sudo env time nice nohup command xargs"
+	wrappers   = "sudo env time nice nohup command xargs timeout stdbuf do then"
 )
 
 func listed(list, word string) bool { return strings.Contains(" "+list+" ", " "+word+" ") }
 
 // commandWords returns the words of each command that argv runs, from its program on.
-func commandWords(argv []string) (commands [][]string) {
-	all := [][]string{argv}
-	if len(argv) > 2 && strings.HasSuffix(argv[0], "sh") && strings.HasPrefix(argv[1], "-") && strings.HasSuffix(argv[1], "c") {
-		all = shellCommands(argv[2])
+func commandWords(words []string) (commands [][]string) {
+	// Settings, a wrapper's options and the 1 of 2>&1 are no programs.
+	for len(words) > 0 && (words[0] == "" || listed(wrappers, words[0]) || strings.Contains(words[0], "=") || words[0][0] == '-' || text.IsDigit(words[0][0])) {
+		words = words[1:]
 	}
-	for _, words := range all {
-		for len(words) > 0 && (listed(wrappers+" do then", words[0]) || strings.Contains(words[0], "=") || words[0] != "" && words[0][0] == '-') {
-			words = words[1:]
+	switch {
+	case len(words) == 0:
+		return nil
+	case len(words) > 2 && strings.HasSuffix(words[0], "sh") && strings.HasPrefix(words[1], "-") && strings.HasSuffix(words[1], "c"):
+		for _, inner := range shellCommands(words[2]) {
+			commands = append(commands, commandWords(inner)...)
 		}
-		if len(words) > 0 && text.Digits([]byte(words[0])) < len(words[0]) { // the 1 of 2>&1 is no program
-			commands = append(commands, append([]string{path.Base(words[0])}, words[1:]...))
-		}
+		return commands
 	}
-	return commands
+	return [][]string{append([]string{path.Base(words[0])}, words[1:]...)}
 }
 
 // prints reports whether a command's job is to show some text.
 func prints(words []string) bool {
 	if slices.ContainsFunc(words, func(word string) bool {
-		return strings.HasPrefix(word, ">") || strings.HasPrefix(word, "<<") && words[0] == "cat" || word == "-exec" || words[0] == "sed" && strings.HasPrefix(word, "-i")
+		return strings.HasPrefix(word, ">") || strings.HasPrefix(word, "<<") && words[0] == "cat" || words[0] == "sed" && strings.HasPrefix(word, "-i")
 	}) {
 		return false
+	}
+	if at := slices.Index(words, "-exec"); at > 0 && at+1 < len(words) {
+		return prints(words[at+1:])
+	}
+	if words[0] == "perl" {
+		return slices.Contains(words, "-ne") || slices.Contains(words, "-pe")
 	}
 	operands := words[1:]
 	for len(operands) > 0 && strings.HasPrefix(operands[0], "-") {

@@ -79,6 +79,8 @@ func TestBriefLeavesTextThatWasAskedForAsItIs(t *testing.T) {
 	rows := each(300, "%d|cart|error|the payment failed\n")
 	for _, c := range []briefCase{
 		{text: code},
+		{text: failure, command: `bash -lc "cd logs && timeout 5 cat failed.log"`},
+		{text: failure, command: `find . -name '*.log' -exec cat {} +`},
 		{text: "# Usage\n\n```\n" + failure + "```\n"},
 		{text: "Traceback (most recent call last):\n  File \"a.py\", line 1\nKeyError: 7\n" + rows, command: "python3 report.py"},
 		{text: code, command: "sed -n 1,200p cause/cues.go"},
@@ -213,6 +215,17 @@ func TestBriefNamesManyDistinctErrors(t *testing.T) {
 func TestBriefInTwentyLinesKeepsBothBugs(t *testing.T) {
 	contains(t, briefCase{text: recorded(t, "runs/jest.two"), failed: true, lines: 20}.view(t).Content,
 		"● adds the tax", "Received: 119", "shop.test.js:45", "● ships to France", "TypeError", "shop.js:2:44", "2 failed")
+}
+
+func TestBriefTellsTestsApartByTheirNumbers(t *testing.T) {
+	passing := each(100, "ok %[1]d handles case %[1]d\n")
+	output := "not ok 101 handles case 101\n" + passing + "not ok 102 handles case 102\n# (in test file b.bats, line 9)\n#   `ls /nope' failed\n" + passing
+	contains(t, briefCase{text: output, failed: true}.view(t).Content, "not ok 101", "not ok 102", "line 9", "ls /nope")
+}
+
+func TestALintersWarningsAloneAreNoFailure(t *testing.T) {
+	output := each(40, "/shop/m%d.js\n  1:5  warning  Unexpected console statement  no-console\n\n") + "✖ 40 problems (0 errors, 40 warnings)\n"
+	contains(t, briefCase{text: output}.view(t).Content, "/shop/m1.js\n", "no-console [and 39 more like it]\n", "40 problems")
 }
 
 func TestUnrelatedTestsThatShareAHelperAreNotAlike(t *testing.T) {

@@ -2,7 +2,9 @@ package cause
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
+	"sync"
 
 	"taskd/internal/format/text"
 )
@@ -113,6 +115,9 @@ func (l *Log) findListed() {
 	}
 }
 
+// endingTime matches the duration or the share of the run that ends a title.
+var endingTime = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\d.]+ ?(m?s|sec|%)[)\]]?$`) })
+
 // hashName hashes the last words of a test's name, which a list and a report spell alike.
 func hashName(title []byte) (h uint32) {
 	if n := text.Digits(title); n > 0 && text.Starts(title[n:], ") ") { // the number is all that Mocha's and RSpec's have in common
@@ -127,8 +132,8 @@ func hashName(title []byte) (h uint32) {
 	if text.Starts(title, "FAILED ") {
 		title, _, _ = bytes.Cut(title, []byte(" - "))
 	}
-	words := wordsOf(title)
-	for len(words) > 1 && (text.IsDigit(words[len(words)-1][0]) || slices.Contains([]string{"ms", "s", "FAIL", "FAILED", "ERROR", "stdout"}, string(words[len(words)-1]))) {
+	words := wordsOf(endingTime().ReplaceAll(title, nil))
+	for len(words) > 1 && slices.Contains([]string{"FAIL", "FAILED", "ERROR", "stdout"}, string(words[len(words)-1])) {
 		words = words[:len(words)-1]
 	}
 	for _, word := range words[max(len(words)-2, 0):] {

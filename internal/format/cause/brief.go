@@ -115,7 +115,7 @@ func (l *Log) discountForeign(chances []float32, share float32) {
 		e := &l.entries[i]
 		if r := l.reportOf(e); e.role == roleAdvice || e.role == roleFrame && e.has(inLibrary) && r != nil && r.nearest() >= 0 {
 			chances[i] *= share
-		} else if e.has(logged|cleared|inAside|inDoneStage) && reportsTests {
+		} else if reportsTests && (e.has(logged|cleared|inAside|inDoneStage) || l.hasOwnStamp(e) && (r == nil || !r.test)) {
 			chances[i] *= loggedShare
 		}
 	}

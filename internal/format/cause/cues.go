@@ -20,8 +20,8 @@ func cueGroups() []cueGroup {
 			"panicked at¦^WARNING: DATA RACE¦^[-] ¦^● ¦^✗ ¦^✖ ¦^✘ ¦^✕ ¦^× ¦^❌¦^FAIL [¦^[  ERROR   ]¦^ERROR: test~¦^#   Failed test¦^(fail) "},
 		{roleCause, 10, opensList | namesTest, "^Failure:¦^Error:$¦) Failure:¦) Error:¦. Failure:¦. Error:¦ Failure (¦ Error (¦ stdout ----"},
 		{roleCause, 9, fromTool | opensList | opensMessage, "^npm error code ¦^npm ERR! code "},
-		{roleCause, 10, opensList | opensMessage, "^* What went wrong:¦^│ Error: "},
-		{roleCause, 10, opensList, "^Failure/Error:¦^Error Message:¦^Difference (¦^Dockerfile:0~¦...Failed$"},
+		{roleCause, 10, opensList | opensMessage, "...Failed$¦^* What went wrong:¦^│ Error: "},
+		{roleCause, 10, opensList, "^Failure/Error:¦^Error Message:¦^Difference (¦^Dockerfile:0~"},
 		{roleCause, 8, opensList | opensFailures, "^Failures:$¦^Errors:$¦^Failed tests:¦^Tests in error:¦failing tests:$¦^Failed examples:¦= FAILURES =¦= ERRORS =¦⎯ Failed ¦" +
 			"^There was 0 failure¦^There was 0 error¦^There were 0 failure~¦^There were 0 error~¦^There were 00 ~¦^Offenses:¦" +
 			"= short test summary¦^The following tests FAILED¦^Summary of all failing tests"},
@@ -29,7 +29,7 @@ func cueGroups() []cueGroup {
 		{roleCause, 9, namesTest, "^___~¦^__ ¦^_ test~¦^_ Test~¦^_ ERROR "},
 		{roleDetail, 4, marked, "^>   "},
 		{roleCause, 8, namesTest, " FAILED$¦ FAILED  ¦... FAIL$¦... ERROR$¦(FAILED - 0"},
-		{roleCause, 8, 0, "FAILED¦FAIL¦FAILURE¦^Failed ¦^Failed:¦Failed test¦failed on line¦[Fail]¦\"Action\":\"fail\"¦0: Failure$¦file: Failure$"},
+		{roleCause, 8, 0, "FAILED¦FAIL¦MISMATCH¦FAILURE¦^Failed ¦^Failed:¦Failed test¦failed on line¦[Fail]¦\"Action\":\"fail\"¦0: Failure$¦file: Failure$"},
 		{roleCause, 7, namesTest, "^0) ¦^00) ¦^000) "},
 
 		// Compilers, linkers and linters.
@@ -40,6 +40,8 @@ func cueGroups() []cueGroup {
 		{roleDetail, 5, closes, "^--> ¦^╭─["},
 
 		// Crashes and exceptions.
+		{roleCause, 10, fromTool, "^Invalid read of¦^Invalid write of¦^Invalid free~¦are definitely lost in¦^Conditional jump or move"},
+		{roleCause, 9, hangs, "No live threads left"},
 		{roleCause, 9, fromTool | opensList | opensTraceback, "^Traceback (most recent call last)"},
 		{roleCause, 9, fromTool | opensList, "^panic: ¦^[signal SIG~¦^Exception in thread¦ERROR: AddressSanitizer¦ERROR: LeakSanitizer¦runtime error:"},
 		{roleCause, 9, 0, "~AssertionError¦~AssertionFailedError¦~ComparisonFailure¦assertion failed¦^** (¦Segmentation fault¦core dumped¦Caught exception¦^C++ exception¦^terminate called¦Uncaught¦Unhandled exception"},
@@ -56,19 +58,19 @@ func cueGroups() []cueGroup {
 		{roleMention, 1, 0, "fail¦fails¦fatal¦invalid¦unexpected¦missing¦undefined¦unknown¦illegal¦exception¦timeout¦conflict¦broken¦incorrect¦wrong¦" +
 			"unsupported¦incompatible¦must¦please¦panic¦bad¦did not¦is not"},
 
-		{roleDetail, 4, 0, "^expected¦^actual¦^Which is:¦ !== ¦ got: ¦ expected: ¦$got->¦$expected->¦^received¦^got:¦^want:¦^left:¦^right:¦but got¦but was¦, got¦, want¦^Reason:¦^assert~¦^Error Trace:¦^Difference:"},
-		{roleDetail, 1, 0, "expected¦expecting¦^@@ ¦^note: ¦^= note¦^symbol:¦^location:"},
+		{roleDetail, 4, 0, "^expected¦^actual¦^Which is:¦ !== ¦ got: ¦ expected: ¦$got->¦$expected->¦^received¦^got:¦^want:¦^left:¦^right:¦but got¦but was¦, got¦, want¦^Reason:¦^assert~¦^symbol:¦^Error Trace:¦^Difference:"},
+		{roleDetail, 1, 0, "expected¦expecting¦^@@ ¦^note: ¦^= note¦^location:"},
 		{roleDetail, 1, suggests, "^help: "},
 		{roleDetail, 0, remarks, ": note: ¦" + gccNotes},
 		{rolePlain, 0, remarks, "use -vv to show¦'-vv' to show¦Use -v to get¦ Differing items:$¦ Full diff:$¦^duration_ms: ¦^failureType: "},
-		{roleFrame, 0, 0, "^at ¦^at: ¦^File \"¦^from /¦^#0 ¦^#00 ¦:in `¦:in '¦ +0x~¦^stack backtrace¦^stack traceback¦^stacktrace:¦^... 0¦^# ./¦^❯ ¦^› ¦^#   at ¦^In file included from¦ required from ¦: In instantiation of¦^created by "},
+		{roleFrame, 0, 0, "^at ¦^at: ¦^by 0x~¦^File \"¦^from /¦^#0 ¦^#00 ¦:in `¦:in '¦ +0x~¦^stack backtrace¦^stack traceback¦^stacktrace:¦^... 0¦^# ./¦^❯ ¦^› ¦^#   at ¦^In file included from¦ required from ¦: In instantiation of¦^created by "},
 		{roleFrame, 0, opensStack, "^goroutine 0~¦^Thread 0x~¦^Current thread 0x~¦ daemon prio=¦0 prio=0"},
 		{rolePlain, 0, hangs, "test timed out after¦all goroutines are asleep¦Timeout (0:¦+ Timeout +¦^Full thread dump¦Java-level deadlock¦^SIGQUIT: ¦has been running for over"},
 		{rolePlain, 0, inLibrary, "/node_modules/¦(node_modules/¦-packages/¦/lib/python0~¦<frozen ¦/pkg/mod/¦/.cargo/registry/¦~org.springframework.~¦/gems/¦(node:¦ node:¦^node:¦(<anonymous>)¦(index 0¦(Native Method)¦at org.codehaus.plexus.~¦/lib/ruby/¦(internal/¦at java.~¦at java.base~¦at jdk.~¦at sun.~¦~org.junit.~¦org.apache.maven.~¦" +
 			"~org.gradle.~¦/rustc/¦/src/runtime/¦/src/testing/¦at System.~¦at scala.~¦^testing.~¦^created by testing.~¦^testing/testing.go¦^runtime/¦: core::¦: std::¦: __rust~¦ as core::¦/usr/include/¦/usr/local/go/¦/hostedtoolcache/¦/usr/lib/¦" +
-			"/libsanitizer/¦/sysdeps/¦/vendor/¦_testmain.go¦^runtime.~¦^internal/sync.~¦^internal/poll.~¦^sync.~¦^time.~¦^net/http.~¦^syscall.~¦^panic(¦^created by ¦" +
+			"/libsanitizer/¦/sysdeps/¦/libc-start.c¦/vendor/¦_testmain.go¦^runtime.~¦^internal/sync.~¦^internal/poll.~¦^sync.~¦^time.~¦^net/http.~¦^syscall.~¦^panic(¦^created by ¦" +
 			"~org.assertj.~¦~org.opentest0j.~¦~org.hamcrest.~¦~org.mockito.~¦at kotlin~"},
-		{rolePlain, 0, opensRound, "File change detected¦^RERUN ¦^[nodemon] restarting¦^Restarting '¦^[Running '¦^[Running: ¦^Change detected"},
+		{rolePlain, 0, opensRound, "File change detected¦^RERUN ¦^[nodemon] restarting¦^Restarting '¦^[Running '¦^[Running: ¦^Change detected¦^[watch] build started"},
 		{rolePlain, 0, logged, "level=error¦level=warn~¦\"level\":¦^E0000 ¦^ERROR    ¦^DEBUG    ¦ERROR:root:¦^[WebServer]"},
 		{rolePlain, 0, opensAside, "^console.log$¦^console.info$¦^console.warn$¦^console.error$¦^console.debug$"},
 		{rolePlain, 0, opensAside | opensChapter, "= XFAILURES =¦= warnings summary"},
@@ -87,8 +89,8 @@ func cueGroups() []cueGroup {
 		{rolePlain, 0, totals, "BUILD SUCCESS~¦^Finished ¦^added 0~¦0 vulnerabilities¦^Successfully ¦^OK$¦^Result: PASS¦^Build succeeded¦ built in 0~¦^Compiled successfully¦^Done in 0~¦" +
 			"^Found 0~¦0 problem~¦ newly installed, ¦^Success: ¦^All checks passed"},
 		{rolePlain, 0, endsSuite, " s - in ¦ s -- in ¦0 sec$"},
-		{rolePlain, 0, measures | opensTable, " % Stmts ¦ Stmts   Miss¦^Name (time in"},
-		{rolePlain, 0, measures, " ns/op¦ ns/iter¦ ops/s~¦ time:   [¦% of statements¦^TOTAL ¦^All files ¦^Statements   :¦^Lines        :¦" +
+		{rolePlain, 0, measures | opensTable, " % Stmts ¦| line % |¦ Stmts   Miss¦^Name (time in"},
+		{rolePlain, 0, measures, " ns/op¦ ns/iter¦ ops/s~¦ time:   [¦% of statements¦^TOTAL ¦^All files ¦ all files  ¦^Statements   :¦^Lines        :¦" +
 			"^Time (mean¦^Range (min¦ thrpt ¦ avgt ¦^Requests/sec¦│ gzip:"},
 
 		{roleEcho, 2, fromTool, "^make: ***¦]: ***¦^gmake: ***¦recipe for target¦^ninja: build stopped¦BUILD FAILED¦BUILD FAILURE¦^FAILURE: Build failed¦" +
@@ -109,7 +111,7 @@ func cueGroups() []cueGroup {
 			"^#0 CACHED¦^#00 CACHED¦^#0 sha000:¦^#00 sha000:¦^#0 extracting¦^#00 extracting¦" +
 			"^go: downloading¦^Compiling ¦^Downloaded ¦^Downloading¦^Collecting ¦^Requirement already¦^> Task :¦] Building ¦] Built target¦Entering directory¦" +
 			"^CC  ¦^gcc -~¦^c++ -~¦^g++ -~¦^cc -~¦^clang -~¦BUILD SUCCESS~¦] Linking ¦ Passed   ¦^Step 0/¦^Step 00/¦^##[endgroup]"},
-		{roleRoutine, 0, 0, "^ok ¦%]$¦ s = .$¦:PASS$¦^# Subtest: ¦^Start  0~¦^Start 00~¦^✓¦^✔¦^√¦^[+] ¦^PASS$¦... OK$¦ passed (¦^Passed ¦^checking ¦^Installing ¦^Fetching ¦^Unpacking ¦^Setting up ¦^Preparing to ¦" +
+		{roleRoutine, 0, 0, "^ok ¦%]$¦ s = .$¦:PASS$¦^# Subtest: ¦^Start  0~¦^Start 00~¦^✓¦^✔¦^√¦^[+] ¦^PASS$¦... OK$¦ passed (¦^Passed ¦... yes$¦... no$¦^Installing ¦^Fetching ¦^Unpacking ¦^Setting up ¦^Preparing to ¦" +
 			"^Selecting previously¦^Get:0¦^Hit:0¦^Ign¦^remote: Co~¦^Receiving objects¦^Resolving ¦^Using ¦^Progress ¦^-- Performing Test¦^-- Looking for¦\"Action\":\"pass\"¦\"Action\":\"run\"¦^[command]¦^##[command]¦^##[group]"},
 
 		{roleExit, 5, fromTool, "\" exited with 0¦\" failed and exited with¦^Process completed with exit code¦^ERROR: Job failed¦marked build as failure¦^ERROR: script returned exit code¦" +

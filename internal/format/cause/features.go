@@ -83,7 +83,7 @@ func describeLine(w *rowWriter, e *entry) {
 func (l *Log) describePosition(w *rowWriter, s *setting) {
 	w.flag("CI log", either, l.ofService)
 	w.flag("timestamped log", either, l.isStamped())
-	w.flag("own timestamp", lowers, s.stamps > 1 || s.stamps == 1 && !l.isStamped())
+	w.flag("own timestamp", lowers, l.hasOwnStamp(s.entry))
 	w.level("step that failed", raises, uint8(s.step.state))
 	w.count("far from the end", either, s.untilEnd)
 	w.rough("far from the start", either, s.sinceStart)
@@ -151,3 +151,6 @@ func compare(a, b uint8) uint8 {
 
 // isStamped reports whether a timestamp stands before nearly every line.
 func (l *Log) isStamped() bool { return l.stamped*10 > l.Lines*8 }
+
+// hasOwnStamp tells a program's log from the lines that a CI service stamps.
+func (l *Log) hasOwnStamp(e *entry) bool { return e.stamps > 1 || e.stamps == 1 && !l.isStamped() }

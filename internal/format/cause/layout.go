@@ -123,7 +123,7 @@ func findPlace(message []byte) (place uint32, start, end int) {
 
 // lineLead measures what stands between the name of a file and the number of its line.
 func lineLead(rest []byte) int {
-	for _, lead := range [...]string{":[", ":line ", ":", "(", `", line `, " line ", " on line "} {
+	for _, lead := range [...]string{":[", ":line ", ":", "(", `", line `, ", line ", " line ", " on line "} {
 		if text.Starts(rest, lead) {
 			return len(lead)
 		}

@@ -1,6 +1,9 @@
 package cause
 
-import "slices"
+import (
+	"bytes"
+	"slices"
+)
 
 // The lines that are shown of a run that passed.
 const (
@@ -24,6 +27,8 @@ func (l *Log) ReportsFailure() bool {
 	for i := range l.entries {
 		switch e := &l.entries[i]; {
 		case e.has(muted):
+		case bytes.Contains(e.message, []byte("(0 errors, ")): // a linter's count of warnings
+			passed = true
 		case e.role == roleExit, e.role == roleEcho && e.has(fromTool), e.has(hangs):
 			return true
 		case e.role == roleSummary && (e.has(totals) || len(l.entries)-i <= 30):

@@ -128,6 +128,11 @@ func (p *prefix) tag(s []byte) int {
 			p.stage = stageOf(s)
 		}
 		return n
+	case '=': // Valgrind's process id
+		if n := text.Digits(s[2:]); s[1] == '=' && n > 0 && text.Starts(s[2+n:], "== ") {
+			return n + len("====")
+		}
+		return 0
 	case '[':
 		end := bytes.IndexByte(s[:min(len(s), len("[WARNING]"))], ']') + 1
 		switch string(s[:end]) {

@@ -169,10 +169,11 @@ func (l *Log) markValue(r *report, i int) {
 	}
 	opener := &l.entries[above]
 	goesOn := (above == r.head || above == r.message || opener.has(isValue)) && !e.has(quotesCode) && endsOpen(opener.message)
-	goesOn = goesOn || l.entries[r.head].has(opensMessage) && r.values < mostValues/2 && len(e.message) > len("npm error")
+	goesOn = goesOn || l.entries[r.head].has(opensMessage) && len(e.message) > len("npm error")
 	opens := r.test && r.message < 0 && e.role <= roleMention && i-r.head <= openingLines && !e.has(quotesCode|underlines) && l.entries[r.head].message[0] != '_' // pytest opens with source
+	underlined := l.joined(i+1) && l.entries[i+1].has(underlines) && !r.test && !e.has(quotesCode|underlines)
 	changes := e.has(signed) && (r.test || l.entries[r.head].has(opensList)) && !text.StartsAny(bytes.TrimLeft(e.message, "+- "), "Expected", "expected", "Received", "actual", "Actual")
-	if goesOn || opens || changes || e.has(explains|marksEach|marked) && len(wordsOf(e.message[1:])) > 0 || e.role == roleDetail && e.grade == gradeValue {
+	if goesOn || opens || underlined || changes || e.has(explains|marksEach|marked) && len(wordsOf(e.message[1:])) > 0 || e.role == roleDetail && e.grade == gradeValue {
 		e.traits |= isValue
 		r.values++
 	}
