@@ -14,6 +14,23 @@ import (
 // caller is told. It allows for a machine under load.
 const silenceTimeout = 4 * time.Second
 
+// timeoutOf is shorter for a keeper that is already late, so that it does not hold up
+// each step of a call anew.
+func timeoutOf(client *keeper.Client) time.Duration {
+	const shortest = 200 * time.Millisecond
+	return max(keeperTimeout-2*client.Silence(), shortest)
+}
+
+// pingBefore asks the keepers for a sign of life shortly before a wait's time is up,
+// so that a silent one does not delay the answer.
+func (e *Engine) pingBefore(ctx context.Context, limit time.Duration) (stop func() bool) {
+	return time.AfterFunc(limit-keeperTimeout/2, func() {
+		for _, client := range e.connected() {
+			go func() { _ = client.Ping(ctx) }()
+		}
+	}).Stop
+}
+
 // askKeeper calls ask for the task's claimed attempt, and reports whether a keeper
 // answered. A claim is visible shortly before its keeper hears of it, and may
 // have ended since it was read: then r is read again.

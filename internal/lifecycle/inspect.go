@@ -106,7 +106,7 @@ func snapshot(ctx context.Context, client *keeper.Client, claims []*storage.Reco
 	for i, r := range claims {
 		keys[i] = keyOf(r)
 	}
-	ctx, cancel := context.WithTimeout(ctx, keeperTimeout)
+	ctx, cancel := context.WithTimeout(ctx, timeoutOf(client))
 	defer cancel()
 	reports, err := client.Snapshot(ctx, keys)
 	byKey := make(map[keeper.Key]keeper.Report, len(reports))

@@ -26,7 +26,7 @@ func (e *Engine) OpenOutput(ctx context.Context, r *storage.Record, indexed bool
 	}()
 	path := e.options.Home.Output(r.ID)
 	answered, err := e.askKeeper(r, func(client *keeper.Client, key keeper.Key) error {
-		err := e.whileAnswering(ctx, client, keeperTimeout, func(ctx context.Context) (err error) {
+		err := e.whileAnswering(ctx, client, timeoutOf(client), func(ctx context.Context) (err error) {
 			if file, err = reopen(file, path); err != nil {
 				return err
 			}

@@ -25,7 +25,7 @@ func (e *Engine) Inspect(ctx context.Context, ref task.Ref) (task.Task, error) {
 		t.LeftBehind = task.LeftBehindOf(survivorsOf(trees))
 	}
 	if client := e.client(r.Keeper); client != nil && (t.Why == nil || t.Why.Code != task.KeeperIsSilent) {
-		ctx, cancel := context.WithTimeout(ctx, keeperTimeout)
+		ctx, cancel := context.WithTimeout(ctx, timeoutOf(client))
 		defer cancel()
 		t.Activity, _ = client.Activity(ctx, keyOf(&r)) // a keeper of the last release cannot tell
 	}

@@ -20,7 +20,8 @@ type Removal struct {
 	Bytes int64
 }
 
-// Remove deletes tasks with their output. With force it kills unfinished ones first.
+// Remove deletes tasks with their output. With force it kills unfinished ones first,
+// and what finished ones have left behind.
 func (e *Engine) Remove(ctx context.Context, selection task.Selection, force bool) (Removal, error) {
 	selected, err := e.store.Select(selection, storage.Reading{})
 	if err != nil {
@@ -41,6 +42,9 @@ func (e *Engine) Remove(ctx context.Context, selection task.Selection, force boo
 	}
 	if err == nil {
 		err = e.store.Each(unfinished, e.refuseOffered)
+	}
+	if err == nil && force {
+		err = e.killLeftBehind(selected.IDs, keeper.DefaultGrace)
 	}
 	if err != nil {
 		return Removal{}, err

@@ -25,6 +25,9 @@ func (e *Engine) Select(selection task.Selection, unfinished bool) ([]int64, err
 
 // Wait returns the tasks, and whether all have ended within the limit.
 func (e *Engine) Wait(ctx context.Context, ids []int64, limit time.Duration) (tasks []task.Task, ended bool, err error) {
+	if limit > 0 {
+		defer e.pingBefore(ctx, limit)()
+	}
 	if err := e.awaitAll(ctx, ids, limit); err != nil {
 		return nil, false, err
 	}

@@ -205,3 +205,14 @@ func TestATaskSaysWhichLimitsItHasFromTheDaemon(t *testing.T) {
 		t.Errorf("after the remedy: %+v", ran)
 	}
 }
+
+func TestForcedRemovalEndsWhatWasLeftBehind(t *testing.T) {
+	h := newHome(t)
+	h.Ctl("run", "-c", "sleep 999 >/dev/null 2>&1 &")
+	left := h.Status("1").LeftBehind
+	if left == nil {
+		t.Fatal("nothing was left behind")
+	}
+	h.Ctl("rm", "--force", "1")
+	awaitDeath(t, left.Processes[0].Pid)
+}

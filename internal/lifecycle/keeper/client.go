@@ -29,6 +29,8 @@ type Client struct {
 	mu      sync.Mutex // guards the fields below
 	seq     int64
 	waiting map[int64]chan message
+	// askedAt is when the first request went out that needs no time and has had no answer.
+	askedAt time.Time
 }
 
 func greet(ctx context.Context, conn net.Conn) (*Client, error) {
@@ -58,6 +60,7 @@ func (c *Client) Listen(handle func(Notice)) {
 			continue
 		}
 		c.mu.Lock()
+		c.askedAt = time.Time{}
 		if reply := c.waiting[m.Seq]; reply != nil {
 			reply <- m
 		} else {
@@ -89,6 +92,9 @@ func (c *Client) ask(r request) func(context.Context) (message, error) {
 	c.mu.Lock()
 	c.seq++
 	r.Seq, c.waiting[c.seq] = c.seq, reply
+	if c.askedAt.IsZero() && (r.Op == opUsage || r.Op == opSnapshot) {
+		c.askedAt = time.Now()
+	}
 	c.mu.Unlock()
 	c.wire.send(r)
 	return func(ctx context.Context) (message, error) {
