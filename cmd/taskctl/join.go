@@ -49,8 +49,10 @@ func join(in *invocation) error {
 	}
 	return in.print(joined, func() string {
 		text := fmt.Sprintf("joined %s as the %s %s", link.Hub, link.Role, link.Name)
-		if len(request.Pools) > 0 {
-			text += ", in " + strings.Join(request.Pools, ", ")
+		for _, m := range joined.Machines {
+			if m.Name == link.Name && len(m.Pools) > 0 {
+				text += ", in " + strings.Join(m.Pools, ", ")
+			}
 		}
 		return table([][]string{{text}})
 	})

@@ -85,7 +85,7 @@ func taskTable(tasks []task.Task) string {
 			{Text: valueOf(t.Slot)},
 			{Text: params[i]},
 			{Text: t.CommandLine()},
-			{Text: valueOf(t.Reason), Style: display.Faint},
+			{Text: cmp.Or(valueOf(t.Reason), display.OtherCode(t)), Style: display.Faint},
 		})
 	}
 	return strings.Join(list.Lines(widthOf(os.Stdout), takesColour(os.Stdout)), "\n") + "\n"

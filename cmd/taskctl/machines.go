@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"taskd/internal/api"
+	"taskd/internal/display"
 	"taskd/internal/task"
 )
 
@@ -72,7 +73,7 @@ func checkLink(ctx context.Context, client *api.Client, daemon []check) []check 
 		return nil
 	}
 	if !answer.Link.Connected {
-		return []check{verdict("hub", failing, describeLink(answer.Link), "tasks and results wait for the link, which is tried every few seconds")}
+		return []check{verdict("hub", failing, describeLink(answer.Link), "unless this machine was revoked, the link is tried every few seconds, and tasks and results wait for it")}
 	}
 	checks := []check{verdict("hub", healthy, describeLink(answer.Link), "")}
 	for _, m := range answer.Machines {
@@ -93,5 +94,16 @@ func checkLink(ctx context.Context, client *api.Client, daemon []check) []check 
 func noteHeldUp(t task.Task) {
 	if t.Why != nil && (t.Why.Code == task.HubIsAway || t.Why.Code == task.WaitsForWorker && t.Why.Count == 0) {
 		notef("task %d is %s", t.ID, t.Outcome())
+	}
+}
+
+// noteOtherCode says each warning once, however many tasks it concerns.
+func noteOtherCode(tasks []task.Task) {
+	said := map[string]bool{"": true}
+	for i := range tasks {
+		if warning := display.OtherCode(tasks[i]); !said[warning] {
+			said[warning] = true
+			notef("%s", warning)
+		}
 	}
 }

@@ -58,6 +58,7 @@ func wait(in *invocation) error {
 		return err
 	}
 	in.printNotes(waited.Tasks...)
+	noteOtherCode(waited.Tasks)
 	return waitStatus(waited, query.Until != "")
 }
 

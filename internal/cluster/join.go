@@ -76,6 +76,9 @@ func (l *Link) present(ctx context.Context, member membership, token protocol.To
 		return member, err
 	}
 	defer c.end(errHungUp)
+	if request.Pools == nil {
+		request.Pools = member.Pools
+	}
 	host, _ := os.Hostname() // the hub has a name for a machine without one
 	var admitted protocol.Member
 	err = c.askHub(protocol.JoinVerb, protocol.Join{

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -82,14 +83,19 @@ func newSession(c *connection, seen *task.Position) (*session, error) {
 	}
 	s.ackTimer = time.AfterFunc(hubTimeout, func() { c.end(task.Errorf(task.Unavailable, "the hub's store does not answer")) })
 	s.ackTimer.Stop()
+	_, pingErr := c.Subscribe(protocol.Ping(c.id), func(ping *nats.Msg) {
+		if c.ctx.Err() == nil {
+			_ = ping.Respond(nil) // silence says that the connection is over
+		}
+	})
 	_, err = c.ChanSubscribe(s.replies+">", s.arrivals)
-	return s, err
+	return s, cmp.Or(pingErr, err)
 }
 
 func (s *session) greet(hello protocol.Hello, to side) error {
 	// One who is no member may not subscribe, and would not learn why.
 	var revoked bool
-	if err := s.askHub(protocol.RevokedVerb, nil, &revoked); err != nil {
+	if err := s.askHub(protocol.RevokedVerb, s.number, &revoked); err != nil {
 		return err
 	} else if revoked {
 		return errRevoked

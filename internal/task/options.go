@@ -57,7 +57,7 @@ func Options() []Option {
 		Field: func(s *Spec) any { return &s.Encoding }, parse: ParseEncoding,
 	}, {
 		Name: "on", Help: "run on a machine of `POOL`", Max: maxLabelBytes,
-		Field: func(s *Spec) any { return &s.On },
+		Field: func(s *Spec) any { return &s.On }, parse: unchanged(func(pool string) error { return CheckPoolName("the pool to run on", pool) }),
 	}, {
 		Name: "project", Help: "the absolute path of the project that the task belongs to", NoFlag: true,
 		Field: func(s *Spec) any { return &s.Project }, parse: absolutePath,

@@ -105,6 +105,6 @@ func TestOtherCodeIsPointedOut(t *testing.T) {
 	expect("uncommitted changes differ")
 	git(box, words("-C code commit -qm two")...)
 	expect("it is at commit")
-	laptop.Ctl("wait", laptop.Ctl("retry", "last"))
-	contains(t, laptop.Ctl("status", "last"), "it is at commit")
+	contains(t, laptop.Try("wait", laptop.Ctl("retry", "last")).Stderr, "it is at commit")
+	contains(t, laptop.Ctl("list"), "it is at commit")
 }

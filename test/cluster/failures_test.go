@@ -185,7 +185,7 @@ func TestMachinesKeepTheirTasksWithAHubSetUpAfresh(t *testing.T) {
 	testkit.Eventually(t, "the pin is refused", func() bool { return strings.Contains(laptop.Ctl("machines"), "not the one that is pinned") })
 	laptop.Ctl("join", laptop.via(s.Invite("submitter")))
 	equal(t, "state", laptop.awaitReason(id, task.WorkerIsAway).State, task.Running)
-	box.Ctl("join", box.via(s.Invite("worker")), "--pool", "gpu")
+	contains(t, box.Ctl("join", box.via(s.Invite("worker"))), "the worker box, in gpu")
 	finish(t, laptop, box, id)
 }
 

@@ -85,3 +85,13 @@ func TestTheHubEmptiesItsStore(t *testing.T) {
 	laptop.Ctl("run", "--on", "gpu", "-c", "echo ordinary")
 	testkit.Eventually(t, "the messages are purged", func() bool { return !holds(s.store(), "echo ordinary") })
 }
+
+func TestACopyOfAHomeIsNotLetInBesideIt(t *testing.T) {
+	s, laptop, box := trio(t)
+	id, twin := laptop.gated("gpu"), s.machine("twin")
+	check(t, os.Mkdir(twin.Dir, 0o700))
+	twin.write("home/machine.json", box.read("home/machine.json"))
+	contains(t, twin.Ctl("machines"), "another daemon is connected with the key of box")
+	twin.Ctl("shutdown")
+	finish(t, laptop, box, id)
+}

@@ -212,6 +212,7 @@ func TestBadSubmitsAreRefused(t *testing.T) {
 	s, laptop, box := trio(t)
 	laptop.refused(words("run --on cpu true"), `no pool or worker "cpu"`, "box, gpu")
 	laptop.refused(words("run --on laptop true"), `no pool or worker "laptop"`)
+	laptop.refused([]string{"run", "--on", "", "true"}, "the pool to run on must be")
 	laptop.refused(words("run --on gpu --pty true"), "--pty")
 	laptop.refused(words("submit --on gpu --stdin true"), "--stdin")
 	large := strings.Repeat("x", 120_000)

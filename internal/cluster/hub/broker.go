@@ -10,6 +10,7 @@ import (
 	"math"
 	"net"
 	"os"
+	"path/filepath"
 	"strconv"
 	"sync"
 	"time"
@@ -90,7 +91,7 @@ func (b *broker) start(options Options) (err error) {
 		options.Listen, options.Advertise = cmp.Or(b.state.Listen, DefaultListen), cmp.Or(options.Advertise, b.state.Advertise)
 	}
 	if len(b.state.Boots) == 0 {
-		if err := os.RemoveAll(b.folder.Store()); err != nil {
+		if err := os.RemoveAll(filepath.Join(b.folder.Store(), tasksAccount)); err != nil {
 			return err
 		}
 	}

@@ -87,9 +87,11 @@ func (f Folder) diskFull() error {
 }
 
 func (f Folder) checkRoom() error {
-	var disk syscall.Statfs_t
-	if syscall.Statfs(string(f), &disk) == nil && disk.Bavail*uint64(disk.Bsize) < minFreeBytes {
-		return f.diskFull()
+	for _, path := range []string{string(f), f.Store()} {
+		var disk syscall.Statfs_t
+		if syscall.Statfs(path, &disk) == nil && disk.Bavail*uint64(disk.Bsize) < minFreeBytes {
+			return f.diskFull()
+		}
 	}
 	return nil
 }

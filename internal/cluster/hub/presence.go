@@ -3,6 +3,7 @@ package hub
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -30,6 +31,9 @@ func (p *presence) hangUp() {
 // connected gives a member one connection. It ends the one before, so that nothing
 // which was stuck in it can arrive after the member has looked at the stream.
 func (b *broker) connected(id string, connection uint64) *protocol.Member {
+	if b.inUse(id, connection) {
+		return nil
+	}
 	b.mu.Lock()
 	member := b.state.member(id)
 	if member == nil {
@@ -48,6 +52,35 @@ func (b *broker) connected(id string, connection uint64) *protocol.Member {
 	})
 	b.disconnect(previous)
 	return member
+}
+
+// pingTimeout is what a machine whose link went silent loses when it connects again.
+const pingTimeout = time.Second
+
+// inUse tells a copy of a machine's home from the machine's own next connection. If
+// the two took turns, each would call the other's tasks lost.
+func (b *broker) inUse(id string, newcomer uint64) bool {
+	if b.connectionOf(id) == 0 {
+		return false
+	}
+	answers, err := b.conn.SubscribeSync(protocol.ToHub(id, fmt.Sprint("pong", newcomer)))
+	if err != nil {
+		return false
+	}
+	defer func() { _ = answers.Unsubscribe() }()
+	if err = b.conn.PublishRequest(protocol.Ping(id), answers.Subject, nil); err == nil {
+		_, err = answers.NextMsg(pingTimeout)
+	}
+	return err == nil
+}
+
+func (b *broker) connectionOf(id string) uint64 {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if p := b.presence[id]; p != nil {
+		return p.connection
+	}
+	return 0
 }
 
 func (b *broker) disconnect(connection uint64) {

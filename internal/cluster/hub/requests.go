@@ -40,12 +40,19 @@ func (b *broker) answer(id, verb string, data []byte) (any, error) {
 	switch {
 	case member == nil && verb == protocol.LeaveVerb:
 		return nil, nil
-	case verb == protocol.RevokedVerb && s.Machines[id] != nil:
-		return member == nil, nil
+	case member == nil && verb == protocol.RevokedVerb && s.Machines[id] != nil:
+		return true, nil
 	case member == nil:
 		return nil, task.Errorf(task.NotFound, "the hub does not know this machine; join again with a new token")
 	}
 	switch verb {
+	case protocol.RevokedVerb:
+		return protocol.Serve(data, func(connection uint64) (bool, error) {
+			if b.connectionOf(id) != connection {
+				return false, task.Errorf(task.Conflict, "another daemon is connected with the key of %s; if this home is a copy, delete its machine.json and join with a new token", member.Name)
+			}
+			return false, nil
+		})
 	case protocol.HelloVerb:
 		return protocol.Serve(data, func(hello protocol.Hello) (*protocol.Welcome, error) { return b.hello(member, hello) })
 	case protocol.ReportedVerb:

@@ -12,7 +12,7 @@ import (
 // The verbs of ToHub, with what each takes and answers.
 const (
 	JoinVerb     = "join"     // Join, Member
-	RevokedVerb  = "revoked"  // nothing, bool; it fails for a machine that never joined
+	RevokedVerb  = "revoked"  // the connection's number, bool; it fails for any other who is not let in
 	HelloVerb    = "hello"    // Hello, Welcome
 	ReportedVerb = "reported" // a worker has put all that it holds into the stream
 	RosterVerb   = "roster"   // nothing, Roster

@@ -112,6 +112,9 @@ func Pull(stream, consumer string) string {
 // Replies starts the subjects on which a machine is answered.
 func Replies(machine string) string { return "in." + machine }
 
+// Ping is where the hub asks whether a machine's connection is still in use.
+func Ping(machine string) string { return Replies(machine) + ".ping" }
+
 // ToHub is the subject of a machine's request to the hub.
 func ToHub(machine, verb string) string { return "hub." + machine + "." + verb }
 
