@@ -3,8 +3,8 @@ package cause
 import "taskd/internal/format/text"
 
 const (
-	// wholeBaseline is the size up to which a baseline is always read whole. One
-	// that is larger, and more than twice the log, is read for that much at its end.
+	// wholeBaseline is the size up to which a baseline is always read whole. Of a larger
+	// one the end is read: that much, or a quarter of the log's size, so that it adds little time.
 	wholeBaseline = 4 << 20
 	// A baseline is related if it has one in so many of the log's distinct lines, or the log of its.
 	relatedShare = 5
@@ -90,7 +90,7 @@ func maskedLines(src text.Source, logSize int64) (map[uint32]bool, error) {
 	if src.Removed {
 		return masked, nil
 	}
-	from := max(src.Size-max(wholeBaseline, 2*logSize), 0)
+	from := max(src.Size-max(wholeBaseline, logSize/4), 0)
 	if gap, dropped := src.GapAt(from); dropped {
 		from = gap.End.Offset
 	}
