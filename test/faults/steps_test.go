@@ -58,6 +58,12 @@ func TestDeathAtEachStep(t *testing.T) {
 func TestEveryCrashpointIsAStep(t *testing.T) {
 	call := regexp.MustCompile(`crashpoint\.Reach\("([^"]+)"( \+)?`)
 	found := 0
+	// The steps of a task on another machine are tried there.
+	clusterTest, err := os.ReadFile("../cluster/faults_test.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	elsewhere := regexp.MustCompile(`var crashpoints = .*`).FindString(string(clusterTest))
 	check := func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || filepath.Ext(path) != ".go" {
 			return err
@@ -66,7 +72,7 @@ func TestEveryCrashpointIsAStep(t *testing.T) {
 		for _, match := range call.FindAllStringSubmatch(string(source), -1) {
 			found++
 			name, isPrefix := match[1], match[2] != ""
-			if !slices.ContainsFunc(steps, func(s step) bool { return s.name == name || isPrefix && strings.HasPrefix(s.name, name) }) {
+			if !strings.Contains(elsewhere, `"`+name+`"`) && !slices.ContainsFunc(steps, func(s step) bool { return s.name == name || isPrefix && strings.HasPrefix(s.name, name) }) {
 				t.Errorf("%s has the crashpoint %s, at which no test kills", path, name)
 			}
 		}
