@@ -26,7 +26,8 @@ func (s samples) interval() (low, high float64, known bool) {
 	n := len(s)
 	outside := 0
 	for tail, logTerm := 0.0, -float64(n)*math.Ln2; ; outside++ {
-		if tail += math.Exp(logTerm); tail > 0.025 {
+		tail += math.Exp(logTerm)
+		if tail > 0.025 {
 			break
 		}
 		logTerm += math.Log(float64(n-outside) / float64(outside+1))

@@ -179,7 +179,8 @@ func (t *tally) add(job string, err error) {
 	defer t.mu.Unlock()
 	t.jobs[job]++
 	if err != nil {
-		if t.failed++; t.failed <= failuresShown {
+		t.failed++
+		if t.failed <= failuresShown {
 			t.first = append(t.first, fmt.Errorf("%s: %w", job, err))
 		}
 	}

@@ -62,7 +62,8 @@ func drawChart(path string, sets []*set, models []*cause.Model) error {
 				return err
 			}
 			x, y, radius := atChars(max(total.mean, fewest)), atRecall(total.recall), 3
-			if points += fmt.Sprintf("%.0f,%.0f ", x, y); limit == most {
+			points += fmt.Sprintf("%.0f,%.0f ", x, y)
+			if limit == most {
 				radius = 6
 				label(x, y+map[bool]float64{true: -12, false: 22}[c.view == "brief"], "middle", c.colour, c.view)
 			}

@@ -60,7 +60,8 @@ func readSets(folders []string) (sets []*set, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if sets = append(sets, s); inJob {
+		sets = append(sets, s)
+		if inJob {
 			text, err := os.ReadFile(*job)
 			if err != nil {
 				return nil, fmt.Errorf("+%s needs -job: %w", folder, err)

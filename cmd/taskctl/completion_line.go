@@ -13,7 +13,8 @@ func splitLine(line string) (words []string, openQuote rune) {
 	for _, r := range line {
 		switch {
 		case escaped:
-			if escaped = false; r == '\n' {
+			escaped = false
+			if r == '\n' {
 				continue
 			}
 			if openQuote == '"' && !strings.ContainsRune("$`\"\\", r) {

@@ -44,7 +44,8 @@ func offerFor(ctx context.Context, app *cli.App, before []string, current string
 		before = nil
 	}
 	for len(command.Subcommands) > 0 && len(before) > 0 {
-		if command, before = command.Command(before[0]), before[1:]; command == nil {
+		command, before = command.Command(before[0]), before[1:]
+		if command == nil {
 			return wordsOffer[string]()
 		}
 	}

@@ -131,7 +131,8 @@ func viewInput(in *invocation, file *os.File, baseline api.Baseline, options for
 	if in.Bool("explain") {
 		return output, format.Explain(os.Stdout, source, options)
 	}
-	if output.View, err = format.Render(source, options); isTask && options.Baseline != nil && options.View == "brief" {
+	output.View, err = format.Render(source, options)
+	if isTask && options.Baseline != nil && options.View == "brief" {
 		output.Baseline = &id
 	}
 	return output, err

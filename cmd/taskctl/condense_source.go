@@ -30,7 +30,8 @@ func (o *openFiles) source(file *os.File, encoding string) (format.Source, error
 	var path string
 	// Files such as those in /proc claim to be empty.
 	if file != os.Stdin && info.Mode().IsRegular() && info.Size() > 0 {
-		if path, err = filepath.Abs(file.Name()); err != nil || !decoded {
+		path, err = filepath.Abs(file.Name())
+		if err != nil || !decoded {
 			return format.Source{Data: file, Size: info.Size(), Path: path}, err
 		}
 	}

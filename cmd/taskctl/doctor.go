@@ -58,7 +58,8 @@ func doctor(in *invocation) error {
 	err := in.print(map[string]any{"ok": sound, "checks": checks}, func() string {
 		var rows [][]string
 		for _, c := range checks {
-			if rows = append(rows, []string{c.Status, c.Name, c.Detail}); c.Remedy != nil {
+			rows = append(rows, []string{c.Status, c.Name, c.Detail})
+			if c.Remedy != nil {
 				rows = append(rows, []string{"", "", "-> " + *c.Remedy})
 			}
 		}

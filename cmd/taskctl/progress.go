@@ -42,8 +42,10 @@ func (p *progress) record(id int64, state task.State) {
 	if _, isOpen := p.open[id]; !isOpen {
 		return
 	}
-	if p.open[id] = state; state.Final() {
-		if delete(p.open, id); (task.Task{State: state}).ExitStatus() != 0 {
+	p.open[id] = state
+	if state.Final() {
+		delete(p.open, id)
+		if (task.Task{State: state}).ExitStatus() != 0 {
 			p.failed++
 		}
 	}
@@ -109,7 +111,8 @@ func (p *progress) draw(ctx context.Context, client *api.Client, seq int64) {
 		for _, event := range news.Events {
 			p.record(event.TaskID, event.State)
 		}
-		if seq = news.Seq; len(news.Events) < backlog {
+		seq = news.Seq
+		if len(news.Events) < backlog {
 			select {
 			case <-time.After(redrawDelay):
 			case <-ctx.Done():

@@ -45,7 +45,8 @@ func send(in *invocation) error {
 		return err
 	}
 	if in.NArg() == 2 {
-		if query.Data = task.Text(in.Args().Get(1)); !in.Bool("no-newline") {
+		query.Data = task.Text(in.Args().Get(1))
+		if !in.Bool("no-newline") {
 			query.Data += "\n"
 		}
 	}

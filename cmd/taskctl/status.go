@@ -82,7 +82,8 @@ func (in *invocation) printNotes(tasks ...task.Task) {
 		if notes == nil {
 			continue
 		}
-		if noted++; noted <= most {
+		noted++
+		if noted <= most {
 			for _, note := range notes {
 				notef("task %d: %s", tasks[i].ID, note)
 			}

@@ -53,7 +53,8 @@ func suggestOption(command *cli.Command, typed string) string {
 func closest(typed string, names []string) (best string) {
 	// A wrong letter costs 2, as much as two that are swapped; a missing or extra one costs 1.
 	const longestCompared, worstSlip = 32, 2
-	if typed = strings.ToLower(typed); len(typed) < 2 || len(typed) > longestCompared {
+	typed = strings.ToLower(typed)
+	if len(typed) < 2 || len(typed) > longestCompared {
 		return ""
 	}
 	lowest := worstSlip + 1

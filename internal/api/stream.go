@@ -66,7 +66,8 @@ func (s *Stream) copy(response *http.Response) error {
 		s.OnGap(offset - s.Cursor)
 		s.Cursor = offset
 	}
-	if _, err = io.Copy(s, response.Body); err != nil && s.writeErr == nil {
+	_, err = io.Copy(s, response.Body)
+	if err != nil && s.writeErr == nil {
 		return lostError{err}
 	}
 	return err

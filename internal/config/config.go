@@ -58,7 +58,8 @@ func (c Config) Options(asked task.Budget, defaultLines task.Lines) format.Optio
 func (c Config) Override(assignments []string) (Config, error) {
 	for _, assignment := range assignments {
 		key, text, found := strings.Cut(assignment, "=")
-		if key = canonical(key); !found || !strings.HasPrefix(key, "condense.") {
+		key = canonical(key)
+		if !found || !strings.HasPrefix(key, "condense.") {
 			return c, task.Errorf(task.Invalid, "set: %q is not of the form condense.KEY=VALUE, such as condense.grep.max_matches=20", assignment)
 		}
 		if err := c.set(key, strings.TrimSpace(text)); err != nil {

@@ -124,7 +124,8 @@ func (c *Config) tables() string {
 func (r *reader) key(prefix string, node *unstable.Node) string {
 	var parts []string
 	for it := node.Key(); it.Next(); {
-		if parts = append(parts, string(it.Node().Data)); len(parts) == 1 {
+		parts = append(parts, string(it.Node().Data))
+		if len(parts) == 1 {
 			r.line = r.parser.Shape(it.Node().Raw).Start.Line
 		}
 	}

@@ -82,7 +82,8 @@ func takeSample(src Source, opt Options) (sample, error) {
 		return s, err
 	}
 	for line := range bytes.Lines([]byte(Plain(string(start.text) + end))) {
-		if line = bytes.TrimRight(line, " \t\n"); len(line) > 0 {
+		line = bytes.TrimRight(line, " \t\n")
+		if len(line) > 0 {
 			s.lines = append(s.lines, line)
 		}
 	}
@@ -123,7 +124,8 @@ func (s sample) mostly(test func([]byte) bool) bool {
 	spare := len(s.lines) / 10
 	for _, line := range s.lines {
 		if !test(line) {
-			if spare--; spare < 0 {
+			spare--
+			if spare < 0 {
 				return false
 			}
 		}

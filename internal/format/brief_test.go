@@ -156,7 +156,8 @@ func labelledRuns(t *testing.T) (runs []labelledRun) {
 			if err := json.Unmarshal([]byte(line), &run); err != nil {
 				t.Fatal(err)
 			}
-			if run.Log = filepath.Join(folder, run.Log); run.Baseline != "" {
+			run.Log = filepath.Join(folder, run.Log)
+			if run.Baseline != "" {
 				run.Baseline = readFile(t, filepath.Join(folder, run.Baseline))
 			}
 			runs = append(runs, run)
@@ -320,7 +321,8 @@ func TestABaselineThatTellsNothingChangesNothing(t *testing.T) {
 		"unreadable": {Data: strings.NewReader(""), Size: 1000},
 		"removed":    {Size: 1000, Removed: true},
 	} {
-		if opt.Baseline = (&Baseline{Source: baseline, Name: name}); !slices.Equal(body(), want) {
+		opt.Baseline = (&Baseline{Source: baseline, Name: name})
+		if !slices.Equal(body(), want) {
 			t.Errorf("a baseline that is %s gives\n%s", name, strings.Join(body(), "\n"))
 		}
 	}

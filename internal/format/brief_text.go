@@ -44,7 +44,8 @@ func (b *briefing) whole(most int) (view View, fits bool, err error) {
 	chars, end := 0, b.opt.Cursor
 	for lines.Next() {
 		line := text.Valid(string(lines.Text))
-		if chars += text.Chars(line) + 1; chars > most+1 || !lines.Whole {
+		chars += text.Chars(line) + 1
+		if chars > most+1 || !lines.Whole {
 			return view, false, nil
 		}
 		if bytes.HasSuffix(lines.Raw, []byte("\r")) && line != "" {
@@ -167,7 +168,8 @@ func (b *briefing) lastLines(room budget, of LineRange) (quotes []cause.Quote, e
 // endsOfLine quotes the start and the end of the last line, given its end.
 func (b *briefing) endsOfLine(end string, number int64, width int) ([]cause.Quote, error) {
 	note := fmt.Sprintf("%[1]s [part of line %[2]d truncated by taskd] %[1]s", text.Ellipsis, number)
-	if width = min(width, text.Chars(end)) - text.Chars(note); width < 2 {
+	width = min(width, text.Chars(end)) - text.Chars(note)
+	if width < 2 {
 		return nil, nil
 	}
 	lineStart, err := b.src.LineStart(number)

@@ -161,7 +161,8 @@ func TestDiffLosesNoFileAndNoChange(t *testing.T) {
 			lines = append(lines, "")
 			for range 1 + r.IntN(12) {
 				sign := pick(r, " ", "+", "-")
-				if signs[sign]++; sign != " " {
+				signs[sign]++
+				if sign != " " {
 					changes = append(changes, len(lines)+1)
 				}
 				lines = append(lines, fmt.Sprint(sign, pick(r, "text ", "-- a/", "++ b/", "@@ -", "diff --git "), len(lines)))
@@ -215,7 +216,8 @@ type failing struct {
 var errLeft = errors.New("the client left")
 
 func (f failing) ReadAt(p []byte, offset int64) (int, error) {
-	if *f.left--; *f.left < 0 {
+	*f.left--
+	if *f.left < 0 {
 		return 0, errLeft
 	}
 	return f.ReaderAt.ReadAt(p, offset)

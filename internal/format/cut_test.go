@@ -46,7 +46,8 @@ func TestASearchThatWasCutSaysWhereToGoOn(t *testing.T) {
 		result := search(t, source(numbered(1, 50)), "7$", opt)
 		rows, _, _ := strings.Cut(result.Content, "[Truncated")
 		found += rows
-		if opt.Lines.First = result.NextLine; result.NextLine == 0 {
+		opt.Lines.First = result.NextLine
+		if result.NextLine == 0 {
 			break
 		}
 	}

@@ -109,7 +109,8 @@ func (f *finder) run(part []byte) (span []int) {
 
 // advance counts bytes that are to be matched, and reports whether to go on.
 func (f *finder) advance(n int) bool {
-	if f.matched += n; f.matched >= matchStep {
+	f.matched += n
+	if f.matched >= matchStep {
 		f.matched = 0
 		f.lines.Check()
 	}

@@ -54,7 +54,8 @@ type diffSummary struct {
 type diffTotal struct{ files, added, deleted, uncounted int64 }
 
 func (t diffTotal) plus(f diffFile) diffTotal {
-	if t.files++; f.uncounted {
+	t.files++
+	if f.uncounted {
 		t.uncounted++
 	} else {
 		t.added, t.deleted = t.added+f.added, t.deleted+f.deleted

@@ -22,7 +22,8 @@ func (h *hunk) start(header []byte, number int64) {
 	columns := max(len(header)-len(ranges)-1, 1)
 	for text.StartsAny(ranges, " -", " +") && len(h.left) <= columns {
 		length := int64(1)
-		if _, ranges = leadingNumber(ranges[2:]); text.Starts(ranges, ",") {
+		_, ranges = leadingNumber(ranges[2:])
+		if text.Starts(ranges, ",") {
 			length, ranges = leadingNumber(ranges[1:])
 		}
 		h.left = append(h.left, length)

@@ -116,7 +116,8 @@ func (l *lineBytes) next() (b byte, more bool) {
 	}
 	if b == '\r' && l.style.crlf {
 		var after []byte
-		if after, err = l.in.Peek(1); string(after) == "\n" {
+		after, err = l.in.Peek(1)
+		if string(after) == "\n" {
 			return 0, false
 		}
 	}

@@ -40,7 +40,8 @@ func (c *commitList) read(lines *text.Reader) {
 		if !c.afterBlank {
 			c.endLog()
 		}
-		if c.full = c.full || c.items >= c.opt.Condense.GitLog.Max; !c.full {
+		c.full = c.full || c.items >= c.opt.Condense.GitLog.Max
+		if !c.full {
 			c.add(string(hash[:shortHash])+" |", lines.Number)
 			c.items++
 		}
@@ -61,7 +62,8 @@ func (c *commitList) read(lines *text.Reader) {
 func (c *commitList) readInCommit(lines *text.Reader) {
 	switch content := lines.Text; {
 	case c.wantsSubject && !c.inPatch && len(messageLine(content)) > 0:
-		if c.wantsSubject = false; !c.full {
+		c.wantsSubject = false
+		if !c.full {
 			subject := text.Clip(messageLine(content))
 			c.rows[len(c.rows)-1].text += " " + subject
 			c.chars += text.Chars(subject)

@@ -35,7 +35,8 @@ func parseMatch(line []byte) (m grepMatch, ok bool) {
 		return m, false
 	}
 	m = grepMatch{file: line[:colon], line: rest[:n], rest: rest[n+1:], text: rest[n+1:]}
-	if n = text.Digits(m.text); n > 0 && text.Starts(m.text[n:], ":") {
+	n = text.Digits(m.text)
+	if n > 0 && text.Starts(m.text[n:], ":") {
 		m.text = m.text[n+1:]
 	}
 	return m, true
@@ -51,7 +52,8 @@ func (m grepMatch) surelyNumbered() bool {
 func isContext(line []byte) bool {
 	word, _, _ := bytes.Cut(line[:min(len(line), longestPath)], []byte(" "))
 	for rest, found := word, len(word) > 0 && text.IsLetter(word[0]) || text.StartsAny(word, ".", "/", "_"); found; {
-		if _, rest, found = bytes.Cut(rest, []byte("-")); text.Digits(rest) > 0 && text.Starts(rest[text.Digits(rest):], "-") {
+		_, rest, found = bytes.Cut(rest, []byte("-"))
+		if text.Digits(rest) > 0 && text.Starts(rest[text.Digits(rest):], "-") {
 			return true
 		}
 	}
@@ -97,7 +99,8 @@ func grep(src Source, opt Options) (View, error) {
 		if !isMatch && !isContext(lines.Text) {
 			others.addLine(lines, opt.MaxChars)
 		}
-		if full = full || size > opt.MaxChars; full {
+		full = full || size > opt.MaxChars
+		if full {
 			continue
 		}
 		here := row{first: lines.Number, last: lines.Number}
@@ -105,12 +108,14 @@ func grep(src Source, opt Options) (View, error) {
 		merges := isMatch && lines.Whole && !command.unnumbered && m.surelyNumbered()
 		if i, repeated := known[string(key)]; repeated && merges && rows[len(rows)-1].last == lines.Number-1 {
 			rows[len(rows)-1].last = lines.Number
-			if rows[i].count++; rows[i].count <= listedRepeats {
+			rows[i].count++
+			if rows[i].count <= listedRepeats {
 				rows[i].lines = append(rows[i].lines, string(m.line))
 			}
 			continue
 		}
-		if full = matches >= opt.Condense.Grep.Max; full {
+		full = matches >= opt.Condense.Grep.Max
+		if full {
 			continue
 		}
 		var err error
@@ -202,7 +207,8 @@ func commonFolder(rows []grepRow) string {
 		if r.file == "" {
 			continue
 		}
-		if files++; files == 1 {
+		files++
+		if files == 1 {
 			folder = r.file[:strings.LastIndexByte(r.file, '/')+1]
 		}
 		for !strings.HasPrefix(r.file, folder) {

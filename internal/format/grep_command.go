@@ -68,7 +68,8 @@ func grepArguments(program string, words []string) (flags string, patterns []str
 			continue
 		}
 		if name, value, _ := strings.Cut(word, "="); strings.HasPrefix(name, "--") {
-			if letters = short[name]; letters != "" {
+			letters = short[name]
+			if letters != "" {
 				letters += value
 			}
 		}
@@ -81,7 +82,8 @@ func grepArguments(program string, words []string) (flags string, patterns []str
 		if value == "" && len(words) > 0 {
 			value, words = words[0], words[1:]
 		}
-		if flags += letters[:at+1]; letters[at] == 'e' {
+		flags += letters[:at+1]
+		if letters[at] == 'e' {
 			patterns = append(patterns, value)
 		}
 	}

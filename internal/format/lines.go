@@ -28,7 +28,8 @@ func lineRange(src Source, opt Options) (View, error) {
 	byCursor := func(p page) string {
 		return fmt.Sprintf("\n[Truncated. Continue with --view head --cursor %d]", p.cursor)
 	}
-	if bounds.chars -= max(len(byLines(shown)), len(byCursor(shown))); bounds.chars <= 0 {
+	bounds.chars -= max(len(byLines(shown)), len(byCursor(shown)))
+	if bounds.chars <= 0 {
 		return shown.view(viewLines), nil
 	}
 	if shown, err = readPage(src, from, bounds); err != nil {

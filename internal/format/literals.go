@@ -105,7 +105,8 @@ func spellings(word []rune, anyCase bool) [][]byte {
 		for _, form := range forms {
 			for other := r; ; {
 				longer = append(longer, fold(utf8.AppendRune(slices.Clone(form), other)))
-				if other = unicode.SimpleFold(other); other == r || !anyCase {
+				other = unicode.SimpleFold(other)
+				if other == r || !anyCase {
 					break
 				}
 			}

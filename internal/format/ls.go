@@ -51,7 +51,8 @@ func ls(src Source, opt Options) (View, error) {
 		if !hasPermissions(lines.Text) && !isTotal(lines.Text) && !isHeading {
 			entries.strays.addLine(lines, opt.MaxChars)
 		}
-		if full = entries.items >= opt.Condense.Ls.Max || entries.chars > opt.MaxChars; full {
+		full = entries.items >= opt.Condense.Ls.Max || entries.chars > opt.MaxChars
+		if full {
 			continue
 		}
 		if isTotal(lines.Text) && total == 0 {

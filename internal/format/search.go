@@ -114,7 +114,8 @@ func (f *findings) keep(row searchRow) {
 }
 
 func (f *findings) addMatch(line *text.Scanner, content []byte, span []int) {
-	if f.matches++; f.full() {
+	f.matches++
+	if f.full() {
 		return
 	}
 	if n := len(f.rows); n > 0 && f.rows[n-1].number == line.Number { // an earlier piece of it

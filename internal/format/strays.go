@@ -26,7 +26,8 @@ func seeksStrays(lines *text.Reader, opt Options) bool {
 // add keeps a row. Of far more than the limit holds, it forgets the middle.
 func (s *strays) add(r row, maxChars int) {
 	s.rows = append(s.rows, r)
-	if s.chars += len(r.text) + 1; s.chars/16 > maxChars && len(s.rows) >= 4 {
+	s.chars += len(r.text) + 1
+	if s.chars/16 > maxChars && len(s.rows) >= 4 {
 		s.rows, s.chars = s.ends(len(s.rows)/2), 0
 		for _, kept := range s.rows {
 			s.chars += len(kept.text) + 1

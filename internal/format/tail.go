@@ -31,7 +31,8 @@ func lastText(src Source, floor int64, n int) (string, error) {
 	for end := src.Size; end > floor && n > 0; {
 		var part string
 		if gap, dropped := src.GapAt(end - 1); dropped {
-			if end = gap.Start.Offset; end > floor {
+			end = gap.Start.Offset
+			if end > floor {
 				part = "\n" + dropMarker(gap) + "\n"
 			}
 		} else {

@@ -32,7 +32,8 @@ func (e *Engine) Remove(ctx context.Context, selection task.Selection, force boo
 		if r.State.Final() {
 			return nil
 		}
-		if unfinished = append(unfinished, r.ID); !force {
+		unfinished = append(unfinished, r.ID)
+		if !force {
 			return task.Errorf(task.Conflict, "task %d is still %s; kill it first, or pass --force", r.ID, r.State)
 		}
 		return nil

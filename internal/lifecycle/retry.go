@@ -77,7 +77,8 @@ func (t *retry) run(selection task.Selection) (made []int64, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if made = append(made, r.ID); r.State == task.Skipped {
+		made = append(made, r.ID)
+		if r.State == task.Skipped {
 			skipped = append(skipped, r)
 		}
 	}

@@ -51,7 +51,8 @@ func (e *Engine) sweep() (next time.Duration, err error) {
 	// Most sweeps remove little, so the first look is short.
 	for size := 4; err == nil && e.ctx.Err() == nil; size = min(4*size, storage.ChunkSize) {
 		var oldest []storage.Record
-		if oldest, err = e.store.OldestOutputs(size); err != nil || len(oldest) == 0 {
+		oldest, err = e.store.OldestOutputs(size)
+		if err != nil || len(oldest) == 0 {
 			break
 		}
 		for i, r := range oldest {

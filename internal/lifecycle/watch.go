@@ -33,7 +33,8 @@ func (w *watches) add(id int64) (changed signal, remove func()) {
 	return changed, func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		if delete(w.byTask[id], changed); len(w.byTask[id]) == 0 {
+		delete(w.byTask[id], changed)
+		if len(w.byTask[id]) == 0 {
 			delete(w.byTask, id)
 		}
 	}

@@ -18,7 +18,8 @@ func checkToolList(t *testing.T, a *agent) {
 		t.Fatal(err)
 	}
 	encoded, _ := json.Marshal(list)
-	if t.Log(len(encoded), "characters"); len(encoded) >= 8000 {
+	t.Log(len(encoded), "characters")
+	if len(encoded) >= 8000 {
 		t.Error("the tool list must stay under 8,000 characters")
 	}
 	var reading, destructive []string

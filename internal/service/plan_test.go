@@ -27,7 +27,8 @@ func TestPlanPutsTheServiceWhereTaskctlLooks(t *testing.T) {
 		{System: true, Account: "root", Home: "srv/tasks"}: {Account: "root", Home: "/srv/tasks", Config: "/srv/tasks/config.toml"},
 	} {
 		got, err := Plan(options)
-		if want.Executable, want.Subgroup = got.Executable, got.Subgroup; err != nil || got != want {
+		want.Executable, want.Subgroup = got.Executable, got.Subgroup
+		if err != nil || got != want {
 			t.Errorf("%+v: got %+v, %v; want %+v", options, got, err, want)
 		}
 	}

@@ -96,7 +96,8 @@ func TestSetupCanBeRepeatedRenewedAndRemoved(t *testing.T) {
 		if len(u.setUp(name, wrapped)) == 0 || len(u.setUp(name, wrapped)) != 0 {
 			t.Errorf("%s: only the first --wrap-shell should change something", name)
 		}
-		if u.setUp(name, serverOnly); !maps.Equal(u.files(), withServer) {
+		u.setUp(name, serverOnly)
+		if !maps.Equal(u.files(), withServer) {
 			t.Errorf("%s: unwrapped, the files are %q, want %q", name, u.files(), withServer)
 		}
 
@@ -108,7 +109,8 @@ func TestSetupCanBeRepeatedRenewedAndRemoved(t *testing.T) {
 				t.Errorf("%s: after a move, %s is %s", name, file, text)
 			}
 		}
-		if u.setUp(name, Goal{}); !maps.Equal(u.files(), usersFiles) {
+		u.setUp(name, Goal{})
+		if !maps.Equal(u.files(), usersFiles) {
 			t.Errorf("%s: removed, the files are %q", name, u.files())
 		}
 	}
@@ -154,7 +156,8 @@ func TestRemovalMovesNoneOfCodexsOtherHooks(t *testing.T) {
 	u.write(".codex/hooks.json", hooks.Text())
 
 	u.setUp("codex", Goal{})
-	if hooks = settings.Open(hooks.Path); hooks.String(later) != "mine" || strings.Contains(hooks.Text(), "taskctl") {
+	hooks = settings.Open(hooks.Path)
+	if hooks.String(later) != "mine" || strings.Contains(hooks.Text(), "taskctl") {
 		t.Error(hooks.Text())
 	}
 }
@@ -184,7 +187,8 @@ func TestEachClientsOwnFolderVariableCounts(t *testing.T) {
 	} {
 		u := newUser(t, nil)
 		t.Setenv(c.variable, u.path("moved"))
-		if u.setUp(client, serverOnly); len(u.files()) != 1 || !strings.Contains(u.files()[c.file], u.taskd) {
+		u.setUp(client, serverOnly)
+		if len(u.files()) != 1 || !strings.Contains(u.files()[c.file], u.taskd) {
 			t.Errorf("%s: %q", client, u.files())
 		}
 	}

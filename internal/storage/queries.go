@@ -26,7 +26,8 @@ func (q queries) with(query string, use func(*sqlx.Stmt) error) error {
 		if err != nil {
 			return q.store.explain(err)
 		}
-		if known, ok = q.prepared.LoadOrStore(query, statement); ok {
+		known, ok = q.prepared.LoadOrStore(query, statement)
+		if ok {
 			statement.Close()
 		}
 	}

@@ -24,11 +24,13 @@ func ByStart(a, b Record) int {
 // number: those that run, those that start as there is room, those that wait for
 // a time, and those that wait for other tasks or a resume.
 func (q queries) Queue(filter Filter, limit int) (queue []Record, total int64, err error) {
-	if filter.InStates = filter.Within(task.Unfinished); len(filter.InStates) == 0 {
+	filter.InStates = filter.Within(task.Unfinished)
+	if len(filter.InStates) == 0 {
 		return nil, 0, nil
 	}
 	if filter.counted() {
-		if queue, total, err = q.headOfQueue(filter, limit); err != nil || len(queue) >= limit {
+		queue, total, err = q.headOfQueue(filter, limit)
+		if err != nil || len(queue) >= limit {
 			return queue[:min(limit, len(queue))], total, err
 		}
 	}
@@ -81,7 +83,8 @@ func (q queries) headOfQueue(filter Filter, limit int) (head []Record, total int
 // one, or 0.
 func (tx *Tx) ReleaseDelays(now int64) (next int64, err error) {
 	const earliest = `SELECT not_before FROM tasks WHERE not_before != 0 ORDER BY not_before LIMIT 1`
-	if next, _, err = one[int64](tx.queries, earliest); err != nil || next == 0 || next > now {
+	next, _, err = one[int64](tx.queries, earliest)
+	if err != nil || next == 0 || next > now {
 		return next, err
 	}
 	if err := tx.write(`UPDATE tasks SET was_due = not_before, not_before = 0 WHERE not_before != 0 AND not_before <= ?`, now); err != nil {

@@ -29,7 +29,8 @@ func (q queries) Select(selection task.Selection, reading Reading) (selected Sel
 		return selected, err
 	}
 	if len(selection.Tasks) > 0 {
-		if selected, err = q.resolve(selection.Tasks, reading.Batches); err != nil || !selection.Narrows() {
+		selected, err = q.resolve(selection.Tasks, reading.Batches)
+		if err != nil || !selection.Narrows() {
 			return selected, err
 		}
 		filter.Among = selected.IDs

@@ -67,7 +67,8 @@ func (o Option) Set(s *Spec, label, text string) (err error) {
 	case *Lines:
 		*field, err = ParseLines(label, text)
 	case *Duration:
-		if *field, err = ParseDuration(label, text); err == nil && int64(*field) < o.Min {
+		*field, err = ParseDuration(label, text)
+		if err == nil && int64(*field) < o.Min {
 			err = Errorf(Invalid, "%s must be longer than %s; leave it out for no limit", label, text)
 		}
 	case *Size:

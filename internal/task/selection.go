@@ -55,7 +55,8 @@ func (s Selector) Compile() (f Filter, err error) {
 	if len(s.Name) > maxPatternBytes {
 		return f, Errorf(TooLarge, "the name's pattern has %d bytes; the limit is %d", len(s.Name), maxPatternBytes)
 	}
-	if f.InStates, err = ParseStates(s.States); err != nil || s.Match == "" {
+	f.InStates, err = ParseStates(s.States)
+	if err != nil || s.Match == "" {
 		return f, err
 	}
 	f.Pattern, err = ParsePattern(s.Match, false)

@@ -58,7 +58,8 @@ func (h *Hub) Start() {
 	var said string
 	for !strings.Contains(said, "msg=listening") {
 		line, err := lines.ReadString('\n')
-		if said += line; err != nil {
+		said += line
+		if err != nil {
 			h.T.Fatalf("the hub did not start:\n%s", said)
 		}
 	}

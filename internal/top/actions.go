@@ -32,7 +32,8 @@ func (m *model) takeResult(result acted) {
 		m.notice = failure(result.err)
 		return
 	}
-	if m.notice = (notice{text: result.report}); result.created != 0 {
+	m.notice = (notice{text: result.report})
+	if result.created != 0 {
 		m.list.wanted = result.created
 		m.list.setFilter(m.list.filter)
 	}

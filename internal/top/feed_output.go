@@ -65,7 +65,8 @@ func (m *model) takeOutput(read outputRead) tea.Cmd {
 	}
 	request, client := m.shown, m.watcher
 	return func() tea.Msg {
-		if read.rest(); read.err == nil {
+		read.rest()
+		if read.err == nil {
 			// Whatever ends the wait, the read that follows tells.
 			_, _ = client.Output(read.ctx, task.RefTo(request.id), api.OutputQuery{Budget: task.Budget{View: "tail", MaxChars: 1}, Cursor: read.cursor, Wait: outputWait})
 		}

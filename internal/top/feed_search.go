@@ -74,10 +74,12 @@ func (f *tasksFound) read(ctx context.Context, client *api.Client, query api.Lis
 			f.seq = page.Seq
 		}
 		for _, t := range page.Tasks {
-			if t.Argv = clipped(t.Argv); !wanted.passes(t) {
+			t.Argv = clipped(t.Argv)
+			if !wanted.passes(t) {
 				continue
 			}
-			if f.more = len(f.tasks) == sectionSize; f.more {
+			f.more = len(f.tasks) == sectionSize
+			if f.more {
 				return nil
 			}
 			f.tasks = append(f.tasks, t)

@@ -53,7 +53,8 @@ func (m *model) takeTasks(read tasksRead) tea.Cmd {
 	if read.outdated() {
 		return nil
 	}
-	if m.trouble = read.err; read.err == nil {
+	m.trouble = read.err
+	if read.err == nil {
 		m.heard, m.info = m.now, read.info
 		m.list.replace(read.tasks(), read.pages[queuedSection].Tasks, read.unread())
 	}
@@ -74,7 +75,8 @@ func (r tasksRead) again(ctx context.Context, client *api.Client, selected int64
 		if err := r.readSections(ctx, client, changed); err != nil {
 			return err
 		}
-		if r.held = nil; selected != 0 && !slices.ContainsFunc(r.tasks(), hasID(selected)) {
+		r.held = nil
+		if selected != 0 && !slices.ContainsFunc(r.tasks(), hasID(selected)) {
 			if t, err := client.Status(ctx, task.RefTo(selected)); err == nil {
 				r.held = []task.Task{t}
 			}

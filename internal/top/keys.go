@@ -116,7 +116,8 @@ func (m *model) search(text string) tea.Cmd {
 		m.notice = failure(err)
 		return nil
 	}
-	if m.output.search(pattern); m.shown.view == matchesView {
+	m.output.search(pattern)
+	if m.shown.view == matchesView {
 		return m.showMatches()
 	}
 	m.output.seeking = true
@@ -129,7 +130,8 @@ func (m *model) seek() tea.Cmd {
 	if !m.output.seeking || !m.output.loaded {
 		return nil
 	}
-	if m.output.seeking = false; len(m.output.matches) == 0 && (m.output.cut || m.output.newer != nil) {
+	m.output.seeking = false
+	if len(m.output.matches) == 0 && (m.output.cut || m.output.newer != nil) {
 		return m.showMatches()
 	}
 	return m.nextMatch(1)
@@ -145,7 +147,8 @@ func (m *model) nextMatch(step int) tea.Cmd {
 }
 
 func (m *model) endSearch() tea.Cmd {
-	if m.output.search(nil); m.shown.view == matchesView {
+	m.output.search(nil)
+	if m.shown.view == matchesView {
 		return m.show(outputRequest{id: m.shown.id, view: views[0]})
 	}
 	return nil

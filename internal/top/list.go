@@ -117,7 +117,8 @@ func (l *taskList) current() (task.Task, bool) {
 }
 
 func (l *taskList) selectRow(i int) {
-	if l.selected = 0; len(l.rows) > 0 {
+	l.selected = 0
+	if len(l.rows) > 0 {
 		l.selected = l.rows[clamp(i, 0, len(l.rows)-1)].ID
 	}
 }

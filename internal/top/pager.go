@@ -76,7 +76,8 @@ func (p *pager) resize(width, height int) {
 func (p *pager) lastFirst() int { return max(len(p.rows)-p.height, 0) }
 
 func (p *pager) settle() {
-	if p.first = clamp(p.first, 0, p.lastFirst()); p.anchor == atEnd {
+	p.first = clamp(p.first, 0, p.lastFirst())
+	if p.anchor == atEnd {
 		p.first = p.lastFirst()
 	}
 }
@@ -95,11 +96,13 @@ func (p *pager) rowAt(offset int) int {
 
 // scroll follows the output again once it reaches the end.
 func (p *pager) scroll(by int) {
-	if p.first = clamp(p.first+by, 0, p.lastFirst()); p.first < p.lastFirst() {
+	p.first = clamp(p.first+by, 0, p.lastFirst())
+	if p.first < p.lastFirst() {
 		p.anchor = whereScrolled
 		return
 	}
-	if p.anchor = atEnd; p.newer != nil {
+	p.anchor = atEnd
+	if p.newer != nil {
 		p.update(p.newer)
 	}
 }

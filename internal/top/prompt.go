@@ -19,7 +19,8 @@ func (m *model) answerPrompt(key tea.KeyPressMsg) tea.Cmd {
 	p, name := m.prompt, key.String()
 	switch {
 	case p.confirms && strings.EqualFold(name, "y"), !p.confirms && name == "enter":
-		if m.prompt = nil; p.done == nil {
+		m.prompt = nil
+		if p.done == nil {
 			return nil
 		}
 		return p.done(p.text)
@@ -39,7 +40,8 @@ func (m *model) answerPrompt(key tea.KeyPressMsg) tea.Cmd {
 }
 
 func (m *model) edit(text string) tea.Cmd {
-	if m.prompt.text = text; m.prompt.changed == nil {
+	m.prompt.text = text
+	if m.prompt.changed == nil {
 		return nil
 	}
 	return m.prompt.changed(text)

@@ -157,7 +157,8 @@ func (m *model) listLines() []string {
 	for i, t := range tasks {
 		note := cmp.Or(format.Printable(orEmpty(t.Reason)), m.lastLines[t.ID].text)
 		line := cells.Fit(lines[i+1], widest+2) + display.Faint.Paint(note)
-		if lines[i+1] = "  " + line; t.ID == m.list.selected {
+		lines[i+1] = "  " + line
+		if t.ID == m.list.selected {
 			lines[i+1] = display.Reverse.Paint(cells.Fit("> "+ansi.Strip(line), m.width))
 		}
 	}

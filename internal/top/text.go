@@ -28,7 +28,8 @@ func harmless(output string) string {
 func expandTabs(line string) string {
 	parts := strings.Split(line, "\t")
 	for i := range parts {
-		if parts[i] = format.Printable(parts[i]); i < len(parts)-1 {
+		parts[i] = format.Printable(parts[i])
+		if i < len(parts)-1 {
 			parts[i] += strings.Repeat(" ", tabWidth-cells.Width(parts[i])%tabWidth)
 		}
 	}

@@ -26,7 +26,8 @@ func TestAnyOutputIsShownWholeWithinTheWidth(t *testing.T) {
 		var shown string
 		for _, line := range p.lines() {
 			line = ansi.Strip(line)
-			if shown += line; cells.Width(line) > p.width {
+			shown += line
+			if cells.Width(line) > p.width {
 				t.Fatalf("%q at width %d gives the row %q", output, p.width, line)
 			}
 		}

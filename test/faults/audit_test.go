@@ -138,7 +138,8 @@ func (a *auditor) outputOf(j *job, record task.Task) string {
 	if err := a.client.Stream(a.T.Context(), task.RefTo(record.ID), stream); err != nil {
 		a.fault(j, "%v", err)
 	}
-	if a.bytes += output.Len(); int64(output.Len()) != record.OutputBytes {
+	a.bytes += output.Len()
+	if int64(output.Len()) != record.OutputBytes {
 		a.fault(j, "has %d bytes of output, but counts %d", output.Len(), record.OutputBytes)
 	}
 	return output.String()
@@ -222,7 +223,8 @@ func (a *auditor) checkGroupLimit(jobs []*job, group string) {
 	}
 	running := 0
 	for _, line := range slices.Sorted(maps.Keys(changes)) {
-		if running += changes[line]; running > groupLimit {
+		running += changes[line]
+		if running > groupLimit {
 			a.T.Errorf("%d tasks of the group %s ran at once, at line %d of the ledger", running, group, line+1)
 		}
 	}

@@ -222,7 +222,8 @@ func (c *client) call(input string, args ...string) (result testkit.Result, answ
 	release := c.killer.expose(cmd.Process)
 	hung := time.AfterFunc(testkit.Timeout, func() { _ = cmd.Process.Kill() })
 	_ = cmd.Wait()
-	if release(); !hung.Stop() {
+	release()
+	if !hung.Stop() {
 		c.T.Errorf("taskctl %q hung for %v", args, time.Since(began))
 	}
 	result = testkit.Result{Stdout: stdout.String(), Stderr: stderr.String(), Code: cmd.ProcessState.ExitCode()}

@@ -145,7 +145,8 @@ func (g *game) setMaxRunning() {
 
 func (g *game) restart() {
 	how := g.pick("kill", "shutdown")
-	if g.Log("restart by", how); how == "kill" {
+	g.Log("restart by", how)
+	if how == "kill" {
 		g.home.KillDaemon()
 	} else {
 		g.home.Ctl("shutdown")
@@ -157,7 +158,8 @@ func (g *game) restart() {
 // compare checks the daemon's record, and then the starts as the tasks wrote them down.
 func (g *game) compare() {
 	page, err := g.client.List(g.Context(), api.ListQuery{Limit: api.MaxListLimit})
-	if g.must(nil, err); len(page.Tasks) != len(g.jobs) {
+	g.must(nil, err)
+	if len(page.Tasks) != len(g.jobs) {
 		g.Fatalf("%d tasks, want %d", len(page.Tasks), len(g.jobs))
 	}
 	for _, got := range page.Tasks {
@@ -177,7 +179,8 @@ func (g *game) compare() {
 		want = append(want, fmt.Sprint(j.id))
 	}
 	slices.Sort(got)
-	if slices.Sort(want); !slices.Equal(got, want) {
+	slices.Sort(want)
+	if !slices.Equal(got, want) {
 		g.Fatalf("started %v, want %v", got, want)
 	}
 }

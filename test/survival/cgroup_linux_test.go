@@ -76,7 +76,8 @@ func TestCgroupOfAnUnjournaledStartIsEmptiedAndRemoved(t *testing.T) {
 
 // This is the gap that doctor and the docs state.
 func TestOrphanEscapesTheFallback(t *testing.T) {
-	if needSetsid(t); proc.DelegatedCgroup(false) != "" {
+	needSetsid(t)
+	if proc.DelegatedCgroup(false) != "" {
 		t.Skip("this test runs in a delegated cgroup")
 	}
 	h := newHome(t)

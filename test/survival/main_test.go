@@ -22,7 +22,8 @@ import (
 const builtVariable = "SURVIVAL_PROGRAMS"
 
 func TestMain(m *testing.M) {
-	if testkit.Bin = os.Getenv(builtVariable); testkit.Bin != "" {
+	testkit.Bin = os.Getenv(builtVariable)
+	if testkit.Bin != "" {
 		os.Exit(m.Run())
 	}
 	testkit.Main(m, "crashpoints")

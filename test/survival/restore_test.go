@@ -49,7 +49,8 @@ func TestTaskThatRanAfterTheBackupDoesNotRunAgain(t *testing.T) {
 			restore := h.Backup()
 			h.Ctl("pause", waited)
 			h.Ctl("group", "resume", "held")
-			if awaitFile(h, "runs"); name != "still running" {
+			awaitFile(h, "runs")
+			if name != "still running" {
 				expectEnd(h, ran, "succeeded")
 			} else {
 				defer open()

@@ -24,7 +24,8 @@ func TestListFitsTheTerminalAndCutsNothingForAPipe(t *testing.T) {
 	}
 	term.sees(`^ 1 .* \d+[sm] ago +\d+m?s `, `^ 2 .*task 1`)
 	for command, want := range map[string]bool{"taskctl list": true, "NO_COLOR= taskctl list": true, "NO_COLOR=1 taskctl list": false, "TERM=dumb taskctl list": false, "taskctl list | cat": false} {
-		if term.run(command, 0); term.hasColour() != want {
+		term.run(command, 0)
+		if term.hasColour() != want {
 			t.Errorf("%s: colour is %v", command, !want)
 		}
 	}
@@ -66,7 +67,8 @@ func TestAMistypedWordGetsASuggestion(t *testing.T) {
 	} {
 		result := h.Try(strings.Fields(typed)...)
 		_, got, _ := strings.Cut(result.Stderr, "did you mean ")
-		if got, _, _ = strings.Cut(got, "?"); got != want || result.Code != task.ExitOwnFailure {
+		got, _, _ = strings.Cut(got, "?")
+		if got != want || result.Code != task.ExitOwnFailure {
 			t.Errorf("%s: want the suggestion %q, got %+v", typed, want, result)
 		}
 	}

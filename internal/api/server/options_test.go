@@ -36,13 +36,15 @@ func propertyOf(o task.Option) map[string]any {
 		for _, s := range o.Switches {
 			choices = append(choices, s.Name)
 		}
-		if property["type"] = "string"; choices != nil {
+		property["type"] = "string"
+		if choices != nil {
 			property["enum"] = choices
 		} else if o.Max > 0 {
 			property["maxLength"] = o.Max
 		}
 	default:
-		if property["type"], property["minimum"] = "integer", o.Min; o.Max > 0 {
+		property["type"], property["minimum"] = "integer", o.Min
+		if o.Max > 0 {
 			property["maximum"] = o.Max
 		}
 	}
@@ -73,7 +75,8 @@ func TestDocumentHasTheDeclaredOptions(t *testing.T) {
 	}
 	want := openAPIDocument
 	for _, o := range append(task.Options(), task.ViewOptions()...) {
-		if want = withProperty(want, "Spec", o.Name, propertyOf(o)); shown[o.Name] {
+		want = withProperty(want, "Spec", o.Name, propertyOf(o))
+		if shown[o.Name] {
 			property := propertyOf(o)
 			property["description"] = "As it was submitted."
 			want = withProperty(want, "Task", o.Name, property)

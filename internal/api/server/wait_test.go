@@ -26,7 +26,8 @@ func eventsUntil(t *testing.T, stream *bufio.Reader, state task.State) (events [
 			t.Fatal(err)
 		}
 		equal(t, "frame", id+blank, fmt.Sprintf("id: %d\n\n", event.Seq))
-		if events = append(events, event); event.State == state {
+		events = append(events, event)
+		if event.State == state {
 			return events
 		}
 	}

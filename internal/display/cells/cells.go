@@ -63,7 +63,8 @@ func (t Table) Lines(width int, styled bool) []string {
 	for _, row := range t.Rows {
 		row = slices.Clone(row)
 		for i := range row {
-			if row[i].Text = format.Printable(row[i].Text); row[i].Text != "" {
+			row[i].Text = format.Printable(row[i].Text)
+			if row[i].Text != "" {
 				widths[i] = max(widths[i], Width(row[i].Text), len(t.Columns[i].Title))
 			}
 		}
@@ -79,7 +80,8 @@ func (t Table) Lines(width int, styled bool) []string {
 	}
 	lines := make([]string, len(rows))
 	for i, row := range rows {
-		if lines[i] = t.line(row, widths, styled); width > 0 {
+		lines[i] = t.line(row, widths, styled)
+		if width > 0 {
 			lines[i] = Cut(lines[i], width)
 		}
 	}
@@ -114,7 +116,8 @@ func (t Table) line(row []Cell, widths []int, styled bool) string {
 func (t Table) squeeze(widths []int, width int) {
 	least := make([]int, len(widths))
 	for i, column := range t.Columns {
-		if widths[i] = min(widths[i], width); column.Least > 0 {
+		widths[i] = min(widths[i], width)
+		if column.Least > 0 {
 			least[i] = min(widths[i], column.Least)
 		} else {
 			least[i] = widths[i]

@@ -33,7 +33,8 @@ func (l *Log) Brief(r Request) ([]Quote, error) {
 		}
 		least = price / (1/float64(r.Room.Chars+1) + 1/float64(80*max(r.Room.Lines, 1)))
 	}
-	if q.choose(least); q.cutCauses(cutShare * best(chances)) {
+	q.choose(least)
+	if q.cutCauses(cutShare * best(chances)) {
 		q.choose(least)
 	}
 	return q.quotes()

@@ -64,7 +64,8 @@ func TestEveryPhraseHasALine(t *testing.T) {
 	var id uint16
 	for _, group := range cueGroups() {
 		for phrase := range strings.SplitSeq(group.phrases, "¦") {
-			if id++; !matched[id] {
+			id++
+			if !matched[id] {
 				t.Errorf("no line has %q; add one to testdata/lines.txt, or remove the phrase", phrase)
 			}
 		}

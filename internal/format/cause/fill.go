@@ -36,7 +36,8 @@ func (l *Log) Fill(r Request, ends Ends) ([]Quote, error) {
 			q.fill(0)
 		}
 	}
-	if choose(); q.cutCauses(cutShare * best(chances)) {
+	choose()
+	if q.cutCauses(cutShare * best(chances)) {
 		choose()
 	}
 	return q.quotes()

@@ -126,7 +126,8 @@ func (m *matcher) link() {
 			if state > 0 {
 				fallback[child] = inherited[symbol] &^ hasCues
 			}
-			if m.cues[child] = append(m.cues[child], m.cues[fallback[child]]...); len(m.cues[child]) > 0 {
+			m.cues[child] = append(m.cues[child], m.cues[fallback[child]]...)
+			if len(m.cues[child]) > 0 {
 				edges[symbol] |= hasCues
 			}
 			queue = append(queue, child)
@@ -147,7 +148,8 @@ func (m *matcher) find(message []byte, hits []hit) ([]hit, uint32) {
 	for end := 0; end < len(message); {
 		var n int
 		n, state, shape = m.advance(message[end:], state, shape)
-		if end += n; state >= hasCues {
+		end += n
+		if state >= hasCues {
 			state -= hasCues
 			for _, c := range m.cues[state] {
 				if c.standsAt(message, end) {
@@ -171,7 +173,8 @@ func (m *matcher) advance(s []byte, state uint, shape uint32) (read int, _ uint,
 			letter = shape<<5 + uint32(b)
 		}
 		shape += letter
-		if state = uint(next[state<<symbolBits|uint(m.symbol[b])]); state >= hasCues {
+		state = uint(next[state<<symbolBits|uint(m.symbol[b])])
+		if state >= hasCues {
 			return i + 1, state, shape
 		}
 	}

@@ -141,7 +141,8 @@ func (l *Log) addWarnings(chances []float32) {
 	l.reports = l.reports[:0]
 	for i := range l.entries {
 		e := &l.entries[i]
-		if e.report = 0; e.role != roleWarning || e.has(cleared|inWarning) || chances[i] == 1 {
+		e.report = 0
+		if e.role != roleWarning || e.has(cleared|inWarning) || chances[i] == 1 {
 			continue
 		}
 		gist, kind := hashMasked(withoutPlace(e)), hashMasked(withoutQuoted(withoutPlace(e)))

@@ -50,7 +50,8 @@ func splitPrefix(line []byte) (prefix, []byte) {
 		} else if n = p.tag(rest); n == 0 {
 			break
 		}
-		if rest = rest[n:]; text.Starts(rest, " ") {
+		rest = rest[n:]
+		if text.Starts(rest, " ") {
 			rest = rest[1:]
 		}
 	}
@@ -192,7 +193,8 @@ func seconds(s []byte) int {
 	if n == 0 || !text.StartsLike(s[n:], ".0") {
 		return 0
 	}
-	if n += 1 + text.Digits(s[n+1:]); n < len("0.000") || n < len(s) && s[n] != ' ' {
+	n += 1 + text.Digits(s[n+1:])
+	if n < len("0.000") || n < len(s) && s[n] != ' ' {
 		return 0
 	}
 	return n

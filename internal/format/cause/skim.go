@@ -55,7 +55,8 @@ func skim(src text.Source, cursor int64, ends Ends) ([]part, text.LineRange, err
 		}
 		whole := part{start: text.Mark{Offset: cursor, Newlines: start.Newlines}, end: src.Size}
 		all, err := text.NewReader(src, cursor).Finish()
-		if whole.lines = int(all.Last - all.First + 1); err != nil || whole.lines <= keptBlocks*blockLines && len(src.Gaps) == 0 {
+		whole.lines = int(all.Last - all.First + 1)
+		if err != nil || whole.lines <= keptBlocks*blockLines && len(src.Gaps) == 0 {
 			return []part{whole}, all, err
 		}
 	}
@@ -71,7 +72,8 @@ func skim(src text.Source, cursor int64, ends Ends) ([]part, text.LineRange, err
 		if exact != previous {
 			previous, run = exact, 0
 		}
-		if run++; run > foldBlanksFrom {
+		run++
+		if run > foldBlanksFrom {
 			lines.SkipRepeats()
 			continue
 		}

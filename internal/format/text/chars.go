@@ -29,7 +29,8 @@ func Valid(s string) string {
 // FirstChars returns the first n characters, or all.
 func FirstChars(s string, n int) string {
 	for i := range s {
-		if n--; n < 0 {
+		n--
+		if n < 0 {
 			return s[:i]
 		}
 	}

@@ -85,7 +85,8 @@ func (s Source) characterStart(enc Encoding, offset int64) (int64, error) {
 	}
 	floor, _ := s.Stored(offset)
 	if enc.Wide {
-		if offset = (offset - utf8.UTFMax) &^ 1; offset < floor && floor > 0 {
+		offset = (offset - utf8.UTFMax) &^ 1
+		if offset < floor && floor > 0 {
 			return s.characterStart(enc, floor-1)
 		}
 		return max(offset, 0), nil

@@ -47,7 +47,8 @@ func (in *input) send(data []byte, eof bool, timeout time.Duration) error {
 	}
 	if eof && in.terminal {
 		// After text, a terminal takes the first Ctrl-D for the end of that text.
-		if data = append(data, endOfTransmission); in.openLine {
+		data = append(data, endOfTransmission)
+		if in.openLine {
 			data = append(data, endOfTransmission)
 		}
 		in.openLine = false

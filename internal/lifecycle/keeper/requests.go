@@ -119,7 +119,8 @@ func (a *attempt) serve(r request, reply *message) error {
 	switch r.Op {
 	case opRead:
 		report := a.flushedReport()
-		if report.Output, reply.Link = a.output.LayoutFor(r.Inode); !r.Marks {
+		report.Output, reply.Link = a.output.LayoutFor(r.Inode)
+		if !r.Marks {
 			report.Output.Marks = nil
 		}
 		reply.Reports = []Report{report}

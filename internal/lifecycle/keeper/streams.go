@@ -116,7 +116,8 @@ func drain(from *os.File, write func([]byte)) {
 	copyOnce := func(fd uintptr) bool {
 		buffer := readBuffers.Get().(*[readSize]byte)
 		defer readBuffers.Put(buffer)
-		if n, readErr = syscall.Read(int(fd), buffer[:]); n > 0 {
+		n, readErr = syscall.Read(int(fd), buffer[:])
+		if n > 0 {
 			write(buffer[:n])
 		}
 		return !errors.Is(readErr, syscall.EAGAIN)

@@ -161,7 +161,8 @@ func lookPath(name, dir string, env []string) (string, error) {
 		if info, err := os.Stat(path); err != nil || info.IsDir() {
 			continue
 		}
-		if cause = unix.Access(path, unix.X_OK); cause == nil {
+		cause = unix.Access(path, unix.X_OK)
+		if cause == nil {
 			return path, nil
 		}
 	}

@@ -91,7 +91,8 @@ func keepAsFile(r run, options format.Options) (string, error) {
 	if err == nil && text != "" {
 		_, err = io.Copy(file, r.reader())
 	}
-	if err = cmp.Or(err, file.Close()); err != nil || text == "" {
+	err = cmp.Or(err, file.Close())
+	if err != nil || text == "" {
 		return "", cmp.Or(err, os.Remove(file.Name()))
 	}
 	return text, nil

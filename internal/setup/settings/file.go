@@ -175,7 +175,8 @@ func (f *File) edit(text string, key Key, want any) {
 		return
 	}
 	var err error
-	if f.values, err = f.syntax.decode(text); err != nil || !reflect.DeepEqual(f.Get(key), want) {
+	f.values, err = f.syntax.decode(text)
+	if err != nil || !reflect.DeepEqual(f.Get(key), want) {
 		f.fail(fmt.Errorf("%s, or a key above it, stands twice or is of another kind", key))
 		return
 	}

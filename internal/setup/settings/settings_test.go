@@ -56,7 +56,8 @@ func TestAnEditTouchesNothingElseAndCanBeUndone(t *testing.T) {
 					t.Fatalf("got\n%q, want\n%q", got, save(c.after))
 				}
 				f = Open(f.Path)
-				if f.Set(Key{"s", "t", "k"}, "v"); f.Changed() {
+				f.Set(Key{"s", "t", "k"}, "v")
+				if f.Changed() {
 					t.Errorf("the same value changed it again: %q", f.Text())
 				}
 				f.Delete(Key{"s", "t"})

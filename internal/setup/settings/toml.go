@@ -39,7 +39,8 @@ func statementsOf(text string) (statements []statement) {
 		raw := node.Raw
 		header := node.Kind != unstable.KeyValue
 		for parts := node.Key(); parts.Next(); {
-			if key = append(key, string(parts.Node().Data)); header {
+			key = append(key, string(parts.Node().Data))
+			if header {
 				raw = parts.Node().Raw
 			}
 		}
@@ -94,11 +95,13 @@ func (t tomlSyntax) reassign(text string, s statement, key Key, value any) (stri
 			parent[name] = map[string]any{}
 		}
 		var isTable bool
-		if parent, isTable = parent[name].(map[string]any); !isTable {
+		parent, isTable = parent[name].(map[string]any)
+		if !isTable {
 			return "", fmt.Errorf("%s is not a table", key[:i+1])
 		}
 	}
-	if parent[key[len(key)-1]] = value; value == nil {
+	parent[key[len(key)-1]] = value
+	if value == nil {
 		delete(parent, key[len(key)-1])
 	}
 	return text[:s.start] + indentAt(text, s.start) + tomlKey(s.key[len(s.table):]) + " = " + tomlValue(lookUp(values, s.key)) + text[s.valueEnd:], nil

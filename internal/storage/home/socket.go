@@ -59,7 +59,8 @@ func checkPeer(conn *net.UnixConn) error {
 	var uid int
 	var peerErr error
 	err = raw.Control(func(fd uintptr) { uid, peerErr = peerUID(int(fd)) })
-	if err = errors.Join(err, peerErr); err == nil && uid != os.Geteuid() {
+	err = errors.Join(err, peerErr)
+	if err == nil && uid != os.Geteuid() {
 		return fmt.Errorf("%w (uid %d)", ErrStranger, uid)
 	}
 	return err

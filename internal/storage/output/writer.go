@@ -188,7 +188,8 @@ func (w *Writer) spill(p []byte) {
 	if len(w.layout.Gaps) == 0 {
 		room := max(0, min(w.quota-w.layout.Stored, int64(len(p))))
 		w.store(p[:room])
-		if p = p[room:]; len(p) == 0 {
+		p = p[room:]
+		if len(p) == 0 {
 			return
 		}
 	}

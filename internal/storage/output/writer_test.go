@@ -13,7 +13,8 @@ func randomText(random *rand.Rand, size int) []byte {
 	text := make([]byte, size)
 	lineLength := 1 + random.IntN(400)
 	for i := range text {
-		if text[i] = byte('a' + random.IntN(26)); random.IntN(lineLength) == 0 {
+		text[i] = byte('a' + random.IntN(26))
+		if random.IntN(lineLength) == 0 {
 			text[i] = '\n'
 		}
 	}
@@ -37,7 +38,8 @@ func TestTheFileKeepsHeadAndTailWithinItsQuota(t *testing.T) {
 				chunk := randomText(random, random.IntN(1<<random.IntN(18)))
 				all = append(all, chunk...)
 				_, _ = w.Write(chunk)
-				if w.Flush(); w.Stored() > quota {
+				w.Flush()
+				if w.Stored() > quota {
 					t.Fatalf("seed %d: %d bytes are stored under a quota of %d", seed, w.Stored(), quota)
 				}
 			}
@@ -83,7 +85,8 @@ func checkFile(t *testing.T, path string, layout Layout, all []byte) {
 		}
 	}
 	recovered, err := Recover(file, Layout{})
-	if recovered.Marks, layout.Marks = nil, nil; err != nil || !reflect.DeepEqual(recovered, layout) {
+	recovered.Marks, layout.Marks = nil, nil
+	if err != nil || !reflect.DeepEqual(recovered, layout) {
 		t.Errorf("the markers alone give %+v, %v", recovered, err)
 	}
 }

@@ -33,7 +33,8 @@ func TestAFitFindsTheProbabilities(t *testing.T) {
 		}
 	}
 	shares := make([]float32, len(Row{}))
-	if forest.Explain(&Row{6, 1}, shares); min(shares[0], shares[1]) < .5 || math.Abs(float64(shares[2])) > .3 {
+	forest.Explain(&Row{6, 1}, shares)
+	if min(shares[0], shares[1]) < .5 || math.Abs(float64(shares[2])) > .3 {
 		t.Errorf("the features' shares are %v", shares[:3])
 	}
 }
