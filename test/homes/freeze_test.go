@@ -46,12 +46,17 @@ func TestFreeze(t *testing.T) {
 	condense := h.Command("taskctl", "condense", "--keep", "/dev/null")
 	condense.Dir = "/"
 	must(t, condense.Run())
+	h.Ctl("group", "set", "gpu", "--slots=a,b", "--slot-env=GPU")
+	submit("--name=sweep", "--group=gpu", "--each=code=0,4", "--shell=sh", "--encoding=gbk", "-c", `echo "error: $GPU"; exit "$code"`)
+	h.Try("wait", submit("--after-any=sweep", "--", "true"))
+	h.Try("wait", h.Ctl("retry", "sweep", "--state=failed", "--env=TASKD_HOME=", "--env=TASKD_CONFIG="))
+	h.Ctl("pause", submit("--at=2099-01-01T00:00:00Z", "--", "true"))
 	h.Ctl("group", "set", "held", "--parallel=3")
 	h.Ctl("group", "pause", "held")
 	submit("--name=queued", "--group=held", "--priority=5", "--env=WORD=kept", "-c", "echo $WORD")
 	submit("--name=dependant", "--after=queued", "--", "true")
 
-	answers := []answer{ask(h, "output", "over-quota", "--lines=99998:99999")}
+	answers := []answer{ask(h, "output", "over-quota", "--lines=99998:99999"), ask(h, "summary", "--json", "sweep")}
 	for id := range h.Status("last").ID {
 		answers = append(answers, ask(h, "output", "--json", fmt.Sprint(id+1)))
 	}
@@ -70,7 +75,7 @@ func TestFreeze(t *testing.T) {
 
 func save(t *testing.T, h *testkit.Home, to string, answers []answer) {
 	must(t, filepath.WalkDir(h.Work, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && (entry.Type()&fs.ModeSocket != 0 || filepath.Ext(path) == ".log") {
+		if err == nil && (entry.Type()&fs.ModeSocket != 0 || filepath.Ext(path) == ".log" || entry.Name() == "reserve") {
 			return os.Remove(path)
 		}
 		return err

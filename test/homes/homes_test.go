@@ -1,7 +1,7 @@
 // Package homes_test opens the homes that released formats wrote. A folder in
 // testdata never changes once it is committed; a new format adds one:
 //
-//	go test ./test/homes -freeze format-2
+//	go test ./test/homes -freeze format-3
 package homes_test
 
 import (
