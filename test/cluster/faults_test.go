@@ -159,6 +159,11 @@ type span struct{ from, to time.Time }
 func (h *harness) lose(fault func()) {
 	began := time.Now()
 	fault()
+	// An owner on a silent link goes on offering tasks to the store that is gone.
+	for _, owner := range h.owners {
+		owner.link.heal()
+		testkit.Eventually(h.t, owner.name+" is linked", func() bool { return owner.machines().Link.Connected })
+	}
 	h.losses = append(h.losses, span{began, time.Now()})
 }
 
