@@ -40,7 +40,7 @@ func (s *step) schedule() error {
 		}
 		crashpoint.Reach("daemon-claiming")
 		if again || len(s.engine.loop.ahead.paces) > 0 {
-			groups, err = s.Groups()
+			groups, err = s.BusyGroups()
 		}
 	}
 	if err != nil {
@@ -50,7 +50,7 @@ func (s *step) schedule() error {
 }
 
 func (s *step) groupsToSchedule() ([]task.Group, error) {
-	groups, err := s.Groups()
+	groups, err := s.BusyGroups()
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +65,7 @@ func (s *step) groupsToSchedule() ([]task.Group, error) {
 	if err := s.releaseDelays(); err != nil {
 		return nil, err
 	}
-	return s.Groups()
+	return s.BusyGroups()
 }
 
 // claimAll reports whether a task ended instead, which leaves its room to another.

@@ -48,7 +48,12 @@ func (q queries) WithKey(key string) (Record, bool, error) {
 
 // FromRequest returns the first task that a request made.
 func (q queries) FromRequest(id string) (Record, bool, error) {
-	return q.record(`WHERE request_id = ? AND request_id != ''`, id)
+	// There is almost never one, and a query costs by its columns even without a row.
+	first, found, err := one[int64](q, `SELECT id FROM tasks WHERE request_id = ? AND request_id != ''`, id)
+	if !found {
+		return Record{}, false, err
+	}
+	return q.record(`WHERE id = ?`, first)
 }
 
 // MadeWith returns the ids that were stored by the same request as first, which begins them.

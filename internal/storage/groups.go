@@ -1,17 +1,42 @@
 package storage
 
-import "taskd/internal/task"
+import (
+	"github.com/jmoiron/sqlx"
+
+	"taskd/internal/task"
+)
 
 const selectGroups = `SELECT name, parallel, paused, slots, slot_env,
 	coalesce((SELECT sum(claimed) FROM counts WHERE group_name = name AND state IN ('running', 'paused')), 0) AS running,
-	coalesce((SELECT tasks FROM counts WHERE group_name = name AND state = 'queued'), 0) AS queued,
-	coalesce((SELECT claimed FROM counts WHERE group_name = name AND state = 'queued'), 0) AS ahead
+	coalesce((SELECT tasks FROM counts WHERE group_name = name AND state = 'queued'), 0) AS queued
 	FROM groups `
 
 // Groups returns all groups by name, with the one that holds the tasks that are in
 // none, which has no name, and that of the hooks.
 func (q queries) Groups() ([]task.Group, error) {
 	return all[task.Group](q, selectGroups+`ORDER BY name`)
+}
+
+// BusyGroups returns the groups that have unfinished tasks. With none, it reads no group.
+func (q queries) BusyGroups() (groups []task.Group, err error) {
+	err = q.each(`SELECT name, parallel, paused, slots, slot_env, state = 'queued', tasks, claimed
+		FROM counts CROSS JOIN groups ON name = group_name WHERE tasks > 0 AND state IN ('queued', 'running', 'paused') ORDER BY group_name`,
+		nil, func(rows *sqlx.Rows) error {
+			var g task.Group
+			var queued bool
+			var tasks, claimed int
+			err := rows.Scan(&g.Name, &g.Parallel, &g.Paused, (*string)(&g.Slots), &g.SlotEnv, &queued, &tasks, &claimed)
+			if len(groups) == 0 || groups[len(groups)-1].Name != g.Name {
+				groups = append(groups, g)
+			}
+			if last := &groups[len(groups)-1]; queued {
+				last.Queued, last.Ahead = tasks, claimed
+			} else {
+				last.Running += claimed
+			}
+			return err
+		})
+	return groups, err
 }
 
 // Group returns the group that a user has made under this name.

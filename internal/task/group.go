@@ -16,7 +16,7 @@ type Group struct {
 	Paused   bool   `json:"paused" db:"paused"`
 	Running  int    `json:"running" db:"running"`
 	Queued   int    `json:"queued" db:"queued"`
-	Ahead    int    `json:"-" db:"ahead"` // those of Queued that are claimed ahead
+	Ahead    int    `json:"-"` // those of Queued that are claimed ahead; only the scheduler counts them
 	Slots    Slots  `json:"slots,omitempty" db:"slots"`
 	SlotEnv  string `json:"slot_env,omitempty" db:"slot_env"`
 }
