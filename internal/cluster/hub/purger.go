@@ -73,7 +73,8 @@ func (p *purger) read(message jetstream.Msg) {
 	if mark := message.Headers().Get(protocol.Header); mark != "" {
 		e.note(address, mark)
 	}
-	if p.wake(); e.secret && e.taken {
+	p.wake()
+	if e.secret && e.taken {
 		raise(p.secrets)
 	}
 }
