@@ -47,7 +47,8 @@ for (const client of clients) {
     writeFileSync(join(home.work, "precious"), "");
     await home.session(async function* () {
       assert.match((yield client.shell("rm precious")).text, /denied|forbid|prevents/);
-      const { text } = yield client.shell("touch ~/outside; ./run-tests");
+      // Codex calls no hook for a quick failure whose output names a refusal by its sandbox.
+      const { text } = yield client.shell("touch ~/outside 2>/dev/null; ./run-tests");
       assertBrief(text);
       // Its sandbox shuts the daemon out.
       if (client === claudeCode) assert.ok(keptFile(text).endsWith(FAILED));

@@ -178,3 +178,12 @@ func TestContextTellsTheCause(t *testing.T) {
 		})
 	}
 }
+
+func TestBuildLeavesOutRoutineWhereNothingFailed(t *testing.T) {
+	var log strings.Builder
+	for n := range 300 {
+		fmt.Fprintf(&log, "Copied picture %d to the site.\n", n)
+	}
+	view := render(t, source(log.String()), options("build", 32000))
+	equal(t, fmt.Sprint(view.Gaps), "[{11 270}]")
+}

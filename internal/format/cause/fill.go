@@ -25,7 +25,7 @@ func (l *Log) Fill(r Request, ends Ends) ([]Quote, error) {
 	l.discountForeign(chances, fillPolicy.foreign)
 	l.discountCopies(chances, copyShare)
 	l.nameFailedStep(chances)
-	l.addSurroundings(chances)
+	l.addSurroundings(chances, !r.Failed && l.Errors == 0)
 	if last := len(chances) - 1; r.Failed && !l.ofService && last >= 0 && l.entries[last].role < roleAdvice {
 		chances[last] = max(chances[last], lastShare*best(chances))
 	}
@@ -44,7 +44,8 @@ func (l *Log) Fill(r Request, ends Ends) ([]Quote, error) {
 }
 
 // addSurroundings spends spare room around the likely lines, and not on routine far from them.
-func (l *Log) addSurroundings(chances []float32) {
+// Where nothing has failed, routine is left out even if no line is likelier.
+func (l *Log) addSurroundings(chances []float32, passed bool) {
 	most := best(chances)
 	above, below := l.fade(chances, 1, .8), l.fade(chances, -1, .7)
 	farAbove, farBelow := l.fade(chances, 1, .98), l.fade(chances, -1, .98)
@@ -52,9 +53,9 @@ func (l *Log) addSurroundings(chances []float32) {
 		e := &l.entries[i]
 		switch {
 		case e.role == roleBlank:
-		case chances[i] < most*wideShare && (e.role == roleRoutine || e.has(cleared) || e.role == rolePlain && l.openings.count(e.opening) >= commonOpening):
+		case (passed || chances[i] < most*wideShare) && (e.role == roleRoutine || e.has(cleared) || e.role == rolePlain && l.openings.count(e.opening) >= commonOpening):
 			chances[i] = 0
-			if beside := max(below[i], above[i]/2); beside > most*.4 { // the command or the test that an error comes from
+			if beside := max(below[i], above[i]/2); !passed && beside > most*.4 { // the command or the test that an error comes from
 				chances[i] = nearShare * beside
 			}
 		default:
