@@ -17,7 +17,7 @@ var Bin string
 
 var buildFlags []string
 
-// Main builds both programs with these tags, and with the race detector if the
+// Main builds the programs with these tags, and with the race detector if the
 // test has it, and runs the tests.
 func Main(m *testing.M, tags ...string) {
 	os.Exit(buildAndRun(m, tags))
@@ -37,7 +37,7 @@ func buildAndRun(m *testing.M, tags []string) int {
 	return m.Run()
 }
 
-// Build puts both programs in dir.
+// Build puts the programs in dir.
 func Build(dir string, flags ...string) error {
 	return build(dir, flags, "taskd/cmd/taskd", "taskd/cmd/taskctl")
 }
