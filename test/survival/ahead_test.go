@@ -31,6 +31,21 @@ func (q briefQueue) count(condition string) int {
 	return query[int](q.T, q.Database()+"?_busy_timeout=60000", "SELECT count(*) FROM tasks WHERE "+condition)
 }
 
+// countWhileStopped reads a copy, since a daemon that is stopped in the middle of a
+// commit keeps every reader out.
+func (q briefQueue) countWhileStopped(condition string) int {
+	var files [2]string
+	testkit.Eventually(q.T, "the signal has stopped all writes", func() bool {
+		before := files
+		files = [2]string{read(q.T, q.Database()), read(q.T, q.Database()+"-wal")}
+		return files == before
+	})
+	copied := filepath.Join(q.T.TempDir(), "copy.db")
+	write(q.T, copied, files[0])
+	write(q.T, copied+"-wal", files[1])
+	return query[int](q.T, copied, "SELECT count(*) FROM tasks WHERE "+condition)
+}
+
 const claimedAhead = "keeper != '' AND state = 'queued'"
 
 func (q briefQueue) awaitClaimsAhead() {
@@ -135,7 +150,7 @@ func TestClaimsAheadAfterADeath(t *testing.T) {
 				q.awaitClaimsAhead()
 				signal(syscall.SIGSTOP)
 				outputs, _ := os.ReadDir(q.Outputs())
-				unstarted = q.count("state = 'succeeded' OR keeper != ''") - len(outputs) - limit
+				unstarted = q.countWhileStopped("state = 'succeeded' OR keeper != ''") - len(outputs) - limit
 				return unstarted > limit
 			})
 			testkit.Kill(t, info.Pid)
