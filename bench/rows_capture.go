@@ -14,7 +14,7 @@ import (
 
 var (
 	captureTime   = &row{"capture/time", "capturing 1 GiB", "a shell's redirect to a file", inSeconds, ratioAtMost(1.3)}
-	captureFloor  = &row{"capture/floor", "floor: 1 GiB spliced from a pipe into a file", "a shell's redirect to a file", inSeconds, noTarget}
+	captureFloor  = &row{"capture/floor", "floor: 1 GiB spliced from a pipe into a file, with no line counted", "a shell's redirect to a file", inSeconds, noTarget}
 	captureMemory = &row{"capture/memory", "peak RSS of daemon plus keeper, capturing 1 GiB", "", inBytes, atMost(64*mib, inBytes)}
 	outputTail    = &row{"output/tail", "`taskctl output` of 1 GiB", "of 50 KB", inSeconds, ratioAtMost(1.2)}
 	outputLines   = &row{"output/lines", "`taskctl output --lines` in the middle of 1 GiB", "of 50 KB", inSeconds, ratioAtMost(2)}

@@ -6,6 +6,7 @@ import (
 	"net"
 	"path/filepath"
 
+	"taskd/bench/floor/mini"
 	"taskd/internal/task"
 )
 
@@ -14,9 +15,11 @@ var (
 	runCLI      = &row{"run/cli", "`taskctl run -- true`", "`tsp -f true`", inSeconds, ratioAtMost(3)}
 	runPueue    = &row{"run/pueue", "`taskctl run -- true`", "`pueue add`, then `pueue wait`", inSeconds, fasterBy(200)}
 	runAPIFloor = &row{"run/api-floor", "floor: two synced writes around `true`, on an open connection", "`tsp -f true`", inSeconds, noTarget}
-	runCLIFloor = &row{"run/cli-floor", "floor: the same, asked for by an empty Go program", "`tsp -f true`", inSeconds, noTarget}
+	runCLIFloor = &row{"run/cli-floor", "floor: two synced writes around `true`, asked for by an empty Go program", "`tsp -f true`", inSeconds, noTarget}
+	runAPIParts = &row{"run/api-parts", "floor: the same with HTTP, one SQLite table, a keeper and an output file", "`tsp -f true`", inSeconds, noTarget}
+	runCLIParts = &row{"run/cli-parts", "floor: those parts, asked for by a bare urfave/cli program", "`tsp -f true`", inSeconds, noTarget}
 
-	runFamily = family{"run", []*row{runAPI, runAPIFloor, runCLI, runCLIFloor, runPueue}, measureRun}
+	runFamily = family{"run", []*row{runAPI, runAPIFloor, runAPIParts, runCLI, runCLIFloor, runCLIParts, runPueue}, measureRun}
 )
 
 // shortRounds is for work that takes milliseconds.
@@ -37,9 +40,16 @@ func measureRun(l *lab) error {
 	if err != nil {
 		return err
 	}
+	socket, conn, err := l.listening("minid")
+	if err != nil {
+		return err
+	}
+	partsOnAPI := timed(func() error { return mini.Run(conn, mini.Job{Argv: []string{"/bin/true"}, Count: 1, Width: 1}) })
+	partsFromCLI := l.tool(l.program("minictl")).timed(socket, "/bin/true")
 	onAPI, fromCLI, spooled := timed(func() error { return d.run(spec) }), d.ctl.timed("run", "--", "true"), tsp.timed("-f", "true")
 	err = l.compareAll(shortRounds, match{runAPI, &onAPI, &spooled}, match{runAPIFloor, &floorOnAPI, &spooled},
-		match{runCLI, &fromCLI, &spooled}, match{runCLIFloor, &floorFromCLI, &spooled})
+		match{runCLI, &fromCLI, &spooled}, match{runCLIFloor, &floorFromCLI, &spooled},
+		match{runAPIParts, &partsOnAPI, &spooled}, match{runCLIParts, &partsFromCLI, &spooled})
 	if err != nil || !l.wants(runPueue) {
 		return err
 	}
@@ -51,20 +61,27 @@ func measureRun(l *lab) error {
 	return l.compare(runPueue, longRounds, fromCLI, timed(p.runTrue))
 }
 
-func startFloor(l *lab) (onConnection, fromProgram trial, err error) {
-	socket := filepath.Join(l.dir, "floor.sock")
-	if _, err := l.tool(l.program("floor")).start("serve", socket); err != nil {
-		return nil, nil, err
+// listening starts a program whose last argument is its socket, and connects to it.
+func (l *lab) listening(name string, args ...string) (socket string, conn net.Conn, err error) {
+	socket = filepath.Join(l.dir, name+".sock")
+	if _, err := l.tool(l.program(name)).start(append(args, socket)...); err != nil {
+		return "", nil, err
 	}
-	var conn net.Conn
 	err = eventually(l.ctx, func() (err error) {
 		conn, err = new(net.Dialer).DialContext(l.ctx, "unix", socket)
 		return err
 	})
+	if err == nil {
+		l.atEnd(conn.Close)
+	}
+	return socket, conn, err
+}
+
+func startFloor(l *lab) (onConnection, fromProgram trial, err error) {
+	socket, conn, err := l.listening("floor", "serve")
 	if err != nil {
 		return nil, nil, err
 	}
-	l.atEnd(conn.Close)
 	message := make([]byte, 1)
 	return timed(func() error {
 		_, writeErr := conn.Write(message)

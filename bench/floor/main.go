@@ -106,19 +106,35 @@ func answer(conn net.Conn, work func() error) {
 	}
 }
 
+// copyOutput goes through a second pipe, so that the first is not locked against its
+// writer while the file is written. No other way was found to be quicker.
 func copyOutput(path, command string) error {
 	file, err := os.Create(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
+	var relay [2]int
+	if err := syscall.Pipe2(relay[:], syscall.O_CLOEXEC); err != nil {
+		return err
+	}
 	return run(func(pipe int) error {
-		if _, err := unix.FcntlInt(uintptr(pipe), unix.F_SETPIPE_SZ, pipeSize); err != nil {
-			return err
+		for _, fd := range []int{pipe, relay[0]} {
+			if _, err := unix.FcntlInt(uintptr(fd), unix.F_SETPIPE_SZ, pipeSize); err != nil {
+				return err
+			}
 		}
 		for {
-			if moved, err := unix.Splice(pipe, nil, int(file.Fd()), nil, pipeSize, unix.SPLICE_F_MOVE); moved <= 0 {
+			left, err := unix.Splice(pipe, nil, relay[1], nil, pipeSize, 0)
+			if left <= 0 {
 				return err
+			}
+			for left > 0 {
+				moved, err := unix.Splice(relay[0], nil, int(file.Fd()), nil, pipeSize, 0)
+				if err != nil {
+					return err
+				}
+				left -= moved
 			}
 		}
 	}, "/bin/sh", "-c", command)
