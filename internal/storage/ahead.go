@@ -4,7 +4,7 @@ import "time"
 
 // ClaimAhead stores the claim of a task that stays queued.
 func (tx *Tx) ClaimAhead(r *Record) error {
-	return tx.write(`UPDATE tasks SET keeper = ?, claim = ?, due_uptime = ? WHERE id = ?`, r.Keeper, r.Claim, r.Due.Uptime, r.ID)
+	return tx.writeRow(r, `UPDATE tasks SET keeper = ?, claim = ?, due_uptime = ? WHERE id = ?`, r.Keeper, r.Claim, r.Due.Uptime, r.ID)
 }
 
 const isAhead = `INDEXED BY tasks_claimed WHERE keeper != '' AND state = 'queued'`

@@ -1,7 +1,8 @@
 package storage
 
-// DropCaches frees the pages that the writer has cached, and closes the idle readers.
+// DropCaches frees the pages and rows that the writer has cached, and closes the idle readers.
 func (tx *Tx) DropCaches() error {
+	tx.unknownChanges = true
 	tx.store.readers.SetMaxIdleConns(0)
 	tx.store.readers.SetMaxIdleConns(maxReaders)
 	_, err := tx.exec("PRAGMA shrink_memory")

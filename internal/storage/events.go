@@ -35,10 +35,10 @@ func (q queries) Events(after int64, limit int) ([]task.Event, error) {
 
 // AddEvent notes a state that a task was in too briefly to be stored in it.
 func (tx *Tx) AddEvent(id int64, state task.State) error {
-	return tx.write(`INSERT INTO events (task_id, state) VALUES (?, ?)`, id, string(state))
+	return tx.writeBeside(`INSERT INTO events (task_id, state) VALUES (?, ?)`, id, string(state))
 }
 
 // PruneEvents forgets all but the newest events.
 func (tx *Tx) PruneEvents() error {
-	return tx.write(`DELETE FROM events WHERE seq <= (SELECT max(seq) FROM events) - ?`, KeptEvents)
+	return tx.writeBeside(`DELETE FROM events WHERE seq <= (SELECT max(seq) FROM events) - ?`, KeptEvents)
 }

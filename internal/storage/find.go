@@ -22,6 +22,10 @@ func (q queries) Find(ref task.Ref) (Record, error) {
 
 // Get returns the task with this id.
 func (q queries) Get(id int64) (Record, error) {
+	record, found := q.known(id)
+	if found {
+		return record, nil
+	}
 	record, found, err := q.record(`WHERE id = ?`, id)
 	if !found && err == nil {
 		err = NoTask(id)

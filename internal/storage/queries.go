@@ -17,6 +17,8 @@ type queries struct {
 		PreparexContext(context.Context, string) (*sqlx.Stmt, error)
 	}
 	prepared *sync.Map // of *sqlx.Stmt by text
+	// known returns a task's row if that takes no query.
+	known func(id int64) (Record, bool)
 }
 
 func (q queries) with(query string, use func(*sqlx.Stmt) error) error {
@@ -48,7 +50,14 @@ func (q queries) exec(query string, args ...any) (result sql.Result, err error) 
 	return result, err
 }
 
+// write runs a statement that may change any task.
 func (tx *Tx) write(query string, args ...any) error {
+	tx.unknownChanges = true
+	return tx.writeBeside(query, args...)
+}
+
+// writeBeside runs a statement that changes no stored task.
+func (tx *Tx) writeBeside(query string, args ...any) error {
 	tx.writes++
 	_, err := tx.exec(query, args...)
 	return err

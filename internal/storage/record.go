@@ -96,7 +96,7 @@ func (q queries) record(rest string, args ...any) (r Record, found bool, err err
 func (tx *Tx) Insert(r *Record) error {
 	rest := r.Definition
 	rest.Argv, rest.Cwd, rest.Name, rest.Group, rest.Priority = nil, "", "", "", 0
-	return tx.write(`INSERT INTO tasks (
+	return tx.writeBeside(`INSERT INTO tasks (
 		id, definition, argv, cwd, name, group_name, priority, command_hash, pool, project,
 		key, request_id, batch, hook_of, needs, created_at, uid,
 		state, reason, environment, blockers, not_before, due_boot, due_uptime, ended_at, remote, unsettled
@@ -111,7 +111,7 @@ func (tx *Tx) Insert(r *Record) error {
 func (tx *Tx) Update(r *Record) error {
 	if marks := r.Output.V.Marks; marks != nil {
 		r.Output.V.Marks = nil
-		if err := tx.write(`REPLACE INTO line_indexes VALUES (?, ?)`, r.ID, asJSON(marks)); err != nil {
+		if err := tx.writeBeside(`REPLACE INTO line_indexes VALUES (?, ?)`, r.ID, asJSON(marks)); err != nil {
 			return err
 		}
 	}
@@ -119,7 +119,7 @@ func (tx *Tx) Update(r *Record) error {
 	if r.Claimed() || r.OutputRemoved {
 		r.StoredBytes = 0
 	}
-	return tx.write(`UPDATE tasks SET
+	return tx.writeRow(r, `UPDATE tasks SET
 		state = ?, reason = ?, environment = ?, blockers = ?, not_before = ?, due_boot = ?, due_uptime = ?,
 		attempt = ?, keeper = ?, claim = ?, slot = ?, process = ?, pid = ?, exit_code = ?, signal = ?,
 		started_at = ?, ended_at = ?, attempts = ?, facts = ?, output = ?, stored_bytes = ?, output_removed = ?

@@ -42,11 +42,14 @@ type Store struct {
 	pool    *sqlx.DB // of the one connection in conn
 	conn    *sqlx.Conn
 	writer  queries
+	recent  recent
 	damage  atomic.Pointer[error]
 }
 
 // Open opens the database at path, and creates or migrates it as needed.
 func Open(path string, migrations fs.FS) (*Store, error) {
+	// As durable as fsync, without the file's times. macOS has no such call.
+	_, _ = sqlite.Fdatasync(true)
 	s := &Store{path: path}
 	if err := s.open(migrations); err != nil {
 		s.Close()
@@ -69,7 +72,7 @@ func (s *Store) open(migrations fs.FS) (err error) {
 	}
 	s.readers.SetMaxOpenConns(maxReaders)
 	s.readers.SetMaxIdleConns(maxReaders)
-	s.queries = queries{store: s, on: s.readers, prepared: new(sync.Map)}
+	s.queries = queries{store: s, on: s.readers, prepared: new(sync.Map), known: s.recent.get}
 	steps, err := fs.Glob(migrations, "*.sql")
 	if err != nil {
 		return err
@@ -122,6 +125,9 @@ func (s *Store) Close() {
 type Tx struct {
 	queries
 	writes int
+	// changed holds the new rows for Store.recent, which unknownChanges empties instead.
+	changed        map[int64]Record
+	unknownChanges bool
 }
 
 // Writes counts the statements that have changed something.
@@ -133,15 +139,20 @@ func (s *Store) Begin() (*Tx, error) {
 	if err := s.Damage(); err != nil {
 		return nil, err
 	}
-	tx := &Tx{queries: s.writer}
+	tx := &Tx{queries: s.writer, changed: map[int64]Record{}}
+	tx.known = tx.knownRow
 	_, err := tx.exec("BEGIN IMMEDIATE")
 	return tx, err
 }
 
 // Commit makes the changes durable.
 func (tx *Tx) Commit() error {
-	_, err := tx.exec("COMMIT")
-	return err
+	tx.store.recent.forget(tx)
+	if _, err := tx.exec("COMMIT"); err != nil {
+		return err
+	}
+	tx.store.recent.remember(tx)
+	return nil
 }
 
 // Rollback undoes the changes. SQLite may have done so already.
