@@ -136,7 +136,11 @@ func (c *Client) Start(key Key, start Start) {
 	} else {
 		c.environment = start.Environment
 	}
-	c.wire.send(request{Op: opStart, Key: key, Start: &start})
+	send := c.wire.sendNow
+	if start.AheadUntil != 0 {
+		send = c.wire.send
+	}
+	send(request{Op: opStart, Key: key, Start: &start})
 }
 
 // Settled says that what the hello proved is committed. The keeper then proves it

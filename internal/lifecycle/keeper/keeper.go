@@ -56,7 +56,7 @@ func UnreportedTree(keeperID string, key Key, parentCgroup string) *proc.Tree {
 
 type keeper struct {
 	Options
-	starts *queue[func()]
+	starts *starts
 	usage  usage
 	rest   *time.Timer // returns memory once no task has ended for a while
 	done   chan struct{}
@@ -95,16 +95,11 @@ func Run(options Options) error {
 		return err
 	}
 	k := &keeper{
-		Options: options, starts: newQueue[func()](), done: make(chan struct{}),
+		Options: options, starts: newStarts(), done: make(chan struct{}),
 		attempts: map[Key]*attempt{}, ahead: map[string][]waiting{}, returned: map[Key]bool{},
 		journal: journal{dir: options.dir()},
 	}
 	k.rest = time.AfterFunc(proc.RestDelay, proc.ReturnMemory)
-	go k.starts.consume(func(starts []func()) {
-		for _, start := range starts {
-			start()
-		}
-	})
 	go k.serveDaemons(first, folder.listener)
 	go k.stayReachable(folder)
 	<-k.done
@@ -218,7 +213,7 @@ func (k *keeper) announceStart(a *attempt) {
 // tell needs k.mu.
 func (k *keeper) tell(report Report) {
 	if k.daemon != nil {
-		k.daemon.send(message{Notice: Notice{Report: &report}})
+		k.daemon.sendNow(message{Notice: Notice{Report: &report}})
 	}
 }
 

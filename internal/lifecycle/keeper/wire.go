@@ -1,101 +1,106 @@
 package keeper
 
 import (
-	"bufio"
+	"bytes"
 	"encoding/json"
 	"net"
 	"sync"
+	"syscall"
 	"time"
 
 	"taskd/internal/task"
 )
 
-// queue passes items to one consumer, and never makes a producer wait.
-type queue[T any] struct {
-	mu     sync.Mutex
-	items  []T
-	closed bool
-	wake   chan struct{}
-	later  *time.Timer
+// wire is one end of a connection. Sending never blocks, so neither process can
+// stall the other.
+type wire struct {
+	conn  net.Conn
+	in    *json.Decoder
+	wake  chan struct{}
+	later *time.Timer
+
+	mu      sync.Mutex // guards the fields below
+	pending *bytes.Buffer
+	writing bool // the writer has taken lines that are not yet sent
+	closed  bool
 }
 
-func newQueue[T any]() *queue[T] {
-	q := &queue[T]{wake: make(chan struct{}, 1)}
-	q.later = time.AfterFunc(task.Forever, func() { q.change(func() {}) })
-	q.later.Stop()
-	return q
+func newWire(conn net.Conn) *wire {
+	w := &wire{conn: conn, in: json.NewDecoder(conn), wake: make(chan struct{}, 1), pending: new(bytes.Buffer)}
+	w.later = time.AfterFunc(task.Forever, w.wakeWriter)
+	w.later.Stop()
+	go w.write()
+	return w
 }
 
-func (q *queue[T]) put(item T) {
-	q.change(func() { q.items = append(q.items, item) })
-}
-
-// putWithin wakes the consumer after a delay, unless something else has by then.
-func (q *queue[T]) putWithin(delay time.Duration, item T) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if len(q.items) == 0 {
-		q.later.Reset(delay)
+func (w *wire) write() {
+	defer w.conn.Close()
+	for closed := false; !closed; {
+		<-w.wake
+		w.mu.Lock()
+		lines := w.pending
+		w.pending, w.writing, closed = new(bytes.Buffer), true, w.closed
+		w.mu.Unlock()
+		_, _ = lines.WriteTo(w.conn) // a broken connection shows at the reading end
+		w.mu.Lock()
+		w.writing = false
+		w.mu.Unlock()
 	}
-	q.items = append(q.items, item)
 }
 
-func (q *queue[T]) close() {
-	q.change(func() { q.closed = true })
-}
-
-func (q *queue[T]) change(apply func()) {
-	q.mu.Lock()
-	if !q.closed {
-		apply()
-	}
-	q.mu.Unlock()
+func (w *wire) wakeWriter() {
 	select {
-	case q.wake <- struct{}{}:
+	case w.wake <- struct{}{}:
 	default:
 	}
 }
 
-// consume hands over the items in order, until the queue is closed and empty.
-func (q *queue[T]) consume(handle func([]T)) {
-	for closed := false; !closed; {
-		<-q.wake
-		q.mu.Lock()
-		items := q.items
-		q.items, closed = nil, q.closed
-		q.mu.Unlock()
-		handle(items)
+// add needs w.mu.
+func (w *wire) add(item any) {
+	if !w.closed {
+		_ = json.NewEncoder(w.pending).Encode(item)
 	}
 }
 
-// wire is one end of a connection. Sending never blocks, so neither process can
-// stall the other.
-type wire struct {
-	conn net.Conn
-	in   *json.Decoder
-	out  *queue[any]
+// send leaves the writing to another goroutine, so that a burst shares one write.
+func (w *wire) send(item any) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.add(item)
+	w.wakeWriter()
 }
 
-func newWire(conn net.Conn) *wire {
-	w := &wire{conn: conn, in: json.NewDecoder(conn), out: newQueue[any]()}
-	go func() {
-		buffer := bufio.NewWriterSize(conn, 16<<10)
-		encoder := json.NewEncoder(buffer)
-		// A broken connection shows at the reading end.
-		w.out.consume(func(items []any) {
-			for _, item := range items {
-				_ = encoder.Encode(item)
-			}
-			_ = buffer.Flush()
+// sendNow writes what the socket has room for itself, which saves waking a thread.
+func (w *wire) sendNow(item any) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.add(item)
+	if raw, err := w.conn.(syscall.Conn).SyscallConn(); err == nil && !w.writing {
+		_ = raw.Write(func(fd uintptr) bool {
+			n, _ := syscall.Write(int(fd), w.pending.Bytes())
+			w.pending.Next(max(n, 0))
+			return true
 		})
-		conn.Close()
-	}()
-	return w
+	}
+	if w.pending.Len() > 0 {
+		w.wakeWriter()
+	}
 }
 
-func (w *wire) send(item any) { w.out.put(item) }
+// sendWithin sends after a delay, unless something else has by then.
+func (w *wire) sendWithin(delay time.Duration, item any) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.pending.Len() == 0 {
+		w.later.Reset(delay)
+	}
+	w.add(item)
+}
 
-func (w *wire) sendWithin(delay time.Duration, item any) { w.out.putWithin(delay, item) }
-
-// close hangs up after sending what is queued.
-func (w *wire) close() { w.out.close() }
+// close hangs up after sending what is pending.
+func (w *wire) close() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.closed = true
+	w.wakeWriter()
+}
