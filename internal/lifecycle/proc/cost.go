@@ -55,6 +55,6 @@ func (t *Tree) Cost() Cost {
 	t.mu.Lock()
 	cost := t.cost
 	t.mu.Unlock()
-	cost.AtMost = cost.Peak <= inheritedPeak() || t.launched && cost.Peak <= launchPeak
+	cost.AtMost = mayBeInherited(cost.Peak) || t.launched && cost.Peak <= launchPeak
 	return cost
 }

@@ -3,7 +3,9 @@ package proc
 import (
 	"cmp"
 	"encoding/json"
+	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"taskd/internal/task"
@@ -56,11 +58,37 @@ func (t *Tree) possibleSurvivors() []process {
 	}
 	var table []process
 	for pid := t.Pid + 1; pid <= last; pid++ {
-		if p, ok := inspect(pid); ok && !p.thread {
+		if isChildSince(pid, t.began) {
+			table = append(table, process{pid: pid, parent: os.Getpid(), session: pid, group: pid})
+		} else if p, ok := inspect(pid); ok && !p.thread {
 			table = append(table, p)
 		}
 	}
 	return prepare(table)
+}
+
+// latestChildren spares Survivors a look at the tasks that started meanwhile.
+var latestChildren struct {
+	sync.Mutex
+	byPid [maxProbedPids]child
+}
+
+type child struct {
+	pid   int
+	began time.Time
+}
+
+func noteChild(t *Tree) {
+	latestChildren.Lock()
+	defer latestChildren.Unlock()
+	latestChildren.byPid[t.Pid%maxProbedPids] = child{t.Pid, t.began}
+}
+
+func isChildSince(pid int, since time.Time) bool {
+	latestChildren.Lock()
+	defer latestChildren.Unlock()
+	latest := latestChildren.byPid[pid%maxProbedPids]
+	return latest.pid == pid && latest.began.After(since)
 }
 
 func listed(members []process) []task.Process {

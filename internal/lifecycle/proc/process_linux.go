@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -119,9 +120,17 @@ func peakOf(pid int) int64 { return peakIn(readProc(pid, "status")) }
 
 var ownStatus = sync.OnceValue(func() gauge { return openGauge("/proc/self/status") })
 
-// inheritedPeak is the most that a child's peak can owe to this process. The
-// kernel's counts of pages lag a little behind each other.
-func inheritedPeak() int64 { return peakIn(ownStatus().read()) + 1<<20 }
+// ownPeak is the last reading. A peak only grows, so most calls need no other.
+var ownPeak atomic.Int64
+
+// mayBeInherited reports whether a child can owe this peak to this process.
+func mayBeInherited(peak int64) bool {
+	const lag = 1 << 20 // between the kernel's counts of pages
+	if peak > ownPeak.Load()+lag {
+		ownPeak.Store(peakIn(ownStatus().read()))
+	}
+	return peak <= ownPeak.Load()+lag
+}
 
 // Pipe makes a blocking pipe that children do not inherit.
 func Pipe(fds *[2]int) error { return unix.Pipe2(fds[:], unix.O_CLOEXEC) }

@@ -76,6 +76,7 @@ func Start(c Command) (*Tree, error) {
 	if err != nil {
 		return nil, c.withShellHint(fmt.Errorf("%s: %w", c.Argv[0], err))
 	}
+	noteChild(tree)
 	if p, ok := inspect(tree.Pid); ok {
 		tree.Started = p.started
 	}

@@ -52,8 +52,8 @@ func cpuOf(members []process) time.Duration {
 
 func peakOf(pid int) int64 { return int64(rusageOf(pid).resident) }
 
-// inheritedPeak is 0: exec gives a process fresh counts.
-func inheritedPeak() int64 { return 0 }
+// mayBeInherited is false: exec gives a process fresh counts.
+func mayBeInherited(int64) bool { return false }
 
 // listeningPorts asks lsof, which is part of macOS.
 func listeningPorts(members []process) (ports []int) {
