@@ -24,11 +24,8 @@ import (
 	"taskd/internal/version"
 )
 
-const (
-	headerTimeout = 30 * time.Second
-	// drainTimeout bounds how long a client that does not read holds up a shutdown.
-	drainTimeout = 2 * time.Second
-)
+// drainTimeout bounds how long a client that does not read holds up a shutdown.
+const drainTimeout = 2 * time.Second
 
 var errStopping = task.Errorf(task.Unavailable, "the daemon is shutting down; tasks go on, so ask again")
 
@@ -61,11 +58,11 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		mux.Handle(r.pattern, s.handler(base, r))
 	}
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { unknownRoute(mux, w, r) })
+	// Only the user's own programs can connect, and a timeout for headers would wake an idle daemon.
 	server := &http.Server{
-		Handler:           mux,
-		BaseContext:       func(net.Listener) context.Context { return base },
-		ReadHeaderTimeout: headerTimeout,
-		ErrorLog:          slog.NewLogLogger(s.Log.Handler(), slog.LevelError),
+		Handler:     mux,
+		BaseContext: func(net.Listener) context.Context { return base },
+		ErrorLog:    slog.NewLogLogger(s.Log.Handler(), slog.LevelError),
 	}
 	go func() { stop(server.Serve(listener)) }()
 	<-base.Done()
