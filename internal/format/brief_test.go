@@ -218,6 +218,61 @@ func TestBriefInTwentyLinesKeepsBothBugs(t *testing.T) {
 		"● adds the tax", "Received: 119", "shop.test.js:45", "● ships to France", "TypeError", "shop.js:2:44", "2 failed")
 }
 
+func TestBriefInFewCharactersGivesTheMessageAndThePlaceFirst(t *testing.T) {
+	for name, essentials := range map[string][]string{
+		"cargo_test.two":  {"src/lib.rs:152:29", "left: 119", "right: 120"},
+		"go_test.many":    {`shop_test.go:46: got "new_cart"`},
+		"jest.two":        {"shop.test.js:45:17", "Expected: 120", "Received: 119"},
+		"maven.two":       {"Shop.java:3", "NumberFormatException"},
+		"mocha.two":       {"shop.test.js:46:10", "119 !== 120"},
+		"node_tap.two":    {"shop.test.js:46:10", "119 !== 120"},
+		"pytest.two":      {"test_shop.py:150", "assert 119 == 120"},
+		"rspec.two":       {"shop_spec.rb:76", "expected: 120", "got: 119"},
+		"rustc.many":      {"shop.rs:16:5", "mismatched types", "expected `String`, found `u32`"},
+		"shellcheck.many": {"deploy.sh line 3:", "SC2164"},
+		"tape.many":       {"shop.test.js:51:7", "'new-cart'", "'new_cart'"},
+		"unittest.two":    {`shop.py", line 8`, "JSONDecodeError"},
+	} {
+		for chars := 300; chars <= 800; chars += 100 {
+			t.Run(fmt.Sprint(name, "/", chars), func(t *testing.T) {
+				view := briefCase{text: recorded(t, "runs/"+name), failed: true, chars: chars}.view(t).Content
+				contains(t, view, essentials...)
+				atMost(t, view, chars)
+			})
+		}
+	}
+	contains(t, briefCase{text: recorded(t, "runs/pytest.two"), failed: true, chars: 500}.view(t).Content, "shop.py:8", "JSONDecodeError")
+}
+
+func TestBriefGivesEachDistinctLabelWithItsPlace(t *testing.T) {
+	for _, setting := range []string{"as it is", "Actions"} {
+		view := briefCase{text: settings(t)[setting](recorded(t, "runs/shellcheck.many")), failed: true}.view(t).Content
+		contains(t, view, "line 3:\ncd \"$folder\"\n^----------^ SC2164", "line 4:\ncp $folder/cart.csv", "word splitting. [and 11 more like it]\n",
+			"SC2154", "SC3014", "line 17:", "SC2045 (error)", "SC2115", "SC2162", "answer appears unused", "today appears unused", "SC2006")
+	}
+	view := briefCase{text: recorded(t, "runs/shellcheck.many"), failed: true}.view(t).Content
+	lacks(t, view, "line 5:", "Did you mean")
+	noExtension := strings.NewReplacer("deploy.sh", "deploy")
+	equal(t, briefCase{text: noExtension.Replace(recorded(t, "runs/shellcheck.many")), failed: true}.view(t).Content, noExtension.Replace(view))
+	atMost(t, view, 1400)
+}
+
+func TestBriefGivesTheLabelsOfEachDiagnostic(t *testing.T) {
+	view := briefCase{text: recorded(t, "runs/rustc.many"), failed: true}.view(t).Content
+	contains(t, view, "expected `String`, found `u32`", "expected `String` because of return type", "expected `String`, found `&str`",
+		"expected `u32`, found `f64`", "expected `u64`, found `u32`", "expected `u8`, found `u32`", "immutable borrow later used here")
+	lacks(t, view, "more like it", "unused variable")
+	atMost(t, view, briefOutput)
+}
+
+func TestBriefNamesTheTestOfAnAssertionInTAP(t *testing.T) {
+	contains(t, briefCase{text: recorded(t, "runs/tape.two"), failed: true}.view(t).Content, "# adds the tax\nnot ok 42", "# ships to France\nnot ok 87")
+	many := briefCase{text: recorded(t, "runs/tape.many"), failed: true}.view(t).Content
+	contains(t, many, "# makes a slug of cart\n", " [and 11 more like it]\n", "# opens an order\n")
+	lacks(t, many, "slug of order")
+	lacks(t, briefCase{text: recorded(t, "runs/node_tap.two"), failed: true}.view(t).Content, "# Subtest")
+}
+
 func TestBriefTellsTestsApartByTheirNumbers(t *testing.T) {
 	passing := each(100, "ok %[1]d handles case %[1]d\n")
 	output := "not ok 101 handles case 101\n" + passing + "not ok 102 handles case 102\n# (in test file b.bats, line 9)\n#   `ls /nope' failed\n" + passing

@@ -18,11 +18,12 @@ func (l *Log) Brief(r Request) ([]Quote, error) {
 	}
 	q.countAlike()
 	least := price * float64(r.Room.Chars+1)
+	enoughChars := false
 	if r.Room.Lines < math.MaxInt32 { // lines have a price only once they are scarce
 		q.room.Lines = math.MaxInt32
-		q.choose(least)
+		enoughChars = q.choose(least)
 		q.room = r.Room
-		if r.Room.holds(q.spent()) && !q.cutCauses(cutShare*best(chances)) {
+		if enoughChars && r.Room.holds(q.spent()) && !q.cutCauses(cutShare*best(chances)) {
 			return q.quotes()
 		}
 		for i := range chances { // a short line now costs as much as a long one, and source is what its place can stand for
@@ -33,9 +34,14 @@ func (l *Log) Brief(r Request) ([]Quote, error) {
 		}
 		least = price / (1/float64(r.Room.Chars+1) + 1/float64(80*max(r.Room.Lines, 1)))
 	}
-	q.choose(least)
+	ample := q.choose(least)
 	if q.cutCauses(cutShare * best(chances)) {
+		ample = q.choose(least)
+	}
+	if !ample && !enoughChars && l.Failed(r) {
+		q.pinEssentials()
 		q.choose(least)
+		q.fill(float32(price))
 	}
 	return q.quotes()
 }
@@ -94,6 +100,7 @@ func (l *Log) briefChances(r Request) (chances []float32, price float64) {
 	if !l.ofService {
 		l.addDistinct(chances)
 	}
+	l.addHeadings(chances)
 	l.addTotals(chances)
 	l.nameFailedStep(chances)
 	l.addRunning(chances, r.Stopped)

@@ -1,6 +1,10 @@
 package cause
 
-import "taskd/internal/format/text"
+import (
+	"bytes"
+
+	"taskd/internal/format/text"
+)
 
 // The model scores lines. These rules hold a view to whole reports, each distinct one once.
 const (
@@ -9,6 +13,9 @@ const (
 	// Of the best line of the log: for a tool's first few reports, and for a failed test that has no report.
 	sureShare, titleShare = .5, .6
 	sureReports           = 3
+
+	mostLabels      = 4    // of one diagnostic
+	farthestHeading = 1000 // lines above what it names
 )
 
 // completeReports makes the title, the message, the values and the place of a
@@ -79,7 +86,61 @@ func (l *Log) addDistinct(chances []float32) {
 				chances[part] = max(chances[part], least)
 			}
 		}
+		for _, label := range l.labels(r) {
+			chances[label] = max(chances[label], least*valueShare)
+			if l.entries[label-1].has(quotesCode) {
+				chances[label-1] = max(chances[label-1], least/2)
+			}
+		}
 	}
+}
+
+// labels returns the first lines that a diagnostic writes under its source, up to its notes and suggestions.
+func (l *Log) labels(r *report) (labels []int) {
+	for i := r.head + 1; i < r.end && !r.test && len(labels) < mostLabels; i++ {
+		e := &l.entries[i]
+		if e.isRemark() {
+			break
+		}
+		if words := bytes.TrimLeft(e.message, "|_-^~ "); text.Starts(e.message, "|") && len(words) > 0 && !text.Starts(words, "help: ") && bytes.IndexByte(words, ' ') > 0 {
+			labels = append(labels, i)
+		}
+	}
+	return labels
+}
+
+// addHeadings makes what stands above a report and is needed to read it as likely as its title.
+func (l *Log) addHeadings(chances []float32) {
+	for i := range l.reports {
+		r := &l.reports[i]
+		parts := [...]int{l.testAbove(r), -1, -1}
+		if place := l.placeOfLabel(r.head); place >= 0 {
+			parts[1], parts[2] = place, place+1
+		}
+		for _, part := range parts {
+			if part >= 0 {
+				chances[part] = max(chances[part], chances[r.verdict])
+			}
+		}
+	}
+}
+
+// testAbove finds the comment that names a test in TAP, where a "not ok" may name only one of its assertions, or returns -1.
+// Without a block of YAML, comments are the details of the failure above them.
+func (l *Log) testAbove(r *report) int {
+	title := &l.entries[r.head]
+	if !text.Starts(title.message, "not ok ") || !l.joined(r.head+1) || string(l.entries[r.head+1].message) != "---" {
+		return -1
+	}
+	for i := r.head; l.joined(i) && r.head-i < farthestHeading; i-- {
+		if e := &l.entries[i-1]; e.indent == title.indent && text.Starts(e.message, "# ") {
+			if bytes.HasSuffix(title.message, bytes.TrimPrefix(e.message[2:], []byte("Subtest: "))) {
+				break
+			}
+			return i - 1
+		}
+	}
+	return -1
 }
 
 // completeLists adds the first places that are listed below a count or a heading of failures.
@@ -146,7 +207,7 @@ func (l *Log) fileAbove(i int) int {
 	if e := &l.entries[i]; e.place != 0 || !startsWithPosition(e.message) {
 		return -1
 	}
-	for j := i; l.joined(j) && i-j < 1000 && l.entries[j-1].role != roleBlank; j-- {
+	for j := i; l.joined(j) && i-j < farthestHeading && l.entries[j-1].role != roleBlank; j-- {
 		if !startsWithPosition(l.entries[j-1].message) {
 			return j - 1
 		}

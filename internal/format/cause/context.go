@@ -5,6 +5,7 @@ package cause
 func (l *Log) placeInContext() {
 	l.markTracebacks()
 	l.markNeighbours()
+	l.markFindings()
 	l.markAsides()
 	l.applyVerdicts()
 	l.markDoneStages()
@@ -23,7 +24,7 @@ func (l *Log) markNeighbours() {
 		above, e := &l.entries[i-1], &l.entries[i]
 		switch {
 		case !l.joined(i) || e.place == 0 || above.role == roleBlank:
-		case e.role == roleDetail && e.has(closes) && above.role <= roleMention: // a linter's message
+		case e.role == roleDetail && e.has(closes) && above.role <= roleMention && !above.isRemark(): // a linter's message
 			above.role, above.grade = roleCause, gradeError
 		case e.role == roleFrame && e.indent > above.indent && above.place == 0 && above.role <= roleFrame && namesFunction(above.message):
 			library := (above.traits | e.traits) & inLibrary
@@ -31,6 +32,34 @@ func (l *Log) markNeighbours() {
 			e.traits |= library
 		}
 	}
+}
+
+// markFindings takes a label for a diagnostic where only a place stands above its source, as in ShellCheck's reports.
+func (l *Log) markFindings() {
+	for i := range l.entries {
+		if at := l.placeOfLabel(i); at >= 0 {
+			place, source, label := &l.entries[at], &l.entries[at+1], &l.entries[i]
+			place.place = place.exact | 1
+			source.role, source.grade, source.traits = roleDetail, 0, quotesCode|source.traits&unquotable
+			label.role, label.grade = roleCause, gradeSure
+		}
+	}
+}
+
+// placeOfLabel finds the line that opens a paragraph of a place, a line of source and its labels, or returns -1.
+func (l *Log) placeOfLabel(label int) int {
+	const within = 20 // lines
+	source := label
+	for l.joined(source) && label-source < within && l.entries[source].has(explains) && l.entries[source].message[0] == '^' {
+		source--
+	}
+	if source == label || !l.joined(source) {
+		return -1
+	}
+	if e := &l.entries[source-1]; e.role > roleMention || e.place == 0 && !endsWithLineNumber(e.message) || l.joined(source-1) && l.entries[source-2].role != roleBlank {
+		return -1
+	}
+	return source - 1
 }
 
 // blameWarnings takes warnings for the cause in a step that has no other, or that fails on them.

@@ -21,6 +21,10 @@ func (e *entry) noteLayout(message []byte) {
 		}
 		return
 	}
+	if isCaretLabel(message) { // its words may be those of a warning or an error
+		e.role, e.grade, e.traits = roleDetail, gradeMention, e.traits&red|underlines|explains
+		return
+	}
 	place, start, end := findPlace(message)
 	e.place = place
 	switch first, rest := message[0], message[end:]; {
@@ -69,6 +73,15 @@ func isRule(message []byte) bool {
 	return !text.IsLetter(message[0]) && !text.IsDigit(message[0]) && bytes.Count(message, message[:1]) == len(message)
 }
 
+// isCaretLabel recognises the "^-- message" or "^----^ message" below a line of source that has no gutter.
+func isCaretLabel(message []byte) bool {
+	if message[0] != '^' {
+		return false
+	}
+	rest := bytes.TrimLeft(message, "^-")
+	return len(rest) > 1 && rest[0] == ' ' && text.IsLetter(rest[1])
+}
+
 // hasGutter recognises the "12 |" before a quoted line of source.
 func hasGutter(message []byte) bool {
 	n := text.Digits(message)
@@ -79,6 +92,11 @@ func hasGutter(message []byte) bool {
 func startsWithPosition(message []byte) bool {
 	n := text.Digits(message)
 	return n > 0 && text.StartsLike(message[n:], ":0")
+}
+
+// endsWithLineNumber recognises the "In deploy line 3:" of a file whose name has no extension.
+func endsWithLineNumber(message []byte) bool {
+	return bytes.HasSuffix(bytes.TrimRight(message, ":0123456789"), []byte(" line "))
 }
 
 // namesFunction recognises the first line of a frame in Go and Rust, whose second is its place.

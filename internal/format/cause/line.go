@@ -39,6 +39,9 @@ func (e *entry) has(some traits) bool { return e.traits&some != 0 }
 // isError reports whether a line names a failure that nothing around it excuses.
 func (e *entry) isError() bool { return e.role == roleCause && !e.has(muted) }
 
+// isRemark reports whether a line opens a note or a suggestion that only adds to a diagnostic.
+func (e *entry) isRemark() bool { return e.has(suggests|remarks) || text.Starts(e.message, "note: ") }
+
 // A judge classifies lines, each by itself.
 type judge struct {
 	matcher *matcher

@@ -7,6 +7,7 @@
 //	reports.go   groups lines into reports, of which alike.go finds those that are the same
 //	features.go  says all this in numbers, which model.go turns into a probability
 //	complete.go  keeps reports whole; passed.go and running.go serve runs that passed or hung
+//	scarce.go    says which lines come first when not all of these fit
 //	choose.go    picks the lines that are worth their characters, for brief.go and fill.go
 package cause
 

@@ -66,6 +66,9 @@ func (l *Log) findReports() {
 		if l.opensReport(open, i) {
 			l.reports = append(l.reports, report{head: i, verdict: i, test: e.has(namesTest | opensTest), message: -1, firstPlace: -1, firstFrame: -1, lastPlace: -1})
 			open = &l.reports[len(l.reports)-1]
+			if open.firstPlace = l.placeOfLabel(i); open.firstPlace >= 0 && open.firstPlace == i-2 { // the place and the source go with their first label
+				l.entries[i-2].report, l.entries[i-1].report = int32(len(l.reports)), int32(len(l.reports))
+			}
 		}
 		if open == nil {
 			continue
@@ -97,7 +100,7 @@ func (l *Log) opensReport(open *report, i int) bool {
 		return e.has(inFailed)
 	case !e.isError() || e.has(opensFailures):
 		return false
-	case open == nil || e.has(namesTest):
+	case open == nil || e.has(namesTest) || l.placeOfLabel(i) >= 0:
 		return true
 	}
 	head := &l.entries[open.head]
@@ -148,7 +151,11 @@ func (r *report) add(e *entry, i int) {
 	}
 	if says || e.has(signed|explains) || r.test && i > r.head && r.firstPlace < 0 && e.role == rolePlain && !e.has(remarks) {
 		gist := withoutPlace(e)
-		r.said, r.masked = mix(r.said, hash(gist)), mix(r.masked, hashMasked(gist))
+		masked := hashMasked(gist)
+		if e.has(underlines) { // the digits in a label are those of a name, such as u32
+			masked = hash(gist)
+		}
+		r.said, r.masked = mix(r.said, hash(gist)), mix(r.masked, masked)
 	}
 }
 
@@ -187,7 +194,7 @@ func endsOpen(message []byte) bool {
 // withoutPlace returns what a line says, apart from where.
 func withoutPlace(e *entry) []byte {
 	if e.has(explains) && !e.has(located) {
-		return e.message[bytes.LastIndexByte(e.message, '^')+1:]
+		return bytes.TrimLeft(e.message[bytes.LastIndexByte(e.message, '^')+1:], "-")
 	}
 	if e.place == 0 && !e.has(located) {
 		return e.message

@@ -60,6 +60,7 @@ node_project() { js_project 'const test = require("node:test"), assert = require
 node_tap() { node_project; node --test --test-reporter tap; }
 node_spec() { node_project; node --test --test-reporter spec; }
 ava() { js_project 'const test = require("ava");'; plain_checks 't.pass();'; direct 't.deepEqual(\1, \2)' ''; ln -s "$NODE_PATH" node_modules; sed -i 's/() =>/(t) =>/' test/shop.test.js; command ava; }
+tape() { js_project 'const test = require("tape");'; plain_checks 't.pass();'; direct 't.deepEqual(\1, \2)' 's/\btest\(/check(/'; sed -i '1a const check = (name, run) => test(name, async (t) => run(t));' test/shop.test.js; node test/shop.test.js; }
 
 py_project() {
 	mkdir -p tests
@@ -241,6 +242,46 @@ cargo_test() {
 	cargo test --offline --no-run && RUST_BACKTRACE=$(bug two 1 0) timeout 15 cargo test --offline -- --test-threads 1
 }
 
+rustc() {
+	cat >shop.rs <<-E
+		pub struct Order { pub net: u32, pub currency: String }
+		pub fn gross(net: u32) -> u32 { net + net / 5 }
+		$(for n in $nouns; do echo "pub fn count_$n() { let ${n}s = 1; }"; done)
+		pub fn label(order: &Order) -> String {
+		    gross(order.net)
+		}
+		pub fn open(net: u32) -> Order {
+		    Order { net, currency: "EUR" }
+		}
+		pub fn total(net: f64) -> u32 {
+		    gross(net)
+		}
+		pub fn cents(net: u32) { let _: u64 = net; }
+		pub fn rank(net: u32) { let _: u8 = net; }
+		pub fn first(orders: &mut Vec<Order>) -> u32 {
+		    let first = &orders[0];
+		    orders.clear();
+		    first.net
+		}
+	E
+	command rustc --crate-type lib shop.rs
+}
+
+shellcheck() {
+	{
+		printf '#!/bin/sh\nfolder=$1\ncd "$folder"\n'
+		for n in $nouns; do echo "cp \$folder/$n.csv /srv/shop"; done
+		cat <<-'E'
+			if [ "$mode" == full ]; then echo all; fi
+			for file in $(ls ./*.csv); do wc -l "$file"; done
+			rm -rf "$folder/"*
+			read answer
+			today=`date`
+		E
+	} >deploy.sh
+	command shellcheck deploy.sh
+}
+
 gtest() {
 	one() { printf 'TEST(%s, %s) {}\n' "${1^}" "${2^}"; }
 	cat >shop_test.cc <<-E
@@ -394,7 +435,7 @@ c_project() {
 make_c() { c_project; make; }
 
 [ $# -gt 0 ] || set -- {jest,vitest,mocha,node_tap,node_spec,unittest,pytest,minitest,rspec,go_test,cargo_test,maven}.{pass,two,many} \
-	{chai,ava,pytest_short,templates,prove}.{two,many} {gtest,training,tsc_watch,node_watch}.two make_c.{pass,signal} tsc.many maven.compile \
+	{chai,ava,tape,pytest_short,templates,prove}.{two,many} {gtest,training,tsc_watch,node_watch}.two make_c.{pass,signal} {tsc,rustc,shellcheck}.many maven.compile \
 	{jest,mocha,pytest,pytest_short,go_test,go_deadlock,go_stopped,go_quit,java_threads,cargo_test}.hang
 for name; do
 	case=${name#*.} work=$(mktemp -d)
