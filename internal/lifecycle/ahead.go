@@ -3,7 +3,9 @@ package lifecycle
 import (
 	"cmp"
 	"context"
+	"maps"
 	"math"
+	"slices"
 	"time"
 
 	"taskd/internal/lifecycle/clock"
@@ -77,6 +79,8 @@ func (s *step) mustRecall(groups []task.Group) (bool, error) {
 // claimAhead tops up the claims of each group, and has the loop woken when one lapses.
 func (s *step) claimAhead(groups []task.Group) error {
 	e, held := s.engine, false
+	// A group in which nothing has ended for so long no longer runs brief tasks.
+	maps.DeleteFunc(e.loop.ahead.paces, func(_ string, p pace) bool { return time.Duration(s.now-p.lastEnd).Abs() > aheadLifetime })
 	mayClaim := e.hasCurrentKeeper() && running(groups) < e.maxRunning().Limit
 	for _, group := range groups {
 		claimed := 0
@@ -102,6 +106,9 @@ func (s *step) claimNext(group task.Group, wanted int) (claimed int, err error) 
 	if holdsBack, err := s.HoldsBack(group.Name); holdsBack || err != nil {
 		return 0, err
 	}
+	if current, err := s.holdsCurrentSlots(group); !current || err != nil {
+		return 0, err
+	}
 	next, err := s.Ready(group.Name, wanted)
 	loop, until := &s.engine.loop, clock.Uptime()+aheadLifetime
 	for ; claimed < len(next) && err == nil && s.mayClaimAhead(&next[claimed]); claimed++ {
@@ -111,6 +118,17 @@ func (s *step) claimNext(group task.Group, wanted int) (claimed int, err error) 
 		err = cmp.Or(s.ClaimAhead(r), s.tellStart(r, loop.current, keeper.Start{SlotEnv: group.SlotEnv, AheadUntil: until}))
 	}
 	return claimed, err
+}
+
+// holdsCurrentSlots reports whether every running task has a slot that may be passed on
+// to its successor. One that started before a change of the list may not.
+func (s *step) holdsCurrentSlots(group task.Group) (bool, error) {
+	held, err := s.HeldSlots(group.Name)
+	listed := map[string]bool{"": group.Slots == ""}
+	for _, slot := range group.Slots.List() {
+		listed[slot] = true
+	}
+	return !slices.ContainsFunc(held, func(slot string) bool { return !listed[slot] }), err
 }
 
 // mayClaimAhead leaves later attempts and other machines' tasks to an ordinary claim.

@@ -57,7 +57,7 @@ func (e *Engine) describe(ctx context.Context, records []storage.Record) ([]task
 			}
 		}
 		for _, r := range e.overlayKeepers(ctx, records) {
-			if trouble := e.troubleText(); trouble != "" {
+			if trouble := e.troubleText(); trouble != "" && r.Claimed() {
 				r.Reason.V = task.Reason{Code: task.EndNotRecorded, Detail: trouble}
 			}
 		}
@@ -71,11 +71,12 @@ func (e *Engine) describe(ctx context.Context, records []storage.Record) ([]task
 	return tasks, ctx.Err()
 }
 
-// overlayKeepers returns the claimed tasks that their keepers do not have running.
+// overlayKeepers returns the claimed tasks that their keepers do not have running, and the
+// claims ahead, which may have started since the last commit.
 func (e *Engine) overlayKeepers(ctx context.Context, records []storage.Record) (outdated []*storage.Record) {
 	byKeeper := map[string][]*storage.Record{}
 	for i := range records {
-		if r := &records[i]; r.Claimed() {
+		if r := &records[i]; r.Keeper != "" {
 			byKeeper[r.Keeper] = append(byKeeper[r.Keeper], r)
 		}
 	}
@@ -84,6 +85,7 @@ func (e *Engine) overlayKeepers(ctx context.Context, records []storage.Record) (
 		reports, err := snapshot(ctx, client, claims)
 		for _, r := range claims {
 			report, known := reports[keyOf(r)]
+			known = known && r.Claimed()
 			if known {
 				overlay(r, report)
 			}

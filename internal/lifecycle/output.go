@@ -24,6 +24,12 @@ func (e *Engine) OpenOutput(ctx context.Context, r *storage.Record, indexed bool
 			file.Close()
 		}
 	}()
+	if r.ClaimedAhead() && len(e.overlayKeepers(ctx, []storage.Record{*r})) > 0 {
+		e.flush()
+		if *r, err = e.store.Get(r.ID); err != nil {
+			return nil, err
+		}
+	}
 	path := e.options.Home.Output(r.ID)
 	answered, err := e.askKeeper(r, func(client *keeper.Client, key keeper.Key) error {
 		err := e.whileAnswering(ctx, client, timeoutOf(client), func(ctx context.Context) (err error) {

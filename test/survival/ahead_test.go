@@ -1,6 +1,7 @@
 package survival
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -108,12 +109,8 @@ func TestClaimsAheadKeepTheOrderOfTheQueue(t *testing.T) {
 	}
 }
 
-func TestClaimsAheadObeyPauseAndNewSlots(t *testing.T) {
+func TestClaimsAheadObeyPause(t *testing.T) {
 	q := newBriefQueue(t, "a,b")
-	q.awaitClaimsAhead()
-	q.Ctl("group", "set", "g", "--slots=c")
-	last := testkit.JSON[api.Page](q.Home, "list", "--state=running,succeeded", "--limit=1").Tasks[0].ID
-	q.Ctl("wait", strconv.FormatInt(last+20, 10))
 	q.awaitClaimsAhead()
 	q.Ctl("group", "pause", "g")
 	if n := q.count(claimedAhead); n > 0 {
@@ -122,12 +119,59 @@ func TestClaimsAheadObeyPauseAndNewSlots(t *testing.T) {
 	q.Ctl("kill", "all", "--state=queued")
 	q.Ctl("group", "resume", "g")
 	q.finish()
-	_, slots := q.started()
-	for id, slot := range slots {
-		if id > last && slot != "c" {
-			t.Errorf("task %d started in the slot %s, which was taken away before task %d", id, slot, last+1)
+}
+
+func TestClaimsAheadObeyNewSlots(t *testing.T) {
+	q := briefQueue{newHome(t)}
+	q.Ctl("group", "set", "g", "--slots=a,b")
+	// The sleep makes it likely that a change finds tasks that still run.
+	q.Ctl("submit", "--group=g", "--name=all", "--each=n=1..6000", "-c", `echo "$n ${TASKD_SLOT-none}" >>starts; sleep 0.005`)
+	for _, slots := range []string{"c,d", "", "a,b", "b", "c", "a,c"} {
+		q.awaitClaimsAhead()
+		if slots == "" {
+			q.Ctl("group", "set", "g", "--slots=", "--parallel=2")
+		} else {
+			q.Ctl("group", "set", "g", "--slots="+slots)
+		}
+		first := int64(q.count("state != 'queued'")) + 1
+		q.Ctl("wait", strconv.FormatInt(first+10, 10))
+		_, got := q.started()
+		for id, slot := range got {
+			if id >= first && !slices.Contains(strings.Split(cmp.Or(slots, "none"), ","), slot) {
+				t.Fatalf("task %d started in the slot %s, after the slots had become %q", id, slot, slots)
+			}
 		}
 	}
+	q.Ctl("kill", "all")
+}
+
+func TestClaimsAheadStopOnceTasksAreLong(t *testing.T) {
+	q := briefQueue{newHome(t)}
+	q.Ctl("group", "set", "g", "--parallel=1")
+	q.Ctl("submit", "--group=g", "--name=all", "--each=n=1..200", "-c", `[ $n != 100 ] || { echo long; exec sleep 600; }`)
+	q.Ctl("wait", "100", "--until=long")
+	testkit.Eventually(t, "no task is claimed ahead", func() bool { return q.count(claimedAhead) == 0 })
+	q.Ctl("kill", "all")
+}
+
+func TestAClaimAheadThatHasRunIsNotShownAsQueued(t *testing.T) {
+	q := newBriefQueue(t, "a,b")
+	client := q.Client()
+	lastStarted := func() task.Ref {
+		q.awaitClaimsAhead()
+		lines := strings.Split(read(t, filepath.Join(q.Work, "starts")), "\n")
+		return task.Ref(strings.Fields(lines[len(lines)-2])[0])
+	}
+	for range 10 {
+		status, err := client.Status(t.Context(), lastStarted())
+		must(t, err)
+		output, err := client.Output(t.Context(), lastStarted(), api.OutputQuery{})
+		must(t, err)
+		if status.State == task.Queued || output.Task.State == task.Queued {
+			t.Fatalf("tasks that have started are %s by their status, and %s by their output", status.State, output.Task.State)
+		}
+	}
+	q.finish()
 }
 
 func TestClaimsAheadAfterADeath(t *testing.T) {
