@@ -284,6 +284,11 @@ func TestALintersWarningsAloneAreNoFailure(t *testing.T) {
 	contains(t, briefCase{text: output}.view(t).Content, "/shop/m1.js\n", "no-console [and 39 more like it]\n", "40 problems")
 }
 
+func TestALinterThatFailsOnWarningsGivesTheDistinctOnes(t *testing.T) {
+	view := briefCase{text: recorded(t, "runs/shellcheck_gcc.many"), failed: true}.view(t).Content
+	contains(t, view, "[SC2164] [and 12 more like it]\n", "SC2154", "SC3014", "SC2115", "answer appears unused")
+}
+
 func TestUnrelatedTestsThatShareAHelperAreNotAlike(t *testing.T) {
 	report := func(name, message string) string {
 		return fmt.Sprintf("=== RUN   %[1]s\n    check_test.go:14: On %[2]s\n--- FAIL: %[1]s (0.00s)\n", name, message)

@@ -104,13 +104,28 @@ func (l *Log) briefChances(r Request) (chances []float32, price float64) {
 	l.addTotals(chances)
 	l.nameFailedStep(chances)
 	l.addRunning(chances, r.Stopped)
-	if l.Errors == 0 {
+	switch {
+	case !r.Stopped && l.onlyWarns():
+		l.addWarnings(chances)
+		l.addLast(chances, 1)
+	case l.Errors == 0:
 		l.addLast(chances, stoppedLast)
-	} else if r.Running {
+	case r.Running:
 		l.addLast(chances, 1)
 	}
 	// The more lines are likely, the less each one adds.
 	return chances, p.price * math.Sqrt(expected/usualCause)
+}
+
+// onlyWarns recognises a linter that fails on its warnings: they are most of what it prints, and nothing is an error.
+func (l *Log) onlyWarns() bool {
+	var warned int64
+	for i := range l.entries {
+		if e := &l.entries[i]; e.has(blamed) {
+			warned++
+		}
+	}
+	return len(l.reports) == 0 && warned*2 > l.Lines
 }
 
 // loggedShare is left of the chance of what a program or a test that passed has logged, where a test runner has said what failed.

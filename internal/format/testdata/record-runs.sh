@@ -281,6 +281,7 @@ shellcheck() {
 	} >deploy.sh
 	command shellcheck deploy.sh
 }
+shellcheck_gcc() { shellcheck >/dev/null; for n in $nouns; do echo "cd $n; ${n}s=1"; done >>deploy.sh; command shellcheck --format gcc --exclude SC2045,SC2086 deploy.sh; }
 
 gtest() {
 	one() { printf 'TEST(%s, %s) {}\n' "${1^}" "${2^}"; }
@@ -435,7 +436,7 @@ c_project() {
 make_c() { c_project; make; }
 
 [ $# -gt 0 ] || set -- {jest,vitest,mocha,node_tap,node_spec,unittest,pytest,minitest,rspec,go_test,cargo_test,maven}.{pass,two,many} \
-	{chai,ava,tape,pytest_short,templates,prove}.{two,many} {gtest,training,tsc_watch,node_watch}.two make_c.{pass,signal} {tsc,rustc,shellcheck}.many maven.compile \
+	{chai,ava,tape,pytest_short,templates,prove}.{two,many} {gtest,training,tsc_watch,node_watch}.two make_c.{pass,signal} {tsc,rustc,shellcheck,shellcheck_gcc}.many maven.compile \
 	{jest,mocha,pytest,pytest_short,go_test,go_deadlock,go_stopped,go_quit,java_threads,cargo_test}.hang
 for name; do
 	case=${name#*.} work=$(mktemp -d)
