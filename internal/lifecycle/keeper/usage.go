@@ -1,6 +1,7 @@
 package keeper
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sync"
@@ -67,17 +68,21 @@ func (k *keeper) halveLargest() bool {
 	k.mu.Lock()
 	attempts := slices.Collect(maps.Values(k.attempts))
 	k.mu.Unlock()
-	var largest *attempt
-	size := int64(2 * smallestShrink)
+	sizes := map[*attempt]int64{}
 	for _, a := range attempts {
-		if report := a.report(); report.Tree != nil && report.Exit == nil && a.output.Stored() > size {
-			largest, size = a, a.output.Stored()
+		report := a.report()
+		if report.Tree != nil && report.Exit == nil && a.output.Stored() > 2*smallestShrink {
+			sizes[a] = a.output.Stored()
 		}
 	}
-	if largest == nil {
-		return false
+	largestFirst := func(a, b *attempt) int { return cmp.Compare(sizes[b], sizes[a]) }
+	// An attempt that is just ending frees nothing, so the next one has to.
+	for _, a := range slices.SortedFunc(maps.Keys(sizes), largestFirst) {
+		freed := a.output.Shrink(sizes[a] / 2)
+		k.usage.add(Usage{Held: -freed, Growth: -freed})
+		if freed > 0 {
+			return true
+		}
 	}
-	freed := largest.output.Shrink(size / 2)
-	k.usage.add(Usage{Held: -freed, Growth: -freed})
-	return freed > 0
+	return false
 }

@@ -22,7 +22,11 @@ type Writer struct {
 	path    string
 	scratch string // a folder on the same file system
 	quota   int64
-	changed func(growth int64) // called without locks after each spill
+	changed func(growth int64) // called after each spill; it may call Shrink
+
+	// flushing is shared by each Flush until changed has returned. It is taken
+	// before spilling.
+	flushing sync.RWMutex
 
 	// spilling is held for a whole spill, which may copy a large file. It is
 	// taken before mu.
@@ -111,6 +115,8 @@ func (w *Writer) Flush() {
 	pending := len(w.buffer) > 0
 	w.mu.Unlock()
 	if pending {
+		w.flushing.RLock()
+		defer w.flushing.RUnlock()
 		w.spillWith(func() {})
 	}
 }
@@ -127,8 +133,12 @@ func (w *Writer) Shrink(size int64) (freed int64) {
 	return before - w.layout.Stored
 }
 
-// Close spills what is left and returns the final layout.
+// Close spills what is left and returns the final layout. The file stays open
+// until changed has heard of every spill, so that it can still call Shrink.
 func (w *Writer) Close() Layout {
+	w.Flush()
+	w.flushing.Lock()
+	defer w.flushing.Unlock()
 	w.spillWith(func() {
 		w.restore()
 		w.closed = true

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"testing"
+	"time"
 )
 
 func randomText(random *rand.Rand, size int) []byte {
@@ -108,5 +109,26 @@ func TestAFileCutShortShowsAGap(t *testing.T) {
 	source, err := Source(t.Context(), file, layout)
 	if err != nil || source.Size != 14 || len(source.Gaps) != 1 || source.Gaps[0].Start.Offset != 4 || source.Gaps[0].End.Newlines != 3 {
 		t.Errorf("got %+v, %v", source, err)
+	}
+}
+
+func TestTheLastSpillCanStillBeShrunk(t *testing.T) {
+	for _, flushedAside := range []bool{false, true} {
+		dir := t.TempDir()
+		spilled := make(chan struct{})
+		var w *Writer
+		w = NewWriter(filepath.Join(dir, "1.output"), dir, 1<<20, Layout{}, func(int64) {
+			close(spilled)
+			time.Sleep(20 * time.Millisecond) // lets a Close that does not wait get ahead
+			w.Shrink(4 << 10)
+		})
+		_, _ = w.Write(bytes.Repeat([]byte("line\n"), 10_000))
+		if flushedAside {
+			go w.Flush()
+			<-spilled
+		}
+		if stored := w.Close().Stored; stored > 4<<10+maxMarkerSize {
+			t.Errorf("flushed aside %v: %d bytes are stored", flushedAside, stored)
+		}
 	}
 }
