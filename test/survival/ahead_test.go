@@ -2,7 +2,6 @@ package survival
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -32,9 +31,14 @@ func (q briefQueue) count(condition string) int {
 	return query[int](q.T, q.Database()+"?_busy_timeout=60000", "SELECT count(*) FROM tasks WHERE "+condition)
 }
 
-// countWhileStopped reads a copy, since a daemon that is stopped in the middle of a
-// commit keeps every reader out.
-func (q briefQueue) countWhileStopped(condition string) int {
+func (q briefQueue) journal() string {
+	journals, _ := filepath.Glob(filepath.Join(q.Keepers(), "*", "journal"))
+	return journals[0]
+}
+
+// unstartedClaims returns the tasks that are claimed ahead and not in the keeper's journal.
+// It reads a copy, since a daemon that is stopped in the middle of a commit keeps every reader out.
+func (q briefQueue) unstartedClaims() []string {
 	var files [2]string
 	testkit.Eventually(q.T, "the signal has stopped all writes", func() bool {
 		before := files
@@ -44,7 +48,9 @@ func (q briefQueue) countWhileStopped(condition string) int {
 	copied := filepath.Join(q.T.TempDir(), "copy.db")
 	write(q.T, copied, files[0])
 	write(q.T, copied+"-wal", files[1])
-	return query[int](q.T, copied, "SELECT count(*) FROM tasks WHERE "+condition)
+	claims := query[string](q.T, copied, "SELECT coalesce(group_concat(id, ' '), '') FROM tasks WHERE "+claimedAhead)
+	journal := read(q.T, q.journal())
+	return slices.DeleteFunc(strings.Fields(claims), func(id string) bool { return strings.Contains(journal, `"task":`+id+",") })
 }
 
 const claimedAhead = "keeper != '' AND state = 'queued'"
@@ -188,29 +194,42 @@ func TestClaimsAheadAfterADeath(t *testing.T) {
 					must(t, syscall.Kill(pid, sig))
 				}
 			}
-			unstarted := 0
 			testkit.Eventually(t, "they are stopped with claims ahead that have not started", func() bool {
-				signal(syscall.SIGCONT)
 				q.awaitClaimsAhead()
 				signal(syscall.SIGSTOP)
-				outputs, _ := os.ReadDir(q.Outputs())
-				unstarted = q.countWhileStopped("state = 'succeeded' OR keeper != ''") - len(outputs) - limit
-				return unstarted > limit
+				if len(q.unstartedClaims()) > 0 {
+					return true
+				}
+				signal(syscall.SIGCONT)
+				return false
 			})
 			testkit.Kill(t, info.Pid)
 			if c.keeperDies {
 				testkit.Kill(t, info.KeeperPids[0])
-			} else {
+			}
+			unstarted := q.unstartedClaims()
+			if !c.keeperDies {
 				must(t, syscall.Kill(info.KeeperPids[0], syscall.SIGCONT))
 			}
 			if c.powerFails {
-				journals, _ := filepath.Glob(filepath.Join(q.Keepers(), "*", "journal"))
-				write(t, journals[0], regexp.MustCompile(`"boot":"`).ReplaceAllString(read(t, journals[0]), "${0}earlier"))
+				write(t, q.journal(), regexp.MustCompile(`"boot":"`).ReplaceAllString(read(t, q.journal()), "${0}earlier"))
 			}
-			q.Ctl("wait", strconv.Itoa(q.count("state = 'succeeded' OR keeper != ''")+1))
-			switch lost := q.finish(); {
-			case c.powerFails && lost < unstarted, !c.powerFails && lost > limit, !c.keeperDies && lost > 0:
-				t.Errorf("%d tasks are lost, with at least %d claims that had not started", lost, unstarted)
+			q.Ctl("wait", strconv.Itoa(query[int](t, q.Database(), "SELECT max(id) + 1 FROM tasks WHERE state = 'succeeded' OR keeper != ''")))
+			for _, id := range unstarted {
+				q.Try("wait", id)
+			}
+			lost := q.finish()
+			if !c.powerFails && lost > limit || !c.keeperDies && lost > 0 {
+				t.Errorf("%d tasks are lost", lost)
+			}
+			want := task.Succeeded
+			if c.powerFails {
+				want = task.Lost
+			}
+			for _, id := range unstarted {
+				if got := q.Status(id).State; got != want {
+					t.Errorf("task %s had not started, and is %s instead of %s", id, got, want)
+				}
 			}
 		})
 	}
