@@ -26,9 +26,9 @@ func (l *Link) Join(ctx context.Context, request api.JoinRequest) (api.Machines,
 	}
 	l.changing.Lock()
 	defer l.changing.Unlock()
-	before := l.now()
-	if before.conn != nil && !bytes.Equal(before.member.Pin, token.Pin) {
-		return api.Machines{}, task.Errorf(task.Conflict, "this machine has joined the hub at %s; run `taskctl leave` first", before.member.Address)
+	before := l.now().member
+	if !bytes.Equal(before.Pin, token.Pin) && l.settled(ctx).conn != nil {
+		return api.Machines{}, task.Errorf(task.Conflict, "this machine has joined the hub at %s; run `taskctl leave` first", before.Address)
 	}
 	member, err := l.keyed()
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"taskd/internal/cluster/protocol"
 	"taskd/internal/task"
@@ -47,6 +48,14 @@ func TestBadTokensAreRefusedAndUseNothingUp(t *testing.T) {
 	s.machine("second").Ctl("join", twice)
 	s.machine("third").refused([]string{"join", twice}, "has been used")
 	equal(t, "a task", late.Ctl(words("run --on a.b echo ran")...), "ran")
+}
+
+func TestAMachineThatIsStillConnectingJoinsNoOtherHub(t *testing.T) {
+	box := newSite(t).worker("box")
+	other := testkit.StartHub(t).Invite("worker")
+	box.Ctl("shutdown")
+	box.link.stall(500 * time.Millisecond)
+	box.refused([]string{"join", other}, "run `taskctl leave` first")
 }
 
 func TestMachinesAndDoctorShowTheSite(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"net"
 	"sync"
 	"testing"
+	"time"
 )
 
 // proxy carries one machine's connections to the hub.
@@ -95,3 +96,9 @@ func (p *proxy) cut() { p.set(true, false) }
 func (p *proxy) silence() { p.set(false, true) }
 
 func (p *proxy) heal() { p.set(false, false) }
+
+// stall holds all traffic back for a while, and loses none.
+func (p *proxy) stall(d time.Duration) {
+	p.mu.Lock()
+	time.AfterFunc(d, p.mu.Unlock)
+}
