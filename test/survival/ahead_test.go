@@ -197,6 +197,7 @@ func TestClaimsAheadAfterADeath(t *testing.T) {
 			testkit.Eventually(t, "they are stopped with claims ahead that have not started", func() bool {
 				q.awaitClaimsAhead()
 				signal(syscall.SIGSTOP)
+				testkit.Eventually(t, "the keeper has stopped", func() bool { return len(info.StoppedKeepers()) > 0 })
 				if len(q.unstartedClaims()) > 0 {
 					return true
 				}
@@ -208,6 +209,9 @@ func TestClaimsAheadAfterADeath(t *testing.T) {
 				testkit.Kill(t, info.KeeperPids[0])
 			}
 			unstarted := q.unstartedClaims()
+			if len(unstarted) == 0 {
+				t.Fatal("no claim is left to check")
+			}
 			if !c.keeperDies {
 				must(t, syscall.Kill(info.KeeperPids[0], syscall.SIGCONT))
 			}
