@@ -4,10 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"taskd/internal/testkit"
 )
 
 func TestEnvIsAddedToTheServersEnvironment(t *testing.T) {
@@ -60,8 +61,7 @@ func TestEveryCallEndsThoughTheDaemonIsStopped(t *testing.T) {
 	a := connect(newHome(t), nil, "--max-wait", "100ms")
 	a.Ctl("submit", "--stdin", "--", "cat")
 	daemon := a.Info().Pid
-	equal(t, syscall.Kill(daemon, syscall.SIGSTOP), nil)
-	defer func() { equal(t, syscall.Kill(daemon, syscall.SIGCONT), nil) }()
+	testkit.Suspend(t, daemon)
 
 	answers := make(chan string)
 	calls := map[string]args{

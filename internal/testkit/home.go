@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -153,14 +152,4 @@ func Eventually(t testing.TB, what string, holds func() bool) {
 			t.Fatalf("still not so after %v: %s", Timeout, what)
 		}
 	}
-}
-
-// Kill sends SIGKILL to a process that the test started, and returns once it is dead.
-func Kill(t testing.TB, pid int) {
-	t.Helper()
-	if pid <= 1 {
-		t.Fatalf("%d is not a process of this test", pid)
-	}
-	_ = syscall.Kill(pid, syscall.SIGKILL) // it may be dead already
-	Eventually(t, "a killed process is gone", func() bool { return !Alive(pid) })
 }

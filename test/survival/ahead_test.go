@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 
 	"taskd/internal/api"
@@ -39,15 +38,9 @@ func (q briefQueue) journal() string {
 // unstartedClaims returns the tasks that are claimed ahead and not in the keeper's journal.
 // It reads a copy, since a daemon that is stopped in the middle of a commit keeps every reader out.
 func (q briefQueue) unstartedClaims() []string {
-	var files [2]string
-	testkit.Eventually(q.T, "the signal has stopped all writes", func() bool {
-		before := files
-		files = [2]string{read(q.T, q.Database()), read(q.T, q.Database()+"-wal")}
-		return files == before
-	})
 	copied := filepath.Join(q.T.TempDir(), "copy.db")
-	write(q.T, copied, files[0])
-	write(q.T, copied+"-wal", files[1])
+	write(q.T, copied, read(q.T, q.Database()))
+	write(q.T, copied+"-wal", read(q.T, q.Database()+"-wal"))
 	claims := query[string](q.T, copied, "SELECT coalesce(group_concat(id, ' '), '') FROM tasks WHERE "+claimedAhead)
 	journal := read(q.T, q.journal())
 	return slices.DeleteFunc(strings.Fields(claims), func(id string) bool { return strings.Contains(journal, `"task":`+id+",") })
@@ -188,20 +181,16 @@ func TestClaimsAheadAfterADeath(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			q := newBriefQueue(t, "a,b")
 			info := q.Info()
-			victims := append(info.KeeperPids, info.Pid)
-			signal := func(sig syscall.Signal) {
-				for _, pid := range victims {
-					must(t, syscall.Kill(pid, sig))
-				}
-			}
+			var resumeKeeper func()
 			testkit.Eventually(t, "they are stopped with claims ahead that have not started", func() bool {
 				q.awaitClaimsAhead()
-				signal(syscall.SIGSTOP)
-				testkit.Eventually(t, "the keeper has stopped", func() bool { return len(info.StoppedKeepers()) > 0 })
+				resumeKeeper = testkit.Suspend(t, info.KeeperPids[0])
+				resumeDaemon := testkit.Suspend(t, info.Pid)
 				if len(q.unstartedClaims()) > 0 {
 					return true
 				}
-				signal(syscall.SIGCONT)
+				resumeKeeper()
+				resumeDaemon()
 				return false
 			})
 			testkit.Kill(t, info.Pid)
@@ -213,7 +202,7 @@ func TestClaimsAheadAfterADeath(t *testing.T) {
 				t.Fatal("no claim is left to check")
 			}
 			if !c.keeperDies {
-				must(t, syscall.Kill(info.KeeperPids[0], syscall.SIGCONT))
+				resumeKeeper()
 			}
 			if c.powerFails {
 				write(t, q.journal(), regexp.MustCompile(`"boot":"`).ReplaceAllString(read(t, q.journal()), "${0}earlier"))

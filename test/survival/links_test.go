@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"syscall"
 	"testing"
 	"time"
 
@@ -21,7 +20,6 @@ func TestAbandonedReadLeavesNoLink(t *testing.T) {
 			h := newHome(t)
 			id := start(h, "echo ready; sleep 999")
 			info := h.Info()
-			keeper := info.KeeperPids[0]
 			folders, _ := filepath.Glob(filepath.Join(h.Keepers(), "*"))
 			changed := func() time.Time {
 				info, err := os.Stat(folders[0])
@@ -33,7 +31,7 @@ func TestAbandonedReadLeavesNoLink(t *testing.T) {
 			aside := filepath.Join(h.Work, "aside")
 			must(t, os.Rename(h.Output(1), aside))
 			must(t, os.Chtimes(folders[0], time.Time{}, time.Unix(1, 0)))
-			must(t, syscall.Kill(keeper, syscall.SIGSTOP))
+			resume := testkit.Suspend(t, info.KeeperPids[0])
 			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 			defer cancel()
 			_, err := h.Client().Output(ctx, "1", api.OutputQuery{})
@@ -42,7 +40,7 @@ func TestAbandonedReadLeavesNoLink(t *testing.T) {
 				testkit.Kill(t, info.Pid)
 			}
 			must(t, os.Rename(aside, h.Output(1)))
-			must(t, syscall.Kill(keeper, syscall.SIGCONT))
+			resume()
 			if err == nil {
 				t.Fatal("the read was not held up")
 			}

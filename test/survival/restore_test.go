@@ -2,7 +2,6 @@ package survival
 
 import (
 	"path/filepath"
-	"syscall"
 	"testing"
 
 	"taskd/internal/testkit"
@@ -123,13 +122,13 @@ func TestRestoreAfterTheKeeperDiedInAStart(t *testing.T) {
 			restore, servers := h.Backup(), h.Info()
 			write(t, filepath.Join(h.Work, "keeper-spawned"), "")
 			// A stopped keeper takes the start only once the test has chosen who is there to see it.
-			must(t, syscall.Kill(servers.KeeperPids[0], syscall.SIGSTOP))
+			resume := testkit.Suspend(t, servers.KeeperPids[0])
 			h.Ctl("group", "resume", "held")
 			if !noticed {
 				h.Try("status", id) // its answer comes behind the request to start
 				testkit.Kill(t, servers.Pid)
 			}
-			must(t, syscall.Kill(servers.KeeperPids[0], syscall.SIGCONT))
+			resume()
 			awaitDeath(t, servers.KeeperPids[0])
 			if noticed {
 				expectEnd(h, id, "lost")

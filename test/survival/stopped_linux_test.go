@@ -6,7 +6,6 @@ import (
 	"os"
 	"runtime"
 	"strconv"
-	"syscall"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -14,14 +13,6 @@ import (
 	"taskd/internal/task"
 	"taskd/internal/testkit"
 )
-
-// suspend stops a process of the test, until the test ends at the latest.
-func suspend(t *testing.T, pid int) (resume func()) {
-	must(t, syscall.Kill(pid, syscall.SIGSTOP))
-	resume = func() { _ = syscall.Kill(pid, syscall.SIGCONT) } // it may have ended since
-	t.Cleanup(resume)
-	return resume
-}
 
 // expectAllRefused runs the commands at once, since each waits for some seconds.
 func expectAllRefused(h *testkit.Home, commands [][]string, parts ...string) {
@@ -43,7 +34,7 @@ func TestAStoppedDaemonIsNamed(t *testing.T) {
 	server := startMCP(h, "--max-wait", "2s")
 	pid := h.Info().Pid
 	named := fmt.Sprintf("the daemon (pid %d) is stopped", pid)
-	resume := suspend(t, pid)
+	resume := testkit.Suspend(t, pid)
 
 	server.use("execute_command", `{"command":"true"}`)
 	doctor := call(h, "doctor")
@@ -70,7 +61,7 @@ func TestAWaitThatHasBegunKeepsItsTimeout(t *testing.T) {
 	const timeout = "6s" // beyond the first look at the daemon, which finds nothing wrong
 	wait := call(h, "wait", id, "--timeout", timeout)
 	h.Try("wait", id, "--timeout", "2s")
-	suspend(t, pid)
+	testkit.Suspend(t, pid)
 	if got := wait.result(); got.Code != task.ExitStillRunning { // under load, the daemon may still have answered
 		expectRefusal(t, got, fmt.Sprintf("the daemon (pid %d) is stopped", pid))
 	}
@@ -134,7 +125,7 @@ func TestAStoppedKeeperIsNamed(t *testing.T) {
 	id := start(h, "echo ready; sleep 999")
 	pid := h.Info().KeeperPids[0]
 	named := fmt.Sprintf("(pid %d)", pid)
-	resume := suspend(t, pid)
+	resume := testkit.Suspend(t, pid)
 
 	wait := call(h, "wait", id, "--timeout", "2s")
 	doctor := call(h, "doctor")

@@ -8,3 +8,9 @@ func Alive(pid int) bool {
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	return err == nil && int(info.Proc.P_pid) == pid && info.Proc.P_stat != zombie
 }
+
+func stopped(pid int) bool {
+	const suspended = 4
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	return err == nil && info.Proc.P_stat == suspended
+}
