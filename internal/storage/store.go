@@ -44,6 +44,8 @@ type Store struct {
 	writer  queries
 	recent  recent
 	damage  atomic.Pointer[error]
+
+	reserved bool // the reserve is made, and not given up since
 }
 
 // Open opens the database at path, and creates or migrates it as needed.

@@ -23,16 +23,24 @@ const reserveSize = 256 << 10
 
 func (s *Store) reservePath() string { return filepath.Join(filepath.Dir(s.path), "reserve") }
 
+// keepReserve does not put back a reserve that someone else deleted, which would fail
+// an `rm -r` of the home. The next Open or MakeRoom has it made again.
 func (s *Store) keepReserve() {
-	if info, err := os.Stat(s.reservePath()); err != nil || info.Size() < reserveSize {
-		_ = os.WriteFile(s.reservePath(), make([]byte, reserveSize), 0o600) // on a full disk, the next time
+	if s.reserved {
+		return
 	}
+	info, err := os.Stat(s.reservePath())
+	if err != nil || info.Size() < reserveSize {
+		err = os.WriteFile(s.reservePath(), make([]byte, reserveSize), 0o600)
+	}
+	s.reserved = err == nil // on a full disk, the next time
 }
 
 // MakeRoom lets the next commit, if it is small, succeed on a full disk. It is for
 // the writer, between transactions.
 func (s *Store) MakeRoom() {
 	os.Remove(s.reservePath())
+	s.reserved = false
 	// The commit then writes over the WAL from its start.
 	_ = s.checkpoint(`PRAGMA wal_checkpoint(RESTART)`)
 }

@@ -215,6 +215,7 @@ func TestCleanFreesADiskThatOutputFilled(t *testing.T) {
 		if got := h.Ctl("run", "--", "echo", "room"); got != "room" {
 			t.Errorf("the next task printed %q", got)
 		}
+		testkit.Eventually(t, "the reserve is back", func() bool { return sizeOf(filepath.Join(h.Dir, "reserve")) == 256<<10 })
 	})
 }
 

@@ -83,6 +83,29 @@ func TestAMovedHomeIsNamedAndWorksInItsNewPlace(t *testing.T) {
 	}
 }
 
+// deleteHome tries again, since a deletion that stalls under load has a file put back.
+func deleteHome(h *testkit.Home) {
+	testkit.Eventually(h.T, "the home is deleted", func() bool { return os.RemoveAll(h.Dir) == nil })
+}
+
+// A file made then would fail the `rm -r` that is under way.
+func TestADaemonThatLeavesADeletedHomeMakesNoFileInIt(t *testing.T) {
+	h := newHome(t)
+	h.Ctl("run", "--", "echo", "done")
+	info := h.Info()
+	resume := testkit.Suspend(t, info.Pid)
+	files, err := os.ReadDir(h.Dir)
+	must(t, err)
+	for _, file := range files {
+		must(t, os.RemoveAll(filepath.Join(h.Dir, file.Name())))
+	}
+	resume()
+	awaitDeath(t, append(info.KeeperPids, info.Pid)...)
+	if made, _ := os.ReadDir(h.Dir); len(made) > 0 {
+		t.Errorf("the home has %v again", made)
+	}
+}
+
 func TestADeletedHomeIsNamedAndItsDaemonLeaves(t *testing.T) {
 	h := newHome(t)
 	finish := gate(h, "finish")
@@ -94,8 +117,7 @@ func TestADeletedHomeIsNamedAndItsDaemonLeaves(t *testing.T) {
 			awaitDeath(t, keeper)
 		}
 	})
-	// Under load the daemon may put a file back before the last is gone.
-	testkit.Eventually(t, "the home is deleted", func() bool { return os.RemoveAll(h.Dir) == nil })
+	deleteHome(h)
 	awaitDeath(t, info.Pid)
 	expectText(t, follower.result().Stderr, h.Dir, "was deleted")
 	expectText(t, h.Ctl("run", "--", "echo", "afresh"), "afresh")

@@ -53,7 +53,7 @@ func TestKeeperAndTasksOfADeletedHomeEnd(t *testing.T) {
 	h := newHome(t)
 	start(h, "echo $$ >pids; echo ready; exec sleep 999")
 	info := h.Info()
-	must(t, os.RemoveAll(h.Dir))
+	deleteHome(h)
 	awaitDeath(t, info.KeeperPids...)
 	expectNoSurvivor(h)
 	if exists(h.Dir) {
