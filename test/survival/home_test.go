@@ -108,14 +108,12 @@ func TestADaemonThatLeavesADeletedHomeMakesNoFileInIt(t *testing.T) {
 
 func TestADeletedHomeIsNamedAndItsDaemonLeaves(t *testing.T) {
 	h := newHome(t)
-	finish := gate(h, "finish")
-	id := start(h, "echo ready; cat finish")
+	id := start(h, "echo ready; until [ -e finish ]; do sleep 0.1; done")
 	info, follower := h.Info(), follow(h, id)
+	// The keeper ends the task itself, unless a new home is there before it looks.
 	t.Cleanup(func() {
-		if keeper := info.KeeperPids[0]; testkit.Alive(keeper) {
-			finish()
-			awaitDeath(t, keeper)
-		}
+		write(t, filepath.Join(h.Work, "finish"), "")
+		awaitDeath(t, info.KeeperPids...)
 	})
 	deleteHome(h)
 	awaitDeath(t, info.Pid)

@@ -44,7 +44,8 @@ type Writer struct {
 }
 
 // NewWriter continues the output that prior describes. After each spill it calls
-// changed with the number of bytes by which the file grew or shrank.
+// changed with the number of bytes by which the file grew or shrank. A timer spills
+// too, so those calls may overlap.
 func NewWriter(path, scratch string, quota int64, prior Layout, changed func(growth int64)) *Writer {
 	w := &Writer{path: path, scratch: scratch, quota: quota, changed: changed}
 	if info, err := os.Stat(path); prior.Stored > 0 && err == nil && info.Size() == prior.Stored {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -32,9 +33,9 @@ func TestTheFileKeepsHeadAndTailWithinItsQuota(t *testing.T) {
 		path, quota := filepath.Join(dir, "1.output"), int64(1024<<random.IntN(10))
 		var all []byte
 		var layout Layout
-		var counted int64
+		var counted atomic.Int64
 		for range 1 + random.IntN(2) { // attempts
-			w := NewWriter(path, dir, quota, layout, func(growth int64) { counted += growth })
+			w := NewWriter(path, dir, quota, layout, func(growth int64) { counted.Add(growth) })
 			for range random.IntN(20) {
 				chunk := randomText(random, random.IntN(1<<random.IntN(18)))
 				all = append(all, chunk...)
@@ -46,8 +47,8 @@ func TestTheFileKeepsHeadAndTailWithinItsQuota(t *testing.T) {
 			}
 			layout = w.Close()
 		}
-		if counted != layout.Stored || int64(len(all)) <= quota && len(layout.Gaps) > 0 {
-			t.Fatalf("seed %d: %d bytes, growth %d, quota %d: %+v", seed, len(all), counted, quota, layout)
+		if counted.Load() != layout.Stored || int64(len(all)) <= quota && len(layout.Gaps) > 0 {
+			t.Fatalf("seed %d: %d bytes, growth %d, quota %d: %+v", seed, len(all), counted.Load(), quota, layout)
 		}
 		checkFile(t, path, layout, all)
 		if t.Failed() {
