@@ -190,13 +190,14 @@ func install(t testing.TB, from, dir string) {
 	}
 }
 
-// serve runs a prepared daemon, and returns once it listens.
+// serve runs a prepared daemon, and returns once it answers.
 func serve(h *testkit.Home, daemon *exec.Cmd) {
 	h.T.Helper()
 	daemon.Stderr = os.Stderr
 	must(h.T, daemon.Start())
 	go daemon.Wait() //nolint:errcheck // only reaps it
 	testkit.Eventually(h.T, "the daemon listens", func() bool { return exists(h.Socket()) })
+	h.Info() // it listens before it has made its database
 }
 
 // sizeOf is 0 for a file that is missing.
