@@ -41,10 +41,7 @@ func (s *stdio) decode(line []byte) (messages []jsonrpc.Message) {
 		case isRequest && request.IsCall() && !s.replies.expect(owed, request.ID):
 			// With its id, this would be taken for the answer to the earlier request.
 			refusals = append(refusals, s.refusal(nil, invalidRequest("the id %.60v is in use; give each request its own", fmt.Sprint(request.ID.Raw()))))
-		default:
-			if isRequest {
-				s.observe(request)
-			}
+		case !isRequest || s.observe(request):
 			messages = append(messages, message)
 		}
 	}
@@ -91,8 +88,9 @@ func decodeMessage(text []byte) (jsonrpc.Message, error) {
 	return message, nil
 }
 
-// observe notes the requests that change how others are answered.
-func (s *stdio) observe(request *jsonrpc.Request) {
+// observe notes the requests that change how others are answered. It holds back the
+// cancellation of an unknown id, which the SDK applies late and so perhaps to a later request.
+func (s *stdio) observe(request *jsonrpc.Request) (passOn bool) {
 	switch request.Method {
 	case "initialize":
 		var handshake mcp.InitializeParams
@@ -102,12 +100,13 @@ func (s *stdio) observe(request *jsonrpc.Request) {
 	case "notifications/cancelled":
 		var cancellation mcp.CancelledParams
 		if json.Unmarshal(request.Params, &cancellation) != nil {
-			return
+			break
 		}
 		if id, err := jsonrpc.MakeID(cancellation.RequestID); err == nil {
-			s.replies.cancel(id)
+			return s.replies.cancel(id) || request.IsCall()
 		}
 	}
+	return true
 }
 
 func invalidRequest(format string, args ...any) *jsonrpc.Error {

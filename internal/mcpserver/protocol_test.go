@@ -98,6 +98,17 @@ func TestBatchGetsOneReplyWhereTheVersionHasBatches(t *testing.T) {
 	equal(t, speak(t, h, "2025-06-18").ask(batch(ping("1"))), "null:-32600")
 }
 
+func TestCancellationOfAnUnknownIDSparesALaterRequest(t *testing.T) {
+	h := newHome(t)
+	h.Ctl("submit", "--", "sleep", "999")
+	w := speak(t, h, "2025-06-18")
+	for id := 1; id <= 100 && !t.Failed(); id++ {
+		numbered := strings.NewReplacer(`"requestId":1`, fmt.Sprint(`"requestId":`, id), `"id":1`, fmt.Sprint(`"id":`, id))
+		early := strings.Repeat(cancelFirst+"\n", 20)
+		equal(t, w.ask(numbered.Replace(early+waitOnFirst), ping(`"p"`)), `"p":0`)
+	}
+}
+
 func TestIDIsNullOnlyWhereTheVersionAllowsIt(t *testing.T) {
 	h := newHome(t)
 	for version, unread := range map[string]string{"2024-11-05": "null", "2025-06-18": "null", "2025-11-25": ""} {

@@ -50,12 +50,14 @@ func (r *replies) expect(to *reply, id jsonrpc.ID) bool {
 }
 
 // cancel drops the answer to a call, which clients would report as an error.
-func (r *replies) cancel(id jsonrpc.ID) {
+func (r *replies) cancel(id jsonrpc.ID) (found bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if call := r.pending[id]; call != nil {
+	call := r.pending[id]
+	if call != nil {
 		call.cancelled = true
 	}
+	return call != nil
 }
 
 func (r *replies) answer(id jsonrpc.ID, data []byte) error {
