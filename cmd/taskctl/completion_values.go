@@ -18,8 +18,10 @@ import (
 )
 
 const (
-	// completionTimeout keeps a daemon that does not answer from freezing the prompt.
-	completionTimeout = 3 * time.Second
+	// completionSilence keeps a daemon that does not answer from freezing the prompt. One
+	// that is only slow gets longer: with part of the offer, a Tab could pick the wrong task.
+	completionSilence = 3 * time.Second
+	completionTimeout = 20 * time.Second
 	tasksSearched     = 1000
 	idsOffered        = 30
 	aboutWidth        = 60
@@ -102,7 +104,7 @@ func askDaemon(ctx context.Context, placeholder string, states []task.State, cur
 		return found
 	}
 	client.Autostart = false
-	ctx, cancel := context.WithTimeout(ctx, completionTimeout)
+	ctx, cancel := context.WithTimeout(api.Within(ctx, completionSilence), completionTimeout)
 	defer cancel()
 	switch placeholder {
 	case "GROUP":
@@ -125,7 +127,10 @@ func askDaemon(ctx context.Context, placeholder string, states []task.State, cur
 		}
 		var query api.ListQuery
 		query.States, query.Limit = task.Convert[string](stage), tasksSearched
-		page, _ := client.List(ctx, query)
+		page, err := client.List(ctx, query)
+		if err != nil {
+			return found
+		}
 		tasks = append(tasks, page.Tasks...)
 	}
 	return tasksOffer(tasks, current)

@@ -1,14 +1,21 @@
 package terminal
 
 import (
+	"context"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"taskd/internal/format"
+	"taskd/internal/storage/home"
 	"taskd/internal/task"
 	"taskd/internal/testkit"
 )
@@ -164,6 +171,53 @@ func TestALongQueueHidesNoRunningTaskFromCompletion(t *testing.T) {
 		if slices.ContainsFunc(want, func(word string) bool { return !slices.Contains(got, word) }) || slices.Contains(got, "3") != slices.Contains(want, "3") {
 			t.Errorf("%sgets %q, want %q among them", line, got, want)
 		}
+	}
+}
+
+func TestASlowDaemonHidesNoTaskFromCompletion(t *testing.T) {
+	t.Parallel()
+	h := testkit.NewHome(t)
+	finished(h, "true", "--name", "done")
+	h.Ctl("submit", "--name", "server", "--", "sleep", "600")
+	h.Ctl("submit", "--name", "client", "--after", "server", "--", "true")
+	got := offered(delayedBy(h, time.Second), "output ")
+	if want := []string{"server", "2", "client", "3", "done", "1", "last"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+// delayedBy returns a home whose socket passes each request on to h's daemon after a delay.
+func delayedBy(h *testkit.Home, delay time.Duration) *testkit.Home {
+	front := testkit.NewHome(h.T)
+	if err := os.Mkdir(front.Dir, 0o700); err != nil {
+		h.T.Fatal(err)
+	}
+	listener, err := home.Listen(front.Socket())
+	if err != nil {
+		h.T.Fatal(err)
+	}
+	relay := &httptest.Server{Listener: listener, Config: &http.Server{Handler: &httputil.ReverseProxy{
+		Rewrite: func(r *httputil.ProxyRequest) {
+			time.Sleep(delay)
+			r.Out.URL.Scheme, r.Out.URL.Host = "http", "taskd"
+		},
+		Transport: &http.Transport{DisableKeepAlives: true, DialContext: func(context.Context, string, string) (net.Conn, error) {
+			return home.Dial(h.Socket())
+		}},
+	}}}
+	relay.Start()
+	h.T.Cleanup(relay.Close)
+	front.Env = append(front.Env, "TASKD_CONFIG="+h.Config)
+	return front
+}
+
+func TestAStoppedDaemonDoesNotFreezeATab(t *testing.T) {
+	t.Parallel()
+	h := testkit.NewHome(t)
+	finished(h, "true")
+	defer testkit.Suspend(t, h.Info().Pid)()
+	if got := h.Try("__complete", "taskctl output "); got != (testkit.Result{Stdout: "words\n"}) {
+		t.Errorf("got %+v, want no offer and no complaint", got)
 	}
 }
 
