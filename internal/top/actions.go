@@ -25,18 +25,25 @@ type acted struct {
 	report  string
 	err     error
 	created int64
+	removed int64
 }
 
-func (m *model) takeResult(result acted) {
+func (m *model) takeResult(result acted) tea.Cmd {
 	if result.err != nil {
 		m.notice = failure(result.err)
-		return
+		return nil
 	}
 	m.notice = (notice{text: result.report})
 	if result.created != 0 {
 		m.list.wanted = result.created
 		m.list.setFilter(m.list.filter)
 	}
+	if result.removed == 0 {
+		return nil
+	}
+	// Searches of a long history are far apart, and one that is under way may still hold the task.
+	m.list.dropFound(result.removed)
+	return m.followSearch()
 }
 
 func onTask(act func(*model, task.Task) tea.Cmd) func(*model, int) tea.Cmd {
@@ -72,7 +79,7 @@ func (m *model) askRemove(t task.Task) tea.Cmd {
 	}
 	m.confirm("remove", t, func() tea.Msg {
 		_, err := m.actor.Remove(m.ctx, api.RemoveRequest{Selection: only(t)})
-		return acted{report: fmt.Sprintf("task %d is removed", t.ID), err: err}
+		return acted{report: fmt.Sprintf("task %d is removed", t.ID), err: err, removed: t.ID}
 	})
 	return nil
 }
@@ -92,7 +99,7 @@ func changed(result api.Tasks, err error) acted {
 func (m *model) retry(t task.Task) tea.Cmd {
 	return func() tea.Msg {
 		again, err := m.actor.Retry(m.ctx, task.RefTo(t.ID), task.Rerun{Environment: m.options.Environment})
-		return acted{fmt.Sprintf("task %d goes again as task %d", t.ID, again.ID), err, again.ID}
+		return acted{report: fmt.Sprintf("task %d goes again as task %d", t.ID, again.ID), err: err, created: again.ID}
 	}
 }
 

@@ -70,6 +70,11 @@ func (l *taskList) setFound(tasks []task.Task, more bool) {
 	l.setFilter(l.filter)
 }
 
+func (l *taskList) dropFound(id int64) {
+	l.found = slices.DeleteFunc(l.found, hasID(id))
+	l.setFilter(l.filter)
+}
+
 // all prefers the sections' copy of a task, which is read more often.
 func (l *taskList) all() []task.Task {
 	latest := map[int64]task.Task{}

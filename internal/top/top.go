@@ -113,7 +113,7 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 	case lastLinesRead:
 		m.takeLastLines(msg)
 	case acted:
-		m.takeResult(msg)
+		return m.takeResult(msg)
 	}
 	return nil
 }
