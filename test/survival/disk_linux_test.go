@@ -56,7 +56,8 @@ func onSmallDisk(t *testing.T, test func(disk)) {
 }
 
 // fill leaves so many bytes free. It first lets the daemon empty its WAL, which
-// would otherwise give room back.
+// would otherwise give room back. A daemon does that only after its start and after
+// it has erased an environment, so one of these must follow the test's last commit.
 func (d disk) fill(room int64) {
 	d.T.Helper()
 	testkit.Eventually(d.T, "the WAL is empty", func() bool { return sizeOf(d.Database()+"-wal") == 0 })
@@ -112,8 +113,9 @@ func TestResultsWaitForRoom(t *testing.T) {
 	onSmallDisk(t, func(d disk) {
 		h := d.Home
 		finish := gate(h, "finish")
-		ends, killed := start(h, "echo ready; cat finish"), start(h, "echo ready; sleep 999")
+		ends := start(h, "echo ready; cat finish")
 		next := h.Ctl("submit", "--after", ends, "-c", "echo once >>runs")
+		killed := start(h, "echo ready; sleep 999", "--env", "ERASED=1") // for fill: next keeps the usual environment
 		victim, daemon := *h.Status(killed).Pid, h.Info().Pid
 		d.fill(0)
 		finish()
@@ -168,6 +170,8 @@ func TestDiskFillsDuringACommit(t *testing.T) {
 		h.Ctl("group", "set", "held", "--parallel", "4")
 		h.Ctl("group", "pause", "held")
 		write(t, filepath.Join(h.Work, "batch"), strings.Repeat("echo ran >>runs # "+strings.Repeat("x", 500)+"\n", size))
+		h.KillDaemon()
+		h.Info() // a new start, for fill
 		d.fill(0)
 		refusals := 0
 		for room := int64(0); ; room += 8 << 10 {

@@ -21,9 +21,9 @@ func TestRestoreNeitherRepeatsNorSkipsARun(t *testing.T) {
 	endFirst, endSecond := gate(h, "first"), gate(h, "second")
 	first := start(h, "echo first >>runs; echo ready; cat first")
 	restore := h.Backup()
-	endFirst()
-	expectEnd(h, first, "succeeded")
 	start(h, "echo second >>runs; echo OLD ready; cat second; touch ended")
+	endFirst() // only now, or its keeper could retire in between
+	expectEnd(h, first, "succeeded")
 	h.Ctl("shutdown")
 	restore()
 
@@ -115,11 +115,12 @@ func TestRestoreAfterTheKeeperDiedInAStart(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			h := newHome(t)
 			h.Env = append(h.Env, "TASKD_CRASHPOINTS="+h.Work)
-			h.Ctl("run", "--", "true")
 			h.Ctl("group", "set", "held", "--parallel", "1")
 			h.Ctl("group", "pause", "held")
 			id := h.Ctl("submit", "--group", "held", "--", "true")
-			restore, servers := h.Backup(), h.Info()
+			restore := h.Backup()
+			start(h, "echo ready; sleep 999") // an idle keeper would retire
+			servers := h.Info()
 			write(t, filepath.Join(h.Work, "keeper-spawned"), "")
 			// A stopped keeper takes the start only once the test has chosen who is there to see it.
 			resume := testkit.Suspend(t, servers.KeeperPids[0])

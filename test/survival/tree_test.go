@@ -125,8 +125,7 @@ func TestTimeoutEndsTheTreeWhileTheDaemonIsDown(t *testing.T) {
 			h.Env = append(h.Env, "TASKD_CRASHPOINTS="+h.Work)
 			h.Ctl("group", "set", "held", "--parallel", "1")
 			h.Ctl("group", "pause", "held")
-			h.Ctl("run", "--", "true")
-			id := h.Ctl("submit", "--group", "held", "--timeout", "3s", "-c", prelude+family+"wait")
+			id := h.Ctl("submit", "--group", "held", "--timeout", "3s", "-c", "echo $PPID >parent; mv parent keeper; "+prelude+family+"wait")
 			info := h.Info()
 			write(t, filepath.Join(h.Work, "daemon-heard-start"), "")
 			resume := h.Command("taskctl", "group", "resume", "held")
@@ -136,7 +135,10 @@ func TestTimeoutEndsTheTreeWhileTheDaemonIsDown(t *testing.T) {
 			_ = resume.Process.Kill() // it may have had its answer
 			_ = resume.Wait()
 
-			awaitDeath(t, info.KeeperPids...)
+			awaitFile(h, "keeper")
+			keeper, err := strconv.Atoi(strings.TrimSpace(read(t, filepath.Join(h.Work, "keeper"))))
+			must(t, err)
+			awaitDeath(t, keeper)
 			expectNoSurvivor(h)
 			expectEnd(h, id, "timed_out (signal "+signal+")")
 		})

@@ -76,6 +76,7 @@ func TestUpgrade(t *testing.T) {
 		h.Ctl("run", "--", "true") // the old daemon works on without its file
 		i.restart()
 
+		start(h, "echo ready; sleep 999") // an idle keeper would retire
 		parent := h.Ctl("run", "-c", "echo $PPID")
 		info := h.Info()
 		if info.Version != nextVersion || len(info.KeeperPids) != 2 || !slices.Contains(info.KeeperPids, oldKeeper) || parent == fmt.Sprint(oldKeeper) {
