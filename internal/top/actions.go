@@ -41,9 +41,9 @@ func (m *model) takeResult(result acted) tea.Cmd {
 	if result.removed == 0 {
 		return nil
 	}
-	// Searches of a long history are far apart, and one that is under way may still hold the task.
-	m.list.dropFound(result.removed)
-	return m.followSearch()
+	// Reads of a long history are far apart, and one that is under way may still hold the task.
+	m.list.drop(result.removed)
+	return tea.Batch(m.followTasks(), m.followSearch())
 }
 
 func onTask(act func(*model, task.Task) tea.Cmd) func(*model, int) tea.Cmd {

@@ -70,8 +70,8 @@ func (l *taskList) setFound(tasks []task.Task, more bool) {
 	l.setFilter(l.filter)
 }
 
-func (l *taskList) dropFound(id int64) {
-	l.found = slices.DeleteFunc(l.found, hasID(id))
+func (l *taskList) drop(id int64) {
+	l.read, l.found = slices.DeleteFunc(l.read, hasID(id)), slices.DeleteFunc(l.found, hasID(id))
 	l.setFilter(l.filter)
 }
 
