@@ -70,6 +70,7 @@ func (h *hold) keep(ctx context.Context, lost func()) (stop func()) {
 	keeping.Go(func() {
 		if err := h.follow(ctx, changed); err != nil {
 			h.log.Error("giving up the home", "error", err)
+			h.listener.LeaveFile() // an `rm -r` that has listed it would fail to find it
 			lost()
 		}
 	})

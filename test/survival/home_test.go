@@ -106,6 +106,21 @@ func TestADaemonThatLeavesADeletedHomeMakesNoFileInIt(t *testing.T) {
 	}
 }
 
+// An `rm -r` fails too on a file that it has listed and then misses.
+func TestADaemonThatLeavesADeletedHomeRemovesNoFileFromIt(t *testing.T) {
+	h := newHome(t)
+	daemon := h.Info().Pid
+	files, err := os.ReadDir(h.Dir)
+	must(t, err)
+	must(t, os.Remove(h.Database()))
+	awaitDeath(t, daemon)
+	for _, file := range files {
+		if path := filepath.Join(h.Dir, file.Name()); path != h.Database() && !exists(path) {
+			t.Errorf("%s is gone", file.Name())
+		}
+	}
+}
+
 func TestADeletedHomeIsNamedAndItsDaemonLeaves(t *testing.T) {
 	h := newHome(t)
 	id := start(h, "echo ready; until [ -e finish ]; do sleep 0.1; done")

@@ -13,6 +13,7 @@ type Listener struct {
 	mu     sync.Mutex // guards the fields below
 	socket *socket
 	closed bool
+	leave  bool // Close leaves the file
 }
 
 // socket is one listening socket and its file.
@@ -98,11 +99,18 @@ func (l *Listener) Accept() (net.Conn, error) {
 // Addr is the address that the socket was made at.
 func (l *Listener) Addr() net.Addr { return l.current().Addr() }
 
+// LeaveFile keeps Close from removing the socket. The next Listen replaces it.
+func (l *Listener) LeaveFile() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.leave = true
+}
+
 // Close stops listening and removes the socket, but not one that has taken its place.
 func (l *Listener) Close() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if !l.closed && LeadsTo(l.socket.path, l.socket.file) {
+	if !l.closed && !l.leave && LeadsTo(l.socket.path, l.socket.file) {
 		os.Remove(l.socket.path)
 	}
 	l.closed = true
