@@ -4,6 +4,7 @@ package packaging
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"net"
 	"net/http"
 	"os"
@@ -47,14 +48,14 @@ func TestATaskctlAndADaemonOfDifferentVersions(t *testing.T) {
 			t.Errorf("got %+v", got)
 		}
 	})
-	t.Run("what the daemon lacks is refused with the remedy", func(t *testing.T) {
+	t.Run("what the daemon lacks is refused with the number of its API", func(t *testing.T) {
 		for _, request := range [][3]string{
 			{http.MethodGet, "/v1/later-route", ""},
 			{http.MethodGet, "/v1/tasks?later_parameter=1", ""},
 			{http.MethodPost, "/v1/tasks", `{"later_field": 1}`},
 		} {
 			got := refusalOfALaterClient(t, h, request[0], request[1], request[2])
-			for _, want := range []string{"later", otherVersion, "99.0.0", "taskctl shutdown"} {
+			for _, want := range []string{"later", fmt.Sprint("API ", api.Number)} {
 				if !strings.Contains(got, want) {
 					t.Errorf("%s: %q is not in %q", request, want, got)
 				}
@@ -96,7 +97,6 @@ func refusalOfALaterClient(t *testing.T, h *testkit.Home, method, path, body str
 	if err != nil {
 		t.Fatal(err)
 	}
-	request.Header.Set(api.HeaderVersion, "99.0.0")
 	transport := &http.Transport{
 		DialContext:       func(context.Context, string, string) (net.Conn, error) { return home.Dial(h.Socket()) },
 		DisableKeepAlives: true,
@@ -110,5 +110,5 @@ func refusalOfALaterClient(t *testing.T, h *testkit.Home, method, path, body str
 	if err := json.NewDecoder(response.Body).Decode(&failure); err != nil || failure.Error == nil {
 		t.Fatalf("%s %s: %s, %v", method, path, response.Status, err)
 	}
-	return failure.Error.Error()
+	return failure.Error.Error() + ", API " + response.Header.Get(api.HeaderAPI)
 }

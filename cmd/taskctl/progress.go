@@ -78,8 +78,11 @@ func (p *progress) line(width int, colour bool, elapsed time.Duration) string {
 // wait's own, so the bar cannot change it.
 func waitWithProgress(ctx context.Context, client *api.Client, query api.WaitRequest) (api.Waited, error) {
 	now, err := client.Peek(ctx, query)
-	if err != nil || now.Reason != api.TimedOut {
+	if err != nil {
 		return now, err
+	}
+	if now.Reason != api.TimedOut {
+		return client.Wait(ctx, query)
 	}
 	justOne := len(now.Tasks) == 1 && len(query.Tasks) == 1
 	query.Selection, query.All = api.Selection{Tasks: api.RefsOf(now.Tasks)}, false

@@ -11,8 +11,9 @@ import (
 func retryVerb() *cli.Command {
 	return verb{
 		name: "retry", arguments: selectorUsage, most: anyNumber,
-		summary:  "submit finished tasks again, and print the new ids",
-		details:  "A new task has the old one's folder and options, except --after, --key and its start time, and your present environment.",
+		summary: "submit finished tasks again, and print the new ids",
+		details: "A new task has the old one's folder and options, except --after, --key and its start time, and your present environment.\n" +
+			"What the old one had from --env must be given again.",
 		examples: []string{"taskctl retry last", "taskctl retry sweep --state failed --timeout 2h"},
 		flags: withSelectors(append(flagsOf(declared("timeout", "memory")...), envFlag(),
 			switchFlag("dependants", "also bring back what was skipped because of them"))...),

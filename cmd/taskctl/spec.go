@@ -24,7 +24,9 @@ func specFlags() []cli.Flag {
 	}, flagsOf(task.Options()...), budgetFlags())
 }
 
-func envFlag() cli.Flag { return listFlag("env", "set the variable `NAME=VALUE`; repeatable") }
+func envFlag() cli.Flag {
+	return listFlag("env", "set the variable `NAME=VALUE`, or NAME to your own value; repeatable")
+}
 
 // spec describes the task as the caller would have run it. Its budget is left open.
 func (in *invocation) spec() (task.Spec, error) {
@@ -42,8 +44,13 @@ func (in *invocation) spec() (task.Spec, error) {
 func (in *invocation) readEnv(spec *task.Spec) {
 	for _, assignment := range in.StringSlice("env") {
 		name, value, found := strings.Cut(assignment, "=")
-		if in.err == nil && (!found || name == "") {
-			in.err = task.Errorf(task.Invalid, "--env takes NAME=VALUE, got %q", name)
+		if !found {
+			value, found = os.LookupEnv(name)
+		}
+		if name == "" {
+			in.err = cmp.Or(in.err, task.Errorf(task.Invalid, "--env takes NAME=VALUE or NAME, and the name is empty"))
+		} else if !found {
+			in.err = cmp.Or(in.err, task.Errorf(task.Invalid, "--env %.80q: your shell exports no such variable; give NAME=VALUE", name))
 		}
 		spec.Env = task.SetVariable(spec.Env, name, value)
 		spec.AddEnvNames(name)

@@ -18,7 +18,7 @@ func waitVerb() *cli.Command {
 			"With --until it exits 0 on a match, and 1 if the task ends first.",
 		examples: []string{"taskctl wait 7 8", "taskctl wait web --until 'listening on' --timeout 30s"},
 		flags: withSelectors(
-			switchFlag("all", "wait for every task that is unfinished now"),
+			switchFlag("all", "wait for every unfinished task, and report the failures that no run or wait has"),
 			textFlag("timeout", "give up after this `DURATION`; the tasks go on"),
 			textFlag("until", "return once a line of the output matches `REGEX`"),
 			textFlag("cursor", "with --until, search only what came after `CURSOR`")),

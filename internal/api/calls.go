@@ -9,7 +9,6 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"strconv"
-	"strings"
 	"time"
 
 	"taskd/internal/task"
@@ -47,28 +46,13 @@ func PrepareCoders() {
 // Submit stores one task. However often it has to be sent, it makes one.
 func (c *Client) Submit(ctx context.Context, spec task.Spec) (task.Task, error) {
 	spec.RequestID = NewRequestID()
-	t, err := call[task.Task](ctx, c, post("/v1/tasks", spec))
-	if lacksEnvNames(err) {
-		spec.EnvNames = nil
-		return call[task.Task](ctx, c, post("/v1/tasks", spec))
-	}
-	return t, err
-}
-
-// lacksEnvNames tells a daemon from before an upgrade, which should still take what it took.
-func lacksEnvNames(err error) bool {
-	return task.Invalid.Is(err) && strings.HasPrefix(err.Error(), `unknown field "env_names"`)
+	return call[task.Task](ctx, c, post("/v1/tasks", spec))
 }
 
 // SubmitBatch stores a task for each of the spec's commands or combinations, all or none.
 func (c *Client) SubmitBatch(ctx context.Context, spec task.Spec) (Batch, error) {
 	spec.RequestID = NewRequestID()
-	batch, err := call[Batch](ctx, c, post("/v1/batch", spec))
-	if lacksEnvNames(err) {
-		spec.EnvNames = nil
-		return call[Batch](ctx, c, post("/v1/batch", spec))
-	}
-	return batch, err
+	return call[Batch](ctx, c, post("/v1/batch", spec))
 }
 
 // Run submits a task and returns its view once it has ended, or after wait unless
@@ -93,12 +77,12 @@ func (c *Client) Retry(ctx context.Context, ref task.Ref, rerun task.Rerun) (tas
 // RetryAll submits the commands of finished tasks again, all or none.
 func (c *Client) RetryAll(ctx context.Context, q RetryRequest) (Batch, error) {
 	q.RequestID = NewRequestID()
-	return call[Batch](ctx, c, post("/v1/retry", q))
+	return call[Batch](ctx, c, since(2, post("/v1/retry", q)))
 }
 
 // Move changes the priority or the group of waiting tasks.
 func (c *Client) Move(ctx context.Context, q MoveRequest) (Tasks, error) {
-	r := post("/v1/move", q)
+	r := since(2, post("/v1/move", q))
 	r.unrepeatable = !onlyIDs(q.Selection)
 	return call[Tasks](ctx, c, r)
 }
@@ -107,13 +91,14 @@ func (c *Client) Move(ctx context.Context, q MoveRequest) (Tasks, error) {
 func (c *Client) Summary(ctx context.Context, selection Selection, maxChars task.Chars) (Summary, error) {
 	query := parameters{}.selector(selection.Selector).number("max_chars", int64(maxChars))
 	query["task"] = task.Convert[string](selection.Tasks)
-	return call[Summary](ctx, c, get("/v1/summary", query))
+	return call[Summary](ctx, c, since(2, get("/v1/summary", query)))
 }
 
 // Import stores text as the output of a task that never ran.
 func (c *Client) Import(ctx context.Context, origin Origin, text io.Reader) (task.Task, error) {
 	r := once(post("/v1/import", text))
-	r.query = parameters{}.text("name", origin.Name).text("command", origin.Command).text("cwd", origin.Cwd).text("encoding", origin.Encoding)
+	r.query = parameters{}.text("name", origin.Name).text("command", origin.Command).text("cwd", origin.Cwd).text("encoding", origin.Encoding).
+		text("project", origin.Project).flag("wrapped", origin.Wrapped)
 	if origin.ExitCode != nil {
 		r.query.text("exit_code", strconv.Itoa(*origin.ExitCode))
 	}
@@ -123,6 +108,12 @@ func (c *Client) Import(ctx context.Context, origin Origin, text io.Reader) (tas
 // Status returns one task.
 func (c *Client) Status(ctx context.Context, ref task.Ref) (task.Task, error) {
 	return call[task.Task](ctx, c, get(taskPath(ref, ""), nil))
+}
+
+// Inspect is Status with a look at the task's processes: a running task has its
+// Activity, and LeftBehind lists only those that are still there.
+func (c *Client) Inspect(ctx context.Context, ref task.Ref) (task.Task, error) {
+	return call[task.Task](ctx, c, get(taskPath(ref, ""), parameters{}.flag("activity", true)))
 }
 
 // List returns a page of tasks.

@@ -17,7 +17,6 @@ import (
 	"taskd/internal/crashpoint"
 	"taskd/internal/storage/home"
 	"taskd/internal/task"
-	"taskd/internal/version"
 )
 
 const (
@@ -58,6 +57,8 @@ type request struct {
 	unrepeatable bool
 	// needsKeeper is set where the answer waits for something that a task's keeper does.
 	needsKeeper bool
+	// since is the number of the API that brought the route, or 0 for the first.
+	since int
 	// prepare runs before each delivery.
 	prepare func(*request)
 }
@@ -169,7 +170,7 @@ func (c *Client) exchange(ctx context.Context, conn *connection, r request, read
 	}
 	crashpoint.Reach("client-answered")
 	if response.StatusCode >= http.StatusBadRequest {
-		return c.failureIn(response)
+		return failureIn(response, r)
 	}
 	if err := read(response); err != nil {
 		return err
@@ -192,12 +193,11 @@ func (c *Client) encode(r request) (*http.Request, error) {
 		return nil, err
 	}
 	outgoing.URL.RawQuery = url.Values(r.query).Encode()
-	outgoing.Header.Set(HeaderVersion, version.String())
 	outgoing.Header.Set(HeaderConfig, url.PathEscape(c.Home.Config))
 	return outgoing, nil
 }
 
-func (c *Client) failureIn(response *http.Response) error {
+func failureIn(response *http.Response, r request) error {
 	var failure Failure
 	if err := json.NewDecoder(response.Body).Decode(&failure); err != nil || failure.Error == nil {
 		return fmt.Errorf("the daemon answered %s", response.Status)
@@ -205,7 +205,7 @@ func (c *Client) failureIn(response *http.Response) error {
 	if response.Header.Get("Retry-After") != "" {
 		return lostError{failure.Error}
 	}
-	return c.explainAge(failure.Error, response.Header.Get(HeaderVersion))
+	return explainAge(failure.Error, r, response.Header)
 }
 
 func (c *Client) takeIdle() *connection {

@@ -45,15 +45,15 @@ type Link struct {
 
 // Join makes this machine a member of a hub.
 func (c *Client) Join(ctx context.Context, request JoinRequest) (Machines, error) {
-	return call[Machines](ctx, c, once(post("/v1/join", request)))
+	return call[Machines](ctx, c, since(2, once(post("/v1/join", request))))
 }
 
 // Leave ends that.
 func (c *Client) Leave(ctx context.Context, request LeaveRequest) (Left, error) {
-	return call[Left](ctx, c, once(post("/v1/leave", request)))
+	return call[Left](ctx, c, since(2, once(post("/v1/leave", request))))
 }
 
 // Machines describes the link and the hub's members.
 func (c *Client) Machines(ctx context.Context) (Machines, error) {
-	return call[Machines](ctx, c, get("/v1/machines", nil))
+	return call[Machines](ctx, c, since(2, get("/v1/machines", nil)))
 }

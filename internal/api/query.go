@@ -67,8 +67,9 @@ func ParseOrder(option, text string) (string, error) {
 // Origin says where imported output came from.
 type Origin struct {
 	Name, Command, Cwd string
-	Encoding           string
+	Project, Encoding  string
 	ExitCode           *int
+	Wrapped            bool // an agent's own shell ran it, so its record goes when its output does
 }
 
 // parameters builds a query that leaves out zero values.

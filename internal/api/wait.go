@@ -26,15 +26,21 @@ func (c *Client) Wait(ctx context.Context, q WaitRequest) (Waited, error) {
 		q.Tasks = []task.Ref{ref}
 	case q.All || !onlyIDs(q.Selection):
 		now, err := c.Peek(ctx, q)
-		if err != nil || now.Reason != TimedOut {
+		if err != nil || now.Reason != TimedOut && !slices.ContainsFunc(now.Tasks, isUnsuccessful) {
 			return now, err
 		}
 		q.Selection, q.All = Selection{Tasks: RefsOf(now.Tasks)}, false
+		if now.Reason == Ended { // asked for by their ids and with no timeout, they count as reported
+			q.Timeout, r.prepare = nil, nil
+		}
 	}
 	return call[Waited](ctx, c, r)
 }
 
-// Peek answers a wait at once, whatever its timeout.
+func isUnsuccessful(t task.Task) bool { return t.ExitStatus() != 0 }
+
+// Peek answers a wait at once, whatever its timeout. It leaves the failures unreported:
+// were its answer lost, the next try with All would not find them.
 func (c *Client) Peek(ctx context.Context, q WaitRequest) (Waited, error) {
 	q.Timeout = new(task.Duration)
 	return call[Waited](ctx, c, post("/v1/wait", q))

@@ -10,7 +10,8 @@ import (
 
 // Headers of our own.
 const (
-	HeaderVersion = "Taskd-Version" // the sender's release, in both directions
+	HeaderVersion = "Taskd-Version" // the daemon's release
+	HeaderAPI     = "Taskd-Api"     // the daemon's Number
 	HeaderConfig  = "Taskd-Config"  // the caller's config file, percent-encoded
 	HeaderOffset  = "Taskd-Offset"  // where in the output a raw answer starts
 	TrailerMore   = "Taskd-More"    // a contiguous raw answer stopped at a gap

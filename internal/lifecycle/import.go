@@ -16,8 +16,10 @@ type Origin struct {
 	Name     string
 	Command  string
 	Cwd      string
+	Project  string
 	Encoding string
 	ExitCode *int
+	Wrapped  bool // an agent's own shell ran it, so its record goes when its output does
 }
 
 // Import stores text as the output of a new task that never ran.
@@ -38,8 +40,8 @@ func (e *Engine) Import(origin Origin, text io.Reader) (id int64, err error) {
 		return 0, task.Errorf(task.Invalid, "the input broke off, so it was not kept: %v", err)
 	}
 	err = e.doAside(func(s *step) (err error) {
-		r := storage.Record{State: task.Imported, CreatedAt: s.now, EndedAt: s.now, ExitCode: origin.ExitCode}
-		r.Name, r.Cwd, r.Encoding = origin.Name, task.Text(origin.Cwd), origin.Encoding
+		r := storage.Record{State: task.Imported, CreatedAt: s.now, EndedAt: s.now, ExitCode: origin.ExitCode, Wrapped: origin.Wrapped}
+		r.Name, r.Cwd, r.Project, r.Encoding = origin.Name, task.Text(origin.Cwd), task.Text(origin.Project), origin.Encoding
 		if origin.Command != "" {
 			r.SetCommand(task.Text(origin.Command))
 		}

@@ -145,18 +145,16 @@ func (t *retry) again(old *storage.Record, id int64) (r storage.Record, err erro
 }
 
 func (t *retry) check(old, r *storage.Record) error {
-	missing := slices.DeleteFunc(slices.Clone(old.EnvNames), t.Has)
-	if old.Elsewhere() { // the caller's own variables never travel
-		missing = slices.DeleteFunc(slices.Clone(old.EnvNames), func(name string) bool { return slices.Contains(t.EnvNames, name) })
-	}
+	// The caller's own value may be quite another, such as that of production.
+	missing := slices.DeleteFunc(slices.Clone(old.EnvNames), func(name string) bool { return slices.Contains(t.EnvNames, name) && t.Has(name) })
 	switch {
 	case !old.State.Final():
 		return task.Errorf(task.Conflict, "task %d is still %s; wait for it or kill it first", old.ID, old.State)
 	case old.State == task.Imported:
 		return task.Errorf(task.Conflict, "task %d is imported output, so there is nothing to run again", old.ID)
 	case len(missing) > 0:
-		return task.Errorf(task.Conflict, "task %d was given %s with --env, and values are not kept; add --env %s=VALUE",
-			old.ID, strings.Join(missing, ", "), strings.Join(missing, "=VALUE --env "))
+		return task.Errorf(task.Conflict, "task %d was given %s with --env, and values are not kept; add --env %s=VALUE, or --env %s for the value in your shell",
+			old.ID, strings.Join(missing, ", "), strings.Join(missing, "=VALUE --env "), missing[0])
 	case old.HookOf != 0:
 		return nil
 	}

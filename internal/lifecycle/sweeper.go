@@ -126,7 +126,7 @@ func share(usages map[*keeper.Client]keeper.Usage, free, ceiling int64) {
 	}
 }
 
-// dropOutputs removes the files of finished tasks and keeps their records.
+// dropOutputs removes the files of finished tasks, and keeps the records of all but wrapped commands.
 func (e *Engine) dropOutputs(records []storage.Record) error {
 	if len(records) == 0 {
 		return nil
@@ -137,6 +137,11 @@ func (e *Engine) dropOutputs(records []storage.Record) error {
 	return e.doAside(func(s *step) error {
 		current, err := s.Records(idsOf(records))
 		for i := 0; i < len(current) && err == nil; i++ {
+			if current[i].Wrapped {
+				s.touched = append(s.touched, current[i].ID)
+				err = s.Delete([]int64{current[i].ID})
+				continue
+			}
 			current[i].OutputRemoved = true
 			err = s.Update(&current[i])
 			if err == nil && current[i].Elsewhere() {

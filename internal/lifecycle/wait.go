@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"context"
+	"math"
 	"slices"
 	"time"
 
@@ -9,18 +10,39 @@ import (
 	"taskd/internal/task"
 )
 
-// Select returns the ids that a wait is for, ascending. With unfinished, all tasks
-// that have not ended join those that are named, and selectors narrow both.
-func (e *Engine) Select(selection task.Selection, unfinished bool) ([]int64, error) {
+// Select returns the ids that a wait is for, ascending. With all, the tasks that have not
+// ended and the failures that are not reported join those that are named. Selectors narrow each.
+func (e *Engine) Select(selection task.Selection, all bool) ([]int64, error) {
 	var named, open storage.Selected
+	var failed []int64
 	var err error
-	if len(selection.Tasks) > 0 || !unfinished {
+	if len(selection.Tasks) > 0 || !all {
 		named, err = e.store.Select(selection, storage.Reading{Batches: true, Current: true})
 	}
-	if err == nil && unfinished {
+	if err == nil && all {
 		open, err = e.store.Select(task.Selection{Selector: selection.Selector}, storage.Reading{States: task.Unfinished})
 	}
-	return slices.Compact(slices.Sorted(slices.Values(append(named.IDs, open.IDs...)))), err
+	if err == nil && all { // second, so that a task which fails meanwhile is in one of the two
+		e.flush()
+		failed, err = e.store.Unreported(selection.Selector)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(named.IDs, open.IDs, failed)))), err
+}
+
+// Reported notes that a caller is being told how these tasks ended. The answer does not
+// wait for the commit, so a crash can only have a failure reported twice.
+func (e *Engine) Reported(tasks ...task.Task) {
+	var failed []int64
+	for i := range tasks {
+		if tasks[i].State.Final() && tasks[i].ExitStatus() != 0 {
+			failed = append(failed, tasks[i].ID)
+		}
+	}
+	if failed != nil {
+		e.post(func(in *inbox) {
+			in.changes = append(in.changes, &change{apply: func(s *step) error { return s.MarkReported(failed) }, priority: math.MinInt, done: make(chan struct{})})
+		})
+	}
 }
 
 // Wait returns the tasks, and whether all have ended within the limit.

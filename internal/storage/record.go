@@ -19,6 +19,7 @@ type Record struct {
 	Needs     int
 	CreatedAt int64
 	UID       string
+	Wrapped   bool
 
 	// Changed by Update.
 	State         task.State
@@ -63,7 +64,7 @@ func (r *Record) Claimed() bool { return r.Keeper != "" && r.State != task.Queue
 // ClaimedAhead reports whether a keeper may start the queued task when another ends.
 func (r *Record) ClaimedAhead() bool { return r.Keeper != "" && r.State == task.Queued }
 
-const selectRecords = `SELECT id, definition, argv, cwd, name, group_name, priority, key, request_id, batch, hook_of, needs, created_at, uid,
+const selectRecords = `SELECT id, definition, argv, cwd, name, group_name, priority, key, request_id, batch, hook_of, needs, created_at, uid, wrapped,
 	state, reason, environment, blockers, not_before, due_boot, due_uptime, attempt, keeper, claim, slot, process, pid,
 	exit_code, signal, started_at, ended_at, attempts, facts, output, stored_bytes, output_removed,
 	was_due, retried_as, remote, unsettled FROM tasks `
@@ -74,7 +75,7 @@ func (q queries) records(rest string, args ...any) (records []Record, err error)
 		records = append(records, Record{})
 		r := &records[len(records)-1]
 		return rows.Scan(&r.ID, jsonInto{&r.Definition}, (*argv)(&r.Argv), (*string)(&r.Cwd), &r.Name, &r.Group, &r.Priority,
-			&r.Key, &r.RequestID, &r.Batch, &r.HookOf, &r.Needs, &r.CreatedAt, &r.UID,
+			&r.Key, &r.RequestID, &r.Batch, &r.HookOf, &r.Needs, &r.CreatedAt, &r.UID, &r.Wrapped,
 			(*string)(&r.State), &r.Reason, &r.Environment, &r.Blockers, &r.Due.At, &r.Due.Boot, &r.Due.Uptime,
 			&r.Attempt, &r.Keeper, &r.Claim, &r.Slot, &r.Process, &r.Pid,
 			&r.ExitCode, &r.Signal, &r.StartedAt, &r.EndedAt, &r.Attempts, &r.Facts, &r.Output, &r.StoredBytes, &r.OutputRemoved,
@@ -98,11 +99,11 @@ func (tx *Tx) Insert(r *Record) error {
 	rest.Argv, rest.Cwd, rest.Name, rest.Group, rest.Priority = nil, "", "", "", 0
 	return tx.writeBeside(`INSERT INTO tasks (
 		id, definition, argv, cwd, name, group_name, priority, command_hash, pool, project,
-		key, request_id, batch, hook_of, needs, created_at, uid,
+		key, request_id, batch, hook_of, needs, created_at, uid, wrapped, reported,
 		state, reason, environment, blockers, not_before, due_boot, due_uptime, ended_at, remote, unsettled
-	) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+	) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		r.ID, asJSON(rest), argv(r.Argv), string(r.Cwd), r.Name, r.Group, r.Priority, hashCommand(&r.Definition), r.On, string(r.Project),
-		r.Key, r.RequestID, r.Batch, r.HookOf, r.Needs, r.CreatedAt, r.UID,
+		r.Key, r.RequestID, r.Batch, r.HookOf, r.Needs, r.CreatedAt, r.UID, r.Wrapped,
 		string(r.State), r.Reason, r.Environment, r.Blockers, r.Due.At, r.Due.Boot, r.Due.Uptime, r.EndedAt, r.Remote, r.Unsettled)
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 // buildHub is left to the tests that need it, since it is the largest program.
-var buildHub = sync.OnceValue(func() error { return build(Bin, buildFlags, "taskd/cmd/taskd-hub") })
+var buildHub = sync.OnceValue(func() error { return install("taskd-hub") })
 
 // Hub is a taskd-hub on loopback that ends with the test.
 type Hub struct {

@@ -108,16 +108,9 @@ func (r *tasksRead) readSections(ctx context.Context, client *api.Client, change
 	return nil
 }
 
-// listQueue also works with a daemon from before an upgrade, which knows no order.
 func listQueue(ctx context.Context, client *api.Client, query api.ListQuery) (api.Page, error) {
-	ordered := query
-	ordered.Order = api.OrderQueue
-	page, err := client.List(ctx, ordered)
-	if task.Invalid.Is(err) {
-		page, err = client.List(ctx, query)
-		slices.SortFunc(page.Tasks, byPriority)
-	}
-	return page, err
+	query.Order = api.OrderQueue
+	return client.List(ctx, query)
 }
 
 // seq is the newest event that every section has seen.

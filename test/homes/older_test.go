@@ -10,8 +10,9 @@ import (
 )
 
 func TestTheReleasesDaemonIsCalledOlder(t *testing.T) {
+	testkit.Long(t)
 	h := testkit.NewHome(t)
-	release := releaseIn(h, t)
+	release := releaseIn(h, testkit.Format1)
 	const remedy = "`taskctl shutdown`"
 	release("run", "--", "echo", "old")
 	newer := [][]string{

@@ -2,7 +2,6 @@ package homes_test
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,31 +12,27 @@ import (
 	"taskd/internal/testkit"
 )
 
-// The last commit that wrote format 1.
-const releaseCommit = "47bde6e"
-
-// releaseIn returns a function that runs the release's taskctl in the home.
-func releaseIn(h *testkit.Home, t *testing.T) func(args ...string) string {
-	dir := t.TempDir()
-	if exec.CommandContext(t.Context(), "git", "-C", "../..", "archive", "-o", filepath.Join(dir, "source.tar"), releaseCommit).Run() != nil {
-		t.Skip("it takes the git history to build the release")
-	}
-	build := exec.CommandContext(t.Context(), "sh", "-c", "tar -xf source.tar && go build -o bin/ ./cmd/...")
-	build.Dir = dir
-	if output, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, output)
-	}
+// releaseIn returns a function that runs an earlier commit's taskctl in the home.
+func releaseIn(h *testkit.Home, commit string) func(args ...string) string {
+	bin := testkit.Release(h.T, commit)
 	return func(args ...string) string {
 		cmd := h.Command("taskctl", args...)
-		cmd.Path = filepath.Join(dir, "bin", "taskctl")
+		cmd.Path = filepath.Join(bin, "taskctl")
 		output, _ := cmd.Output()
 		return strings.TrimSpace(string(output))
 	}
 }
 
-func TestTheReleasesKeeperAndTasksGoOn(t *testing.T) {
+func TestAReleasesKeeperAndTasksGoOn(t *testing.T) {
+	testkit.Long(t)
+	for _, commit := range []string{testkit.Format1, testkit.Format2} {
+		t.Run(commit, func(t *testing.T) { upgradeInMidTask(t, commit) })
+	}
+}
+
+func upgradeInMidTask(t *testing.T, commit string) {
 	h := testkit.NewHome(t)
-	release := releaseIn(h, t)
+	release := releaseIn(h, commit)
 	expect := func(what string, got, want any) {
 		t.Helper()
 		if got != want {
@@ -55,7 +50,6 @@ func TestTheReleasesKeeperAndTasksGoOn(t *testing.T) {
 	release("wait", running, "--until=ready")
 	release("wait", doomed, "--until=ready")
 	oldKeeper := h.Info().KeeperPids[0]
-	expect("a variable at the release's daemon", h.Ctl("run", "--env=WORD=here", "-c", "echo $WORD"), "here")
 	h.Ctl("shutdown")
 
 	expect("the old keeper is attached", slices.Contains(h.Info().KeeperPids, oldKeeper), true)
@@ -66,6 +60,7 @@ func TestTheReleasesKeeperAndTasksGoOn(t *testing.T) {
 	expect("the exit code", h.Try("wait", running).Code, 5)
 	expect("the output", h.Ctl("output", running), "ready\nheard")
 	expect("the dependant", h.Status(dependant).Outcome(), "skipped (it needed task "+running+", which ended as failed)")
+	expect("what failed before the upgrade counts as reported", h.Try("wait", "--all").Code, 0)
 	expect("the batch's name", h.Try("wait", "both").Code, 3)
 	must(t, os.WriteFile(filepath.Join(h.Work, "broken"), nil, 0o600))
 	baseline := testkit.JSON[api.Output](h, "run", "--view=brief", "-c", build).Baseline

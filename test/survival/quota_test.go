@@ -163,6 +163,18 @@ func TestRetentionRemovesOutputAndKeepsTheRecord(t *testing.T) {
 	expectOutput(h, running, "ready\n")
 }
 
+func TestAWrappedCommandsRecordGoesWithItsOutput(t *testing.T) {
+	h := newHome(t)
+	h.Info()
+	for _, wrapped := range []bool{true, false} {
+		_, err := h.Client().Import(t.Context(), api.Origin{Command: "psql", Wrapped: wrapped}, strings.NewReader("rows\n"))
+		must(t, err)
+	}
+	h.WriteConfig("[storage]\nretention = \"1ms\"\n")
+	awaitRemoval(h, "2")
+	expectText(t, h.Try("status", "1").Stderr, "no task 1")
+}
+
 func TestStrangersFilesAreLeftAlone(t *testing.T) {
 	h := newHome(t)
 	h.Ctl("run", "--", "seq", "1000")

@@ -33,7 +33,7 @@ func newCall(w http.ResponseWriter, r *http.Request, known []string) (*call, err
 	}
 	for name := range query {
 		if !slices.Contains(known, name) {
-			return c, task.Errorf(task.Invalid, "unknown parameter %.60q; %s", name, remedyForUnknown(r))
+			return c, task.Errorf(task.Invalid, "unknown parameter %.60q; %s", name, seeOpenAPI)
 		}
 	}
 	return c, nil
@@ -120,7 +120,7 @@ func (c *call) explain(err error) error {
 	case isMistyped:
 		return task.Errorf(task.Invalid, "the request is a JSON %.60s; send an object", mistyped.Value)
 	case strings.HasPrefix(err.Error(), "json: unknown field"):
-		return task.Errorf(task.Invalid, "%.100s; %s", strings.TrimPrefix(err.Error(), "json: "), remedyForUnknown(c.r))
+		return task.Errorf(task.Invalid, "%.100s; %s", strings.TrimPrefix(err.Error(), "json: "), seeOpenAPI)
 	default:
 		return task.Errorf(task.Invalid, "the request is not valid JSON: %v", err)
 	}

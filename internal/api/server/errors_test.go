@@ -67,10 +67,3 @@ func TestFaultyConfigStopsASubmit(t *testing.T) {
 	}
 	equal(t, "tasks", ask[api.Page](c, "GET /v1/tasks", "").Total, 0)
 }
-
-func TestNewerCallerLearnsToRestartTheDaemon(t *testing.T) {
-	c := newCaller(t)
-	if _, failure := c.refused("GET /v1/tasks?novelty=1", "", api.HeaderVersion, "v99"); !strings.Contains(failure.Message, "taskctl shutdown") {
-		t.Error(failure.Message)
-	}
-}

@@ -44,6 +44,9 @@ func (s *Server) output(c *call) (any, error) {
 
 func (s *Server) view(c *call, ref task.Ref, query reading.Query) (any, error) {
 	viewed, err := s.Reader.View(c.context(), ref, query)
+	if err == nil && query.UntilEnd {
+		s.Engine.Reported(viewed.Task)
+	}
 	return api.Output{View: viewed.View, Task: &viewed.Task, Baseline: task.OrNil(viewed.Baseline)}, err
 }
 

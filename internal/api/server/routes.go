@@ -13,7 +13,7 @@ var routes = []route{
 	{"POST /v1/run", (*Server).run, []string{"wait", "default_max_lines", "baseline", "baseline_file"}},
 	{"POST /v1/tasks", (*Server).submit, nil},
 	{"POST /v1/batch", (*Server).submitBatch, nil},
-	{"POST /v1/import", (*Server).importOutput, []string{"name", "command", "cwd", "exit_code", "encoding"}},
+	{"POST /v1/import", (*Server).importOutput, []string{"name", "command", "cwd", "project", "wrapped", "exit_code", "encoding"}},
 	{"GET /v1/tasks", (*Server).list, append([]string{"order", "limit", "before"}, selectors...)},
 	{"GET /v1/summary", (*Server).summary, append([]string{"task", "max_chars"}, selectors...)},
 	{"GET /v1/tasks/{task}", (*Server).status, []string{"activity"}},

@@ -80,7 +80,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 
 func (s *Server) handler(base context.Context, route route) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set(api.HeaderVersion, version.String())
+		introduce(w)
 		defer s.Engine.PutOffRest()
 		s.reloadLimits()
 		var answer any
@@ -139,7 +139,7 @@ func writeJSON(w http.ResponseWriter, status int, answer any) {
 }
 
 func unknownRoute(mux *http.ServeMux, w http.ResponseWriter, r *http.Request) {
-	w.Header().Set(api.HeaderVersion, version.String())
+	introduce(w)
 	allowed := slices.DeleteFunc([]string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete}, func(method string) bool {
 		_, pattern := mux.Handler(&http.Request{Method: method, URL: r.URL})
 		return pattern == "/"
@@ -150,14 +150,13 @@ func unknownRoute(mux *http.ServeMux, w http.ResponseWriter, r *http.Request) {
 		writeJSON(w, http.StatusMethodNotAllowed, api.Failure{Error: task.AsError(wrong)})
 		return
 	}
-	writeFailure(w, task.Errorf(task.NotFound, "there is no route %.20s %.200s; %s", r.Method, r.URL.Path, remedyForUnknown(r)))
+	writeFailure(w, task.Errorf(task.NotFound, "there is no route %.20s %.200s; %s", r.Method, r.URL.Path, seeOpenAPI))
 }
 
-// remedyForUnknown says what to do about a route, field or parameter that this daemon lacks.
-func remedyForUnknown(r *http.Request) string {
-	if theirs := r.Header.Get(api.HeaderVersion); theirs != "" && theirs != version.String() {
-		return "the daemon is version " + version.String() + " and the caller is " + theirs +
-			", so run `taskctl shutdown` or `taskd service restart` and try again; running tasks go on"
-	}
-	return "see /v1/openapi.json"
+// seeOpenAPI is the remedy for a route, field or parameter that this daemon lacks.
+const seeOpenAPI = "see /v1/openapi.json"
+
+func introduce(w http.ResponseWriter) {
+	w.Header().Set(api.HeaderVersion, version.String())
+	w.Header().Set(api.HeaderAPI, strconv.Itoa(api.Number))
 }

@@ -124,6 +124,7 @@ func (s *Server) retryAll(c *call) (any, error) {
 func (s *Server) importOutput(c *call) (any, error) {
 	origin := lifecycle.Origin{Name: c.query.Get("name"), Command: strings.TrimSpace(c.query.Get("command")), Cwd: c.query.Get("cwd")}
 	origin.Encoding = parameter(c, "encoding", "", task.ParseEncoding)
+	origin.Project, origin.Wrapped = c.query.Get("project"), c.flag("wrapped")
 	if c.query.Has("exit_code") {
 		origin.ExitCode = new(int(c.integer("exit_code", 0, 0, task.MaxExitCode)))
 	}

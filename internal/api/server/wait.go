@@ -30,7 +30,11 @@ func (s *Server) wait(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	tasks, ended, err := s.Engine.Wait(c.context(), ids, orDefault(q.Timeout, task.Forever))
+	limit := orDefault(q.Timeout, task.Forever)
+	tasks, ended, err := s.Engine.Wait(c.context(), ids, limit)
+	if ended && err == nil && limit > 0 {
+		s.Engine.Reported(tasks...)
+	}
 	return api.Waited{Tasks: listOf(tasks), Reason: reason(false, ended), Seq: seq}, err
 }
 
@@ -43,6 +47,9 @@ func (s *Server) waitForMatch(c *call, q api.WaitRequest, seq int64) (any, error
 		return nil, err
 	}
 	match, err := s.Reader.WaitForMatch(c.context(), q.Tasks[0], pattern, q.Cursor, orDefault(q.Timeout, task.Forever))
+	if err == nil && !match.Matched {
+		s.Engine.Reported(match.Task)
+	}
 	return api.Waited{Tasks: []task.Task{match.Task}, Reason: reason(match.Matched, match.Exhausted), Seq: seq}, err
 }
 
