@@ -22,12 +22,12 @@ var layers = [][]string{
 	{"internal/lifecycle/proc", "internal/lifecycle/clock"},
 	{"internal/storage", "internal/config", "migrations"},
 	{"internal/storage/output", "internal/storage/home"},
-	{"internal/history", "internal/worktree", "internal/cluster/exchange", "internal/cluster/protocol"},
-	{"internal/task"},
+	{"internal/cluster/exchange", "internal/cluster/protocol"},
+	{"internal/task", "internal/history"},
 	{"internal/format"},
 	{"internal/format/cause"},
 	{"internal/format/report", "internal/format/command"},
-	{"internal/format/text", "internal/version", "internal/crashpoint"},
+	{"internal/worktree", "internal/format/text", "internal/version", "internal/crashpoint"},
 }
 
 const (
