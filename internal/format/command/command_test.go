@@ -1,0 +1,93 @@
+package command
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestRuns(t *testing.T) {
+	for script, want := range map[string]string{
+		"sudo -u ci make -j4": "build . make -j4",
+		"CI=1 timeout -s KILL 60 env A=b npx --yes jest a.js":   "test . jest a.js",
+		"uv run --with rich python -m pytest -q 'a b.py'":       "test . pytest -q a b.py",
+		"cd x && sed -i s/a/b/ f && pytest -q a.py | tail -30":  "test x pytest -q a.py filtered",
+		"(cd a; cd ../b && go vet ./...); go test | tee log":    "build b go vet ./...; test . go test",
+		"go test | tee log | grep FAIL":                         "test . go test filtered",
+		"cd \"$D\" && cargo +nightly test >log 2>&1":            "test  cargo +nightly test filtered",
+		"bash -euo pipefail -c 'cd /w && npm run test:unit'":    "test /w npm run test:unit",
+		"eval 'pnpm --filter web build' 2>/dev/null":            "build . pnpm --filter web build",
+		"./tests/runtests.py a; python3 manage.py test":         "test . runtests.py a; test . python3 manage.py test",
+		"for p in a b; do go test ./$p; done":                   "test . go test ./$p",
+		"cat <<EOF >t.py\nmake test\nEOF\npython reproduce.py":  "",
+		"git add . && git commit -m test && echo $(make build)": "",
+		"grep -r test . | head; pytest --version; npm run dev":  "",
+		"make 'unclosed": "",
+	} {
+		var runs []string
+		for _, s := range ParseText(script).Runs() {
+			run := fmt.Sprint(map[Kind]string{Build: "build", Test: "test"}[s.Kind], " ", s.Dir, " ", strings.Join(s.Words, " "))
+			if s.Filtered {
+				run += " filtered"
+			}
+			runs = append(runs, run)
+		}
+		if got := strings.Join(runs, "; "); got != want || Parse([]string{"/bin/sh", "-c", script}).Builds() != (want != "") {
+			t.Errorf("%q runs %q, want %q", script, got, want)
+		}
+	}
+}
+
+func TestQuestions(t *testing.T) {
+	for name, c := range map[string]struct {
+		ask     func(Line) bool
+		yes, no []string
+	}{
+		"OnlyPrints": {
+			Line.OnlyPrints,
+			[]string{"cd a && git -C b diff | head", "find . -exec cat {} +", "sudo cat f; echo done", "go --help"},
+			[]string{"", "cat >f <<EOF\nx\nEOF", "git status && go test", "make | tail", "sed -i s/a/b/ f"},
+		},
+		"Selects": {
+			Line.Selects,
+			[]string{"make 2>&1 | grep -i error", "./x | tail -5; echo $?", "go test | head | tee f"},
+			[]string{"make | tee log", "make | cat", "ls | head; make", "grep x f", "cat f | python x.py"},
+		},
+		"ExitOneIsAnswer": {
+			Line.ExitOneIsAnswer,
+			[]string{"grep x f", "cd a && diff b c", "[[ -f x ]]", "[ -f x ]", "make | grep x", "make; rg x", "git diff --quiet"},
+			[]string{"", "make && grep x f", "grep x f | wc", "grep x f; make", "! grep x f", "git diff", "cat f"},
+		},
+		"WantsPlain": {
+			Line.WantsPlain,
+			[]string{"TASKD_PLAIN=1 make", "cd a && env TASKD_PLAIN=1 make", "export TASKD_PLAIN='1'; make", "/bin/taskctl output 3 --lines 1-9 | cat"},
+			[]string{"TASKD_PLAIN=0 make", "echo TASKD_PLAIN=1", "taskctl list", "echo taskctl output"},
+		},
+	} {
+		for _, script := range slices.Concat(c.yes, c.no) {
+			if got := c.ask(ParseText(script)); got != slices.Contains(c.yes, script) {
+				t.Errorf("%s of %q is %v", name, script, got)
+			}
+		}
+	}
+}
+
+func TestWithoutValues(t *testing.T) {
+	for script, want := range map[string]string{
+		"PGPASSWORD='a b' psql  -c 'set x=1'":          "PGPASSWORD=… psql  -c 'set x=1'",
+		`export X=y "Z=w" P; A=(1 2) B=$(C=d e)`:       "export X=… Z=… P; A=… B=…",
+		"sudo env -i X=y make --jobs=2 V=1":            "sudo env -i X=… make --jobs=2 V=1",
+		`sh -c "T=s3 curl 'u'"`:                        `sh -c 'T=… curl '\''u'\'''`,
+		"docker run -e K=v --env=L=w i; echo $(M=n o)": "docker run -e K=… --env=L=… i; echo $(M=… o)",
+		"K='s 3' run 'unclosed":                        "K=… run 'unclosed",
+		"env K=v":                                      "env K=…",
+	} {
+		if got := WithoutValues(script); got != want {
+			t.Errorf("%q became %q, want %q", script, got, want)
+		}
+	}
+	if got := ArgvWithoutValues([]string{"env", "A=b", "sh", "-c", "C=d make"}); !slices.Equal(got, []string{"env", "A=…", "sh", "-c", "C=… make"}) {
+		t.Errorf("argv became %q", got)
+	}
+}
