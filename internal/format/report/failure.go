@@ -1,0 +1,155 @@
+package report
+
+// withdrawn is the kind of what turned out to be no failure, or a part of another.
+const withdrawn Kind = ""
+
+// draft starts a report that is not yet known to be a failure's.
+func (s *stream) draft(kind Kind) *Failure { return &Failure{Kind: kind, Tool: s.tool()} }
+
+// commit adds a failure to the report.
+func (s *stream) commit(f *Failure) *Failure {
+	if len(s.failures) == mostFailures {
+		s.report.Unlisted++
+	} else {
+		s.failures = append(s.failures, f)
+	}
+	return f
+}
+
+// begin opens the report of a new failure.
+func (s *stream) begin(kind Kind, name string) *Failure {
+	f := s.commit(s.draft(kind))
+	f.Name = kept(name)
+	s.reopen(f)
+	return f
+}
+
+// beginWarning opens the report of a warning.
+func (s *stream) beginWarning(name string) *Failure {
+	f := s.draft(Diagnostic)
+	f.Name = kept(name)
+	if len(s.warnings) < mostWarnings {
+		s.warnings = append(s.warnings, f)
+	}
+	s.reopen(f)
+	return f
+}
+
+func (s *stream) reopen(f *Failure) { s.open, s.trace = f, trace{} }
+
+// failedTest returns the failure that this run knows by a key, or a new one.
+func (s *stream) failedTest(key, suite, name string) *Failure {
+	s.testing()
+	f := s.known[key]
+	if f == nil {
+		f = s.commit(s.draft(FailedTest))
+		f.Name = kept(name)
+		s.remember(key, f)
+	}
+	if f.Suite == "" {
+		f.Suite = kept(suite)
+	}
+	return f
+}
+
+func (s *stream) remember(key string, f *Failure) {
+	if s.known == nil {
+		s.known = map[string]*Failure{}
+	}
+	if s.report.Unlisted == 0 && len(s.known) < 2*mostFailures && len(key) <= 2*longestText {
+		s.known[string([]byte(key))] = f
+	}
+}
+
+// title opens the full report of a failed test. A second report under one key is another failure.
+func (s *stream) title(l *line, key, suite, name string) bool {
+	if f := s.known[key]; f != nil && f.titled {
+		delete(s.known, key)
+	}
+	s.reopen(s.failedTest(key, suite, name))
+	return s.add(l, Title)
+}
+
+// listing notes a line that only names a failure. It stands for the report until one is found.
+func (s *stream) listing(l *line, f *Failure) bool {
+	if f.First == 0 {
+		f.First, f.Last = l.number, l.number
+	}
+	l.role = Title
+	s.addPart(f, Part{l.number, l.number, Listing})
+	return true
+}
+
+// add adds a line to the open report.
+func (s *stream) add(l *line, role Role) bool {
+	if l.text != "" {
+		l.role = role
+		s.addLines(l.number, l.number, role)
+	}
+	return true
+}
+
+func (s *stream) addLines(first, last int64, role Role) {
+	if f := s.open; f != nil {
+		f.cover(first, last)
+		if n := len(f.Parts) - 1; n >= 0 && f.Parts[n].Role == role && f.Parts[n].Last == s.above.number && first > s.above.number {
+			f.Parts[n].Last = last
+			return
+		}
+		s.addPart(f, Part{first, last, role})
+	}
+}
+
+func (s *stream) addPart(f *Failure, part Part) {
+	if s.parts < mostParts || len(f.Parts) < 2 {
+		s.parts++
+		f.Parts = append(f.Parts, part)
+	}
+}
+
+// leaveOut adds a routine line to the open report.
+func (s *stream) leaveOut(l *line, kind Routine) bool {
+	if s.open != nil {
+		s.open.cover(l.number, l.number)
+	}
+	return s.routine(l, kind)
+}
+
+// say adds a line of the message to the open report; what is the line without its marks and place.
+func (s *stream) say(l *line, what string) bool {
+	switch f := s.open; {
+	case f == nil || what == "":
+	case f.Message == "":
+		f.Message = kept(what)
+	case len(f.Detail) >= longestText || len(s.failures) > mostDetailed:
+	case f.Detail == "":
+		f.Detail = kept(what)
+	default:
+		f.Detail += "\n" + kept(what)
+	}
+	return s.add(l, Message)
+}
+
+func (f *Failure) cover(first, last int64) {
+	if !f.titled {
+		f.First, f.Last, f.titled = first, last, true
+	}
+	f.First, f.Last = min(f.First, first), max(f.Last, last)
+}
+
+// at sets the place of a failure that has none.
+func (f *Failure) at(file string, line int) {
+	if f != nil && f.File == "" {
+		f.File, f.Line = kept(file), line
+	}
+}
+
+// supersede makes the message so far an earlier exception of a chain.
+func (f *Failure) supersede() {
+	for i := len(f.Parts) - 1; i >= 0 && f.Parts[i].Role != Cause; i-- {
+		if f.Parts[i].Role == Message {
+			f.Parts[i].Role = Cause
+		}
+	}
+	f.Message, f.Detail = "", ""
+}

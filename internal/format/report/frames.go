@@ -1,0 +1,139 @@
+package report
+
+import (
+	"hash/maphash"
+	"slices"
+	"strings"
+)
+
+var frameSeed = maphash.MakeSeed()
+
+// A trace is what is remembered of the frames of one stack.
+type trace struct {
+	recent [16]uint64 // hashes of frames, to find a recursion
+	count  int
+	hidden Routine // why the latest frame is routine, if it is
+	indent int     // of the latest frame
+	framed bool    // the report has had a frame
+}
+
+// inLibrary recognises a path outside the project's own code.
+func inLibrary(file string) bool {
+	return starts(file, "node:", "internal/modules/", "internal/process/", "<frozen ", "<internal:", "<anonymous>", "native", "/usr/lib/", "/usr/include/",
+		"/usr/share/", "/usr/local/go/", "/rustc/", "node_modules/", "vendor/", "bun:") ||
+		has(file, "/node_modules/", `\node_modules\`, "/site-packages/", `\site-packages\`, "/dist-packages/", "/lib/python2", "/lib/python3", "/pkg/mod/",
+			"/.cargo/registry/", "/rustlib/", "/gems/", "/lib/ruby/", "/vendor/", "/hostedtoolcache/", "/libsanitizer/", "/sysdeps/")
+}
+
+// frameAt adds a frame to the open report, if there is one. Its first line may lie above l.
+func (s *stream) frameAt(l *line, first int64, file string, row int, library bool) bool {
+	t := &s.trace
+	t.hidden, t.indent, t.framed = 0, l.indent, true
+	if library {
+		t.hidden = LibraryFrames
+	} else {
+		hash := maphash.String(frameSeed, file) + uint64(row)
+		if slices.Contains(t.recent[:min(t.count, len(t.recent))], hash) {
+			t.hidden = Recursion
+		} else {
+			t.recent[t.count%len(t.recent)] = hash
+			t.count++
+		}
+	}
+	if t.hidden != 0 {
+		if first < l.number {
+			s.mark(first, l.number-1, t.hidden)
+		}
+		return s.leaveOut(l, t.hidden)
+	}
+	s.open.at(file, row)
+	l.role = Place
+	s.addLines(first, l.number, Place)
+	return true
+}
+
+// inFrame adds a further line of the latest frame, such as its source.
+func (s *stream) inFrame(l *line, role Role) bool {
+	if s.trace.hidden != 0 {
+		return s.leaveOut(l, s.trace.hidden)
+	}
+	return s.add(l, role)
+}
+
+// outerFrameAt is frameAt for a trace that runs from the outermost frame to the innermost.
+func (s *stream) outerFrameAt(l *line, file string, row int) bool {
+	library := inLibrary(file)
+	if s.open != nil && !library && !starts(file, "<") {
+		s.open.File = ""
+	}
+	return s.frameAt(l, l.number, file, row, library)
+}
+
+// atFrame takes a frame that starts with "at", as those of JavaScript, the JVM and .NET do.
+func (s *stream) atFrame(l *line) bool {
+	if l.word != "at" {
+		return like(l.text, "... # more$") && s.leaveOut(l, LibraryFrames) || like(l.text, "... # common frames omitted") && s.leaveOut(l, LibraryFrames)
+	}
+	frame := strings.TrimSuffix(l.rest(), " {")
+	if _, source, found := strings.Cut(frame, ") in "); found { // .NET
+		file, row, _ := cutLast(source, ":line ")
+		n, _, _ := number(row)
+		return s.frameAt(l, l.number, file, n, false)
+	}
+	if i := strings.LastIndex(frame, ") ~["); i > 0 { // the jar that a logger adds
+		frame = frame[:i+1]
+	}
+	function, where := "", frame
+	if open := strings.Index(frame, " ("); open >= 0 && ends(frame, ")") {
+		function, where = frame[:open], frame[open+2:len(frame)-1]
+	} else if open := strings.IndexByte(frame, '('); open > 0 && ends(frame, ")") && !has(frame[:open], " ") {
+		function, where = frame[:open], frame[open+1:len(frame)-1]
+		if file, row, _ := place(where); row > 0 || inPlatform(function) {
+			return s.frameAt(l, l.number, file, row, inPlatform(function))
+		}
+		return s.add(l, Place)
+	}
+	if file, row, found := place(strings.TrimPrefix(strings.TrimPrefix(where, "async "), "file://")); found && (function != "" || strings.ContainsAny(file, "/.:\\")) {
+		return s.frameAt(l, l.number, file, row, inLibrary(file))
+	}
+	return (where == "<anonymous>" || where == "native" || like(where, "index #$")) && s.frameAt(l, l.number, "", 0, true)
+}
+
+// inPlatform recognises a method of the JVM, of .NET, or of their test and build tools.
+func inPlatform(method string) bool {
+	if _, inner, found := strings.Cut(method, "//"); found {
+		method = inner
+	}
+	return starts(method, "java.", "javax.", "jakarta.", "jdk.", "sun.", "com.sun.", "kotlin.", "kotlinx.", "scala.", "groovy.", "junit.", "org.junit.", "org.testng.",
+		"org.opentest4j.", "org.assertj.", "org.hamcrest.", "org.mockito.", "org.gradle.", "worker.org.gradle.", "org.apache.maven.", "org.apache.catalina.",
+		"org.apache.tomcat.", "org.codehaus.", "org.springframework.", "org.hibernate.", "org.scalatest.", "io.netty.", "System.", "Microsoft.", "Xunit.", "NUnit.")
+}
+
+// body takes a line of a report that has its message first and its frames after.
+func (s *stream) body(l *line) bool {
+	switch {
+	case l.text == "" || s.atFrame(l):
+		return true
+	case isQuotedSource(l.text):
+		s.trace.framed = true
+		if l.text[0] == '>' {
+			return s.add(l, Place)
+		}
+		return s.add(l, Source)
+	case starts(l.text, "Caused by: ", "[cause]: "):
+		s.trace.count = 0
+		return s.add(l, Message)
+	case s.trace.framed:
+		return s.add(l, Source)
+	}
+	return s.say(l, l.text)
+}
+
+// isQuotedSource recognises a line of source behind its number, and the marks below one.
+func isQuotedSource(s string) bool {
+	_, rest, numbered := number(strings.TrimLeft(s, "> "))
+	if rest = strings.TrimLeft(rest, " "); numbered {
+		return starts(rest, "|", "│")
+	}
+	return starts(rest, "|") && only(rest, "| \t^~")
+}

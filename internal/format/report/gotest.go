@@ -1,0 +1,399 @@
+package report
+
+import (
+	"encoding/json"
+	"strings"
+)
+
+// goTest reads go test: plain, with -v or -json, and through gotestsum.
+type goTest struct {
+	goPackage
+	others map[string]*goPackage // with -json, whose packages are interleaved
+}
+
+// A goPackage is the state of the tests of one package, whose name comes last.
+type goPackage struct {
+	name            string
+	current         string              // the test that is printing, with -v
+	drafts          map[string]*Failure // what tests have printed before their verdicts
+	failed          []*Failure
+	parents         []*Failure // the failed tests that the next verdict may be a subtest of
+	passed, skipped int        // how many tests were listed before this package's
+	begun           bool
+	indent          int  // of the verdict whose report is open
+	logIndent       int  // of the latest line from t.Log, while its message may go on
+	complained      bool // the message of the open report reads as an error
+	example         bool // between "got:" and the next verdict
+	crash           goCrash
+	partial         string // with -json, output that has no newline yet
+}
+
+// mostDrafts bounds the tests that may be running side by side.
+const mostDrafts = 1000
+
+func (g *goTest) read(s *stream, l *line) bool {
+	if starts(l.text, `{"Time":"`, `{"Action":"`, `{"ImportPath":"`) {
+		return g.event(s, l)
+	}
+	return g.goPackage.read(s, l)
+}
+
+func (g *goPackage) read(s *stream, l *line) bool {
+	switch l.word {
+	case "===":
+		if g.heading(s, l) {
+			return true
+		}
+	case "---":
+		if g.verdict(s, l, l.text) {
+			return true
+		}
+	case "ok", "FAIL", "?", "PASS":
+		if l.indent == 0 && g.summary(s, l) {
+			return true
+		}
+	case "DONE":
+		if like(l.text, "DONE # tests") && s.mine() {
+			s.endRun()
+			return s.total(l, 0, countBefore(l.text, "failure"), countBefore(l.text, "skipped"))
+		}
+	}
+	return s.inRun() && g.output(s, l)
+}
+
+func (g *goPackage) begin(s *stream) {
+	s.testing()
+	if !g.begun {
+		g.begun, g.passed, g.skipped = true, len(s.report.Passed), len(s.report.Skipped)
+	}
+	g.logIndent, g.example, g.crash, s.open = 0, false, goCrash{}, nil
+}
+
+// heading takes "=== RUN   TestName" and the like.
+func (g *goPackage) heading(s *stream, l *line) bool {
+	verb, name, _ := strings.Cut(l.rest(), " ")
+	switch verb {
+	case "RUN", "CONT", "NAME", "PAUSE":
+		g.begin(s)
+		g.current, g.parents = trim(name), nil
+		return s.routine(l, Passed)
+	case "FAIL:": // gotestsum's closing list: "=== FAIL: package TestName (0.01s)"
+		suite, test, _ := strings.Cut(untimed(name), " ")
+		g.begin(s)
+		g.current, g.indent = "", 0
+		for _, f := range s.failures[max(len(s.failures)-mostDrafts, 0):] {
+			if f.Name == test && ends(f.Suite, suite) {
+				return s.listing(l, f)
+			}
+		}
+		if test != "" {
+			g.fail(s, l, test).Suite = kept(suite)
+		}
+		return true
+	}
+	return false
+}
+
+// verdict takes "--- FAIL: TestName (0.01s)" and the like.
+func (g *goPackage) verdict(s *stream, l *line, verdict string) bool {
+	if !starts(verdict, "--- PASS: ", "--- FAIL: ", "--- SKIP: ") {
+		return false
+	}
+	name := untimed(verdict[len("--- PASS: "):])
+	g.begin(s)
+	g.current, g.indent = "", l.indent
+	switch verdict[len("--- ")] {
+	case 'F':
+		g.fail(s, l, name)
+		return true
+	case 'P':
+		s.pass(g.name, name)
+		if len(verdict) == len(l.text) {
+			s.routine(l, Passed)
+		}
+	default:
+		s.skip(g.name, name)
+		if len(verdict) == len(l.text) {
+			s.routine(l, Skipped)
+		}
+	}
+	delete(g.drafts, name)
+	return true
+}
+
+func (g *goPackage) fail(s *stream, l *line, name string) *Failure {
+	f := g.drafts[name]
+	if delete(g.drafts, name); f == nil {
+		f = s.draft(FailedTest)
+	}
+	f.Name, f.Suite = kept(name), g.name
+	for n := len(g.parents); n > 0 && !starts(name, g.parents[n-1].Name+"/"); n-- {
+		g.parents = g.parents[:n-1]
+	}
+	for _, parent := range g.parents {
+		if parent.Message == "" && parent.Kind != withdrawn {
+			parent.Kind = withdrawn
+			for _, part := range parent.Parts {
+				if part.Role == Title {
+					part.Role = Listing
+				}
+				s.addPart(f, part)
+			}
+		}
+	}
+	if n := len(g.failed); f.Message == "" && n > 0 && g.hasFailedSubtest(name) { // -json gives a parent's verdict last
+		s.listing(l, g.failed[n-1])
+		return f
+	}
+	if len(g.failed) < mostFailures {
+		g.failed, g.parents = append(g.failed, f), append(g.parents, f)
+	}
+	s.reopen(s.commit(f))
+	g.complained = isComplaint(f.Message)
+	s.add(l, Title)
+	return f
+}
+
+func (g *goPackage) hasFailedSubtest(name string) bool {
+	name += "/"
+	for _, f := range g.failed[max(len(g.failed)-mostDrafts, 0):] {
+		if starts(f.Name, name) {
+			return g.name != ""
+		}
+	}
+	return false
+}
+
+// summary takes the lines that end a package.
+func (g *goPackage) summary(s *stream, l *line) bool {
+	name, result, _ := strings.Cut(strings.ReplaceAll(l.rest(), "\t", " "), " ")
+	result = trim(result)
+	switch {
+	case l.text == "PASS" || l.text == "FAIL":
+		if !s.mine() {
+			return false
+		}
+		s.open, g.current, g.example, g.crash = nil, "", false, goCrash{}
+		if l.text == "PASS" {
+			s.routine(l, Passed)
+		}
+		return true
+	case l.word == "?":
+		return result == "[no test files]" && s.routine(l, Skipped)
+	case l.word == "FAIL" && (result == "[build failed]" || result == "[setup failed]"):
+		s.stopped = true
+	case l.word == "PASS" || !like(result, "#s") && !starts(result, "(cached)") || isNumber(name):
+		return false
+	}
+	g.end(s, kept(name))
+	switch {
+	case l.word == "FAIL":
+		return s.total(l, 0, 0, 0)
+	case ends(result, "[no tests to run]"):
+		s.report.Deselected = true
+	default:
+		s.passSuite(name)
+	}
+	return s.total(l, 0, 0, 0)
+}
+
+// end gives the tests of a package its name.
+func (g *goPackage) end(s *stream, name string) {
+	if g.begun && g.name == "" {
+		for _, tests := range [][]Test{s.report.Passed[g.passed:], s.report.Skipped[g.skipped:]} {
+			for i := range tests {
+				if tests[i].Suite == "" {
+					tests[i].Suite = name
+				}
+			}
+		}
+		for _, f := range g.failed {
+			f.Suite = name
+		}
+	}
+	*g = goPackage{name: g.name}
+	s.endRun()
+}
+
+// output takes what a test or the runtime prints.
+func (g *goPackage) output(s *stream, l *line) bool {
+	if g.current != "" && s.open == nil && l.text != "" {
+		g.openDraft(s)
+	}
+	if !g.crash.active && starts(l.full, "panic: ", "fatal error: ", "SIGQUIT: ") {
+		g.crashed(s)
+	}
+	if g.crash.read(s, l) {
+		return true
+	}
+	if ends(l.text, "s)") { // a print without a newline
+		if i := strings.Index(l.text, "--- "); i > 0 && g.verdict(s, l, l.text[i:]) {
+			return true
+		}
+	}
+	if s.open == nil || s.open.Tool != s.tool() {
+		return false
+	}
+	switch file, row, message, located := leadingPlace(l.text); {
+	case l.text == "":
+		return true
+	case g.example || l.full == "got:":
+		g.example = true
+		return s.say(l, l.text)
+	case g.logIndent > 0 && l.indent > g.logIndent:
+		return g.goesOn(s, l)
+	case located && l.indent > 0 && ends(file, ".go"):
+		return g.log(s, l, file, row, message)
+	case g.current == "" && l.indent <= g.indent:
+		s.open = nil
+		return false
+	case g.current == "":
+		return s.say(l, l.text)
+	}
+	g.logIndent = 0
+	return s.add(l, Output)
+}
+
+func (g *goPackage) openDraft(s *stream) {
+	f := g.drafts[g.current]
+	if f == nil {
+		if g.drafts == nil || len(g.drafts) == mostDrafts {
+			g.drafts = map[string]*Failure{}
+		}
+		f = s.draft(FailedTest)
+		g.drafts[g.current] = f
+	}
+	s.reopen(f)
+	g.complained = isComplaint(f.Message)
+}
+
+// crashed gives a panic to the test whose verdict is just above it, or else makes it a failure of its own.
+func (g *goPackage) crashed(s *stream) {
+	s.stopped = true
+	if g.current != "" || s.open == nil {
+		s.open = nil
+		return
+	}
+	s.open.supersede()
+	s.open.File = ""
+}
+
+// log takes a line of t.Log or t.Error, which look the same. The first one that
+// reads as a complaint is the message, and else the last.
+func (g *goPackage) log(s *stream, l *line, file string, row int, message string) bool {
+	g.logIndent = l.indent
+	f := s.open
+	if file == "testing.go" && f.Message != "" {
+		return s.add(l, Message)
+	}
+	if !g.complained {
+		for i := len(f.Parts) - 1; i >= max(len(f.Parts)-2, 0); i-- {
+			if f.Parts[i].Role == Message {
+				f.Parts[i].Role = Output
+			}
+		}
+		f.Message, f.Detail, f.File, f.Line = "", "", kept(file), row
+		g.complained = message == "" || isComplaint(message)
+	}
+	return s.say(l, message)
+}
+
+// goesOn takes a further line of a message, such as those of testify.
+func (g *goPackage) goesOn(s *stream, l *line) bool {
+	switch l.word {
+	case "Error":
+		if starts(l.text, "Error Trace:") {
+			s.trace.framed = true
+			return s.add(l, Place)
+		}
+	case "Error:":
+		s.trace.framed = false
+		return s.say(l, l.rest())
+	case "Test:":
+		return s.add(l, Source)
+	}
+	if _, _, found := place(l.text); found && s.trace.framed {
+		return s.add(l, Place)
+	}
+	return s.say(l, l.text)
+}
+
+func isComplaint(message string) bool {
+	return has(message, "want", "got ", "got:", "xpect", "fail", "Fail", "mismatch", "should", "must", "!=", "DATA RACE", "Not equal")
+}
+
+// event takes a line of go test -json, and reads the output in it as a plain line.
+func (g *goTest) event(s *stream, l *line) bool {
+	action, name := jsonField(l.text, `"Action":"`), jsonField(l.text, `"Package":"`)
+	if action == "" {
+		return false
+	}
+	if action != "output" && action != "build-output" {
+		switch action {
+		case "fail", "build-fail":
+			return true
+		case "skip":
+			return s.routine(l, Skipped)
+		}
+		return s.routine(l, Passed)
+	}
+	p := g.others[name]
+	if p == nil {
+		if g.others == nil || len(g.others) == mostStreams {
+			g.others = map[string]*goPackage{}
+		}
+		p = &goPackage{name: kept(name)}
+		g.others[name] = p
+	}
+	output, whole := strings.CutSuffix(p.partial+jsonField(l.text, `"Output":"`), "\n")
+	if p.partial = ""; !whole && len(output) < longestText {
+		p.partial = output
+		return true
+	}
+	var inner line
+	inner.set(l.number, output)
+	inner.cut = l.cut
+	if test := jsonField(l.text, `"Test":"`); test != p.current && !p.example && !p.crash.active && (s.open == nil || s.open.Name != test) {
+		p.current, s.open = test, nil
+	}
+	if action == "build-output" {
+		if file, row, message, found := leadingPlace(inner.text); found {
+			s.begin(Diagnostic, "").at(file, row)
+			s.say(&inner, message)
+			s.open = nil
+		}
+	} else {
+		p.read(s, &inner)
+	}
+	l.routine, l.role = inner.routine, inner.role
+	return true
+}
+
+// jsonField returns the string that follows a key, which is given with its quotes.
+func jsonField(object, key string) string {
+	at := strings.Index(object, key)
+	if at < 0 {
+		return ""
+	}
+	rest := object[at+len(key):]
+	end := strings.IndexByte(rest, '"')
+	if end < 0 {
+		return rest
+	}
+	if plain, newline := strings.CutSuffix(rest[:end], `\n`); !has(plain, `\`) {
+		if newline {
+			return plain + "\n"
+		}
+		return plain
+	}
+	for end = 0; end < len(rest) && rest[end] != '"'; end++ {
+		if rest[end] == '\\' {
+			end++
+		}
+	}
+	var value string
+	if json.Unmarshal([]byte(`"`+rest[:min(end, len(rest))]+`"`), &value) != nil {
+		return rest
+	}
+	return value
+}

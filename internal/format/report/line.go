@@ -1,0 +1,247 @@
+package report
+
+import (
+	"strings"
+
+	"taskd/internal/format/text"
+)
+
+// A line is one line of output, without the prefixes of services and tasks.
+type line struct {
+	number int64
+	full   string // with its indentation, but without spaces at the end
+	text   string // without its indentation
+	indent int
+	word   string // the first word of text
+	path   bool   // word has a dot or a colon, and may name a file
+	cut    bool   // it is only the start of a long line
+
+	routine bool
+	role    Role
+}
+
+func (l *line) set(number int64, full string) {
+	end := len(full)
+	for end > 0 && isSpace(full[end-1]) {
+		end--
+	}
+	start := 0
+	for start < end && isSpace(full[start]) {
+		start++
+	}
+	*l = line{number: number, full: full[:end], text: full[start:end], indent: start}
+	l.word = l.text
+	for i := range len(l.text) {
+		if b := l.text[i]; b <= ':' {
+			if isSpace(b) {
+				l.word = l.text[:i]
+				break
+			}
+			l.path = l.path || b == '.' || b == ':'
+		}
+	}
+}
+
+// rest is what follows the first word.
+func (l *line) rest() string { return trim(l.text[len(l.word):]) }
+
+func isSpace(b byte) bool { return b == ' ' || b == '\t' }
+
+func trim(s string) string { return strings.Trim(s, " \t") }
+
+func starts(s string, prefixes ...string) bool {
+	for _, prefix := range prefixes {
+		if len(s) >= len(prefix) && s[0] == prefix[0] && s[:len(prefix)] == prefix {
+			return true
+		}
+	}
+	return false
+}
+
+func ends(s string, suffixes ...string) bool {
+	for _, suffix := range suffixes {
+		if strings.HasSuffix(s, suffix) {
+			return true
+		}
+	}
+	return false
+}
+
+func has(s string, parts ...string) bool {
+	for _, part := range parts {
+		if strings.Contains(s, part) {
+			return true
+		}
+	}
+	return false
+}
+
+// only reports whether s is made of the given characters, and is not empty.
+func only(s, characters string) bool { return s != "" && strings.TrimLeft(s, characters) == "" }
+
+// cutLast is strings.Cut at the last separator.
+func cutLast(s, separator string) (before, after string, found bool) {
+	if i := strings.LastIndex(s, separator); i >= 0 {
+		return s[:i], s[i+len(separator):], true
+	}
+	return s, "", false
+}
+
+// between returns what stands between a prefix and a suffix, if s has both.
+func between(s, prefix, suffix string) (string, bool) {
+	if len(s) < len(prefix)+len(suffix) || !strings.HasPrefix(s, prefix) || !strings.HasSuffix(s, suffix) {
+		return "", false
+	}
+	return s[len(prefix) : len(s)-len(suffix)], true
+}
+
+// number reads the digits that s starts with.
+func number(s string) (n int, rest string, found bool) {
+	i := 0
+	for ; i < len(s) && text.IsDigit(s[i]); i++ {
+		n = min(n*10+int(s[i]-'0'), 1<<27)
+	}
+	return n, s[i:], i > 0
+}
+
+func isNumber(s string) bool {
+	_, rest, found := number(s)
+	return found && rest == ""
+}
+
+// like matches the start of s with a pattern in which # stands for a number,
+// a space for one or more, * for a word and $ for the end.
+func like(s, pattern string) bool {
+	_, found := after(s, pattern)
+	return found
+}
+
+// after is like, and returns what follows the pattern.
+func after(s, pattern string) (rest string, found bool) {
+	at := 0
+	for i := range len(pattern) {
+		from := at
+		switch p := pattern[i]; p {
+		case '$':
+			return "", at == len(s)
+		case '#':
+			for at < len(s) && (text.IsDigit(s[at]) || s[at] == '.' && at > from && at+1 < len(s) && text.IsDigit(s[at+1])) {
+				at++
+			}
+		case ' ':
+			for at < len(s) && isSpace(s[at]) {
+				at++
+			}
+		case '*':
+			for at < len(s) && !isSpace(s[at]) {
+				at++
+			}
+		default:
+			if at < len(s) && s[at] == p {
+				at++
+			}
+		}
+		if at == from {
+			return "", false
+		}
+	}
+	return s[at:], true
+}
+
+func likeAny(s string, patterns ...string) bool {
+	for _, pattern := range patterns {
+		if like(s, pattern) {
+			return true
+		}
+	}
+	return false
+}
+
+// countBefore adds up the numbers that stand before the words, as in "3 failed, 1 error".
+func countBefore(s string, words ...string) (sum int) {
+	for _, word := range words {
+		if before, _, found := strings.Cut(s, " "+word); found {
+			n, _, _ := number(before[len(strings.TrimRight(before, "0123456789")):])
+			sum += n
+		}
+	}
+	return sum
+}
+
+// countAfter adds up the numbers that follow the labels, as in "Failures: 3, Errors: 1".
+func countAfter(s string, labels ...string) (sum int) {
+	for _, label := range labels {
+		if _, rest, found := strings.Cut(s, label); found {
+			n, _, _ := number(trim(rest))
+			sum += n
+		}
+	}
+	return sum
+}
+
+// isTime recognises "12ms", "0.3 s", "1m 2s" and "< 1 ms".
+func isTime(s string) bool {
+	s = strings.TrimPrefix(s, "< ")
+	return s != "" && text.IsDigit(s[0]) && ends(s, "s", "m") && only(s, "0123456789. mnµs")
+}
+
+// untimed takes a duration such as "(12 ms)" or "[0.3ms]" off the end of a test's name.
+func untimed(s string) string {
+	if !ends(s, "s)", "s]", "m)") {
+		return s
+	}
+	if i := strings.LastIndexAny(s, "(["); i > 0 && isTime(s[i+1:len(s)-1]) {
+		return trim(s[:i])
+	}
+	return s
+}
+
+// place reads "file:12" or "file:12:3", and nothing more.
+func place(s string) (file string, line int, found bool) {
+	file, last, _ := cutLast(s, ":")
+	if !isNumber(last) {
+		return "", 0, false
+	}
+	if shorter, row, _ := cutLast(file, ":"); isNumber(row) {
+		file, last = shorter, row
+	}
+	line, _, _ = number(last)
+	return file, line, file != ""
+}
+
+// leadingPlace reads the "file.ext:12:3: " or "file.ext(12,3): " that a diagnostic starts with.
+func leadingPlace(s string) (file string, line int, rest string, found bool) {
+	for i := 1; i < len(s) && !isSpace(s[i]); i++ {
+		if s[i] != ':' && s[i] != '(' {
+			continue
+		}
+		if line, rest, found = number(s[i+1:]); !found {
+			continue
+		}
+		for len(rest) > 1 && (rest[0] == ':' || rest[0] == ',' || rest[0] == '-') && text.IsDigit(rest[1]) {
+			_, rest, _ = number(rest[1:])
+		}
+		if s[i] == '(' {
+			rest, found = strings.CutPrefix(rest, ")")
+		}
+		if !found || !isFile(s[:i]) || rest != "" && rest[0] != ':' && rest[0] != ' ' {
+			break
+		}
+		return s[:i], line, trim(strings.TrimPrefix(rest, ":")), true
+	}
+	return "", 0, "", false
+}
+
+// isFile recognises a path by its extension.
+func isFile(s string) bool {
+	dot := strings.LastIndexByte(s, '.')
+	if dot < 0 || dot == len(s)-1 || len(s)-dot > 8 || !text.IsLetter(s[dot+1]) {
+		return false
+	}
+	for i := dot + 2; i < len(s); i++ {
+		if !text.IsLetter(s[i]) && !text.IsDigit(s[i]) && s[i] != '+' {
+			return false
+		}
+	}
+	return !has(s, "://") && !strings.ContainsAny(s, "\"'=")
+}

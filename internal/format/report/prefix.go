@@ -1,0 +1,94 @@
+package report
+
+import (
+	"strings"
+
+	"taskd/internal/format/text"
+)
+
+// servicePrefix measures the timestamp that a CI service puts before each line,
+// with the columns of `gh run view --log` before it. A logger's stamp is not one.
+func servicePrefix(s string) int {
+	if len(s) < len("[00:00:00]") {
+		return 0
+	}
+	rest := s
+	if job := strings.IndexByte(s, '\t'); job > 0 {
+		if step := strings.IndexByte(s[job+1:], '\t'); step > 0 {
+			rest = strings.TrimPrefix(s[job+step+2:], text.ByteOrderMark)
+		}
+	}
+	if rest == "" || rest[0] != '[' && !text.IsDigit(rest[0]) {
+		return 0
+	}
+	for _, stamp := range [...]string{"#-#-#T#:#:#Z", "[#-#-#T#:#:#Z]", "[#:#:#]"} {
+		if message, found := after(rest, stamp); found && (message == "" || message[0] == ' ') {
+			return len(s) - max(len(message)-1, 0)
+		}
+	}
+	return 0
+}
+
+// taskTag splits off what a tool that runs several commands side by side puts
+// before their lines.
+func taskTag(s string) (tag, rest string) {
+	end := strings.IndexByte(s, ' ')
+	if end < 0 {
+		end = len(s)
+	}
+	if end < 2 {
+		return "", s
+	}
+	word, rest := s[:end], s[min(end+1, len(s)):]
+	switch last := word[end-1]; {
+	case last == ':': // Turborepo's "web:build:"
+		if name, task, _ := strings.Cut(word[:end-1], ":"); isTaskName(name) && task != "" && text.IsLetter(task[0]) && isTaskName(task) && !has(task, "::", ".") && !isFile(name) && !isLevel(name) {
+			return word, rest
+		}
+	case word[0] == '#': // BuildKit's "#12 3.456"
+		if message, found := after(rest, "#"); found && isNumber(word[1:]) && has(rest[:len(rest)-len(message)], ".") && (message == "" || message[0] == ' ') {
+			return word, strings.TrimPrefix(message, " ")
+		}
+	case last == ']': // "[test]" of mise and concurrently
+		if word[0] == '[' && isTaskName(word[1:end-1]) && !isLevel(word[1:end-1]) && word == strings.ToLower(word) && (end == 3 || !has(word, "/") && !isNumber(word[1:end-1])) {
+			return word, rest
+		}
+	case text.IsDigit(last) && (word[end-2] == '-' || word[end-2] == '_'): // Compose's "db-1  |"
+		if message, found := strings.CutPrefix(strings.TrimLeft(rest, " "), "|"); found {
+			return word, strings.TrimPrefix(message, " ")
+		}
+	}
+	if script, found := scriptTag(rest); found && isTaskName(word) { // "packages/web test:" of pnpm and bun
+		if has(word, "/") {
+			return s[:end+1+len(script)], strings.TrimPrefix(rest[len(script):], " ")
+		}
+	}
+	return "", s
+}
+
+// scriptTag reads the "test:" or "build:web:" that s starts with.
+func scriptTag(s string) (string, bool) {
+	if !starts(s, "test", "build", "lint", "typecheck", "check") {
+		return "", false
+	}
+	script, _, _ := strings.Cut(s, " ")
+	return script, ends(script, ":")
+}
+
+func isTaskName(s string) bool {
+	for i := range len(s) {
+		if b := s[i]; !text.IsLetter(b) && !text.IsDigit(b) && strings.IndexByte("@/-_:.", b) < 0 {
+			return false
+		}
+	}
+	return s != ""
+}
+
+// isLevel recognises a logger's level, which is no task.
+func isLevel(s string) bool {
+	switch strings.ToLower(s) {
+	case "debug", "info", "notice", "warn", "warning", "error", "fatal", "critical", "trace", "command":
+		return true
+	}
+	return false
+}
