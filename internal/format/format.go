@@ -36,6 +36,7 @@ type Options struct {
 	Stopped      bool      // a hint: a timeout or a signal ended the command
 	AttemptStart int64     // where the output of the latest attempt begins
 	Baseline     *Baseline // nil for none
+	History      *History  // nil for none
 	Encoding     string    // of the output; empty for UTF-8
 
 	Model *cause.Model // nil for the fitted weights
@@ -58,6 +59,11 @@ type View struct {
 	NextLine   int64       `json:"next_line,omitempty"`   // a range of lines goes on with this one
 	NextCursor int64       `json:"next_cursor,omitempty"` // a limit ended head, or a range of lines, at this cursor
 	Gaps       []LineRange `json:"gaps,omitempty"`        // the lines that a condensed view's markers stand for
+
+	// Only brief sets these, and then neither list is nil.
+	Failures        []Failure `json:"failures,omitzero"`
+	Previous        *int64    `json:"previous"`
+	NoLongerFailing []string  `json:"no_longer_failing,omitzero"`
 }
 
 // Condense holds the settings of the condensed views.
