@@ -13,8 +13,15 @@ const briefOutput = 2000
 
 // brief shows what a reader needs of the output, and stops there.
 func brief(src Source, opt Options) (View, error) {
-	b := briefing{src: src, opt: opt, first: opt.Cursor}
+	r, err := readRun(src, opt)
+	if err != nil {
+		return View{}, err
+	}
+	opening := opt.History.opening(opt.budget())
+	b := briefing{src: src, opt: opt.less(costOf(opening)), first: opt.Cursor}
 	view, err := b.view()
+	view.open(opening)
+	view.list(r.report.Failures, opt.History)
 	if view.Name == "" {
 		view.Name = viewBrief
 	}
@@ -129,7 +136,7 @@ func (b *briefing) header(all LineRange) func(shown int64) string {
 		notes += ", baseline " + text.Printable(b.opt.Baseline.Name)
 	}
 	long := func(shown int64) string {
-		return fmt.Sprintf("[Brief: %d of %d lines%s. %s]\n", shown, all.Last-all.First+1, notes, whereTheRestIs(b.src))
+		return fmt.Sprintf("[Brief: %d of %d lines%s%s]\n", shown, all.Last-all.First+1, notes, whereTheRestIs(b.src))
 	}
 	if text.Chars(long(all.Last))*2 <= b.opt.MaxChars {
 		return long
@@ -140,12 +147,16 @@ func (b *briefing) header(all LineRange) func(shown int64) string {
 func whereTheRestIs(src Source) string {
 	switch {
 	case len(src.Gaps) > 0:
-		return fmt.Sprintf("Partial output, %d bytes dropped: %s", src.Dropped(), text.Printable(src.Path))
+		return fmt.Sprintf(". Partial output, %d bytes dropped: %s", src.Dropped(), text.Printable(src.Path))
 	case src.Path == "":
-		return "Input not kept; use --keep"
+		return ". Input not kept; use --keep"
 	}
-	return "Full output: " + text.Printable(src.Path)
+	return FullOutput(src.Path)
 }
+
+// FullOutput is the piece of a header that names the file with all the output,
+// for a front end that has a way of its own to the rest.
+func FullOutput(path string) string { return ". Full output: " + text.Printable(path) }
 
 // briefMarker stands for the lines from first to last.
 func briefMarker(first, last int64) string {

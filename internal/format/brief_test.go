@@ -64,7 +64,7 @@ func TestBriefShowsShortOutputWhole(t *testing.T) {
 		equal(t, view.Truncated, false)
 	}
 	equal(t, briefCase{text: "\x1b[31mstart\x1b[0m\r\n" + each(100000, "\rfetched %d files") + "\nGo on? "}.view(t).Content, "start\nfetched 100000 files\nGo on? ")
-	equal(t, briefCase{}.view(t), View{Name: "brief"})
+	equal(t, briefCase{}.view(t), View{Name: "brief", Failures: []Failure{}, NoLongerFailing: []string{}})
 
 	limit := filler(200)[:briefOutput-1] + "\n"
 	equal(t, briefCase{text: limit}.view(t).Content, limit)

@@ -19,7 +19,7 @@ func (b *briefing) text(s sample) (View, error) {
 	if !known || !k.enabled(b.opt.Condense) || b.part != "" {
 		return b.ends(b.opt.MaxChars)
 	}
-	header := fmt.Sprintf("[Brief: the %s view. %s]\n", k.name, whereTheRestIs(b.src))
+	header := fmt.Sprintf("[Brief: the %s view%s]\n", k.name, whereTheRestIs(b.src))
 	inner := b.opt
 	inner.MaxChars, inner.MaxLines = inner.MaxChars-text.Chars(header), max(inner.MaxLines-1, 0)
 	if inner.MaxChars < shortOutput || b.opt.MaxLines == 1 {

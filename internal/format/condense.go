@@ -63,6 +63,15 @@ func (o Options) budget() budget {
 	return budget{o.MaxChars, o.MaxLines}
 }
 
+// less returns the options for what is left of the budget after some of it, but not all, is spent.
+func (o Options) less(spent budget) Options {
+	o.MaxChars -= spent.chars
+	if o.MaxLines > 0 {
+		o.MaxLines -= spent.lines
+	}
+	return o
+}
+
 func (b budget) holds(other budget) bool { return other.chars <= b.chars && other.lines <= b.lines }
 func (b budget) minus(other budget) budget {
 	return budget{b.chars - other.chars, b.lines - other.lines}

@@ -92,20 +92,10 @@ func renderDecoded(k kind, src Source, opt Options) (View, error) {
 	if src, err = decodeFor(k, src, enc, opt); err != nil {
 		return View{}, err
 	}
-	if opt.Baseline != nil {
-		baseline := *opt.Baseline
-		if baseline.Source, err = decode(baseline.Source, enc, 0, math.MaxInt64); err != nil {
-			return View{}, err
-		}
-		opt.Baseline = &baseline
-	}
 	asked := opt.Cursor
-	for _, offset := range []*int64{&opt.Cursor, &opt.AttemptStart} {
-		if *offset, err = src.DecodedOffset(*offset); err != nil {
-			return View{}, err
-		}
+	if opt, err = opt.decoded(src, enc); err != nil {
+		return View{}, err
 	}
-	opt.Encoding = ""
 	view, err := Render(src, opt)
 	if err != nil {
 		return View{}, err
@@ -116,4 +106,22 @@ func renderDecoded(k kind, src Source, opt Options) (View, error) {
 		view.NextCursor = view.Cursor
 	}
 	return view, err
+}
+
+// decoded returns the options for a source that has been decoded.
+func (o Options) decoded(src Source, enc text.Encoding) (_ Options, err error) {
+	if o.Baseline != nil {
+		baseline := *o.Baseline
+		if baseline.Source, err = decode(baseline.Source, enc, 0, math.MaxInt64); err != nil {
+			return o, err
+		}
+		o.Baseline = &baseline
+	}
+	for _, offset := range []*int64{&o.Cursor, &o.AttemptStart} {
+		if *offset, err = src.DecodedOffset(*offset); err != nil {
+			return o, err
+		}
+	}
+	o.Encoding = ""
+	return o, nil
 }

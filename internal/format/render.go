@@ -101,10 +101,7 @@ func Render(src Source, opt Options) (View, error) {
 	opt.MaxChars = max(opt.MaxChars, 1)
 	opt.Cursor = min(max(opt.Cursor, 0), src.Size)
 	if src.Removed {
-		if k.enabled != nil {
-			k.name = viewTail
-		}
-		return removed(src, opt, k.name), nil
+		return removed(src, opt, k), nil
 	}
 	if opt.Encoding != "" {
 		return renderDecoded(k, src, opt)
@@ -118,8 +115,14 @@ func Render(src Source, opt Options) (View, error) {
 	return k.render(src, opt)
 }
 
-func removed(src Source, opt Options, name string) View {
-	view := View{Name: name, Cursor: src.Size}
+func removed(src Source, opt Options, k kind) View {
+	view := View{Name: k.name, Cursor: src.Size}
+	if k.enabled != nil {
+		view.Name = viewTail
+	}
+	if k.name == viewBrief {
+		view.list(nil, nil)
+	}
 	if opt.Cursor < src.Size {
 		view.Content, view.Truncated = text.FirstChars(cutHeader(src, opt.MaxChars), opt.MaxChars), true
 	}

@@ -9,17 +9,17 @@ import (
 	"testing"
 )
 
-// A report is a section of testdata/reports.txt.
-type report struct {
+// A sampleReport is a section of testdata/reports.txt.
+type sampleReport struct {
 	name, text string
 	cause      []string
 }
 
-func reports(t *testing.T) (all []report) {
+func reports(t *testing.T) (all []sampleReport) {
 	random, repeated := seeded(), regexp.MustCompile(`^(\d+)\*(.*)`)
 	for _, section := range strings.Split(readFile(t, "testdata/reports.txt"), "\n-- ")[1:] {
 		name, body, _ := strings.Cut(section, " --\n")
-		r := report{name: name}
+		r := sampleReport{name: name}
 		for _, line := range splitLines(body) {
 			if fields := repeated.FindStringSubmatch(line); fields != nil {
 				count, _ := strconv.Atoi(fields[1])

@@ -35,7 +35,7 @@ type SearchResult struct {
 func Search(src Source, opt SearchOptions) (SearchResult, error) {
 	opt.MaxChars = max(opt.MaxChars, 1)
 	if src.Removed {
-		view := removed(src, Options{MaxChars: opt.MaxChars}, "")
+		view := removed(src, Options{MaxChars: opt.MaxChars}, kind{})
 		return SearchResult{Content: view.Content, Truncated: view.Truncated}, nil
 	}
 	enc, _, err := findEncoding(opt.Encoding)
