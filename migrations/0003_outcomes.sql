@@ -4,3 +4,15 @@ CREATE INDEX tasks_unreported ON tasks (id) WHERE reported = 0 AND state IN ('fa
 
 -- An agent's own shell ran it, so its record goes when its output does.
 ALTER TABLE tasks ADD wrapped INTEGER NOT NULL DEFAULT 0;
+
+-- An offered task takes room in its group, unless taskd chose the group's limit. The package storage defines cores.
+ALTER TABLE groups ADD automatic INTEGER NOT NULL DEFAULT 0;
+UPDATE groups SET automatic = 1 WHERE name IN ('', '/') OR name = 'batch' AND slots = '' AND parallel = cores();
+CREATE INDEX tasks_offered ON tasks (group_name) WHERE unsettled != 0 AND pool != '' AND group_name != '';
+
+-- On an owner: removed tasks whose worker has yet to remove them too.
+CREATE TABLE removals (
+    uid    TEXT PRIMARY KEY, -- names the removal between machines
+    worker TEXT NOT NULL,
+    tasks  TEXT NOT NULL -- JSON: their UIDs
+) STRICT;

@@ -12,6 +12,11 @@ import (
 // Groups returns the groups by name.
 func (e *Engine) Groups() ([]task.Group, error) {
 	groups, err := e.store.Groups()
+	for i := 0; i < len(groups) && err == nil; i++ {
+		var elsewhere int
+		elsewhere, err = e.store.AtWorkers(groups[i].Name)
+		groups[i].Running += elsewhere
+	}
 	return slices.DeleteFunc(groups, func(g task.Group) bool { return g.Name == "" || g.Name == task.HookGroup }), err
 }
 

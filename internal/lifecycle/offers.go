@@ -52,20 +52,20 @@ func (e *Engine) AllowOffers(epoch int64, count int) {
 }
 
 // offerReady gives the tasks that may go to a worker their UID. The offer is sent after
-// the commit, so a task without one is known not to run anywhere.
-func (s *step) offerReady() error {
+// the commit, so a task without one is known not to run anywhere. It comes before
+// the claims, and counts its offers in groups.
+func (s *step) offerReady(groups []task.Group) (err error) {
 	sharing := &s.engine.sharing
 	sharing.mu.Lock()
 	defer sharing.mu.Unlock()
 	if sharing.epoch == 0 {
 		return nil
 	}
-	groups, err := s.Groups()
 	var ready []storage.Record
 	for i := 0; i < len(groups) && err == nil; i++ {
 		if groups[i].Queued > 0 && !groups[i].Paused {
 			var more []storage.Record
-			more, err = s.ToOffer(groups[i].Name, sharing.offers)
+			more, err = s.nextToOffer(&groups[i], sharing.offers)
 			ready = append(ready, more...)
 		}
 	}
@@ -77,9 +77,28 @@ func (s *step) offerReady() error {
 		r := &ready[i]
 		r.UID, r.Remote.V.Epoch, r.Unsettled = rand.Text(), sharing.epoch, true
 		s.shared = append(s.shared, r.UID)
+		if group := &groups[slices.IndexFunc(groups, func(g task.Group) bool { return g.Name == r.Group })]; !group.Automatic {
+			group.Offered++
+		}
 		err = s.UpdateRemote(r)
 	}
 	return err
+}
+
+// nextToOffer shares a group's room between its tasks for workers and its tasks for this machine, in their order.
+func (s *step) nextToOffer(group *task.Group, limit int) ([]storage.Record, error) {
+	if group.Automatic {
+		return s.ToOffer(group.Name, limit)
+	}
+	room := max(group.Room(), 0)
+	remote, err := s.ToOffer(group.Name, min(room, limit))
+	if err != nil || len(remote) == 0 {
+		return remote, err
+	}
+	next, err := s.Ready(group.Name, room)
+	next = append(next, remote...)
+	slices.SortFunc(next, storage.ByStart)
+	return slices.DeleteFunc(next[:min(room, len(next))], func(r storage.Record) bool { return !r.Elsewhere() }), err
 }
 
 // origins are found outside the loop. A retry that lacks some is rolled back, and runs again with them.

@@ -81,9 +81,9 @@ func (p presenter) whyWaiting(r *storage.Record, edges []storage.Edge) task.Reas
 	switch {
 	case i >= 0 && groups[i].Paused:
 		return task.Reason{Code: task.GroupIsPaused, Group: r.Group}
-	case r.Elsewhere() && trouble == "":
-	case i >= 0 && groups[i].Running >= groups[i].Parallel:
+	case i >= 0 && groups[i].Room() <= 0 && !r.Offered() && (!r.Elsewhere() || !groups[i].Automatic):
 		return task.Reason{Code: task.GroupIsFull, Group: r.Group, Limit: groups[i].Parallel}
+	case r.Elsewhere() && trouble == "":
 	case running(groups) >= full.Limit:
 		return full
 	case trouble != "":

@@ -1,7 +1,6 @@
 package lifecycle
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -30,6 +29,9 @@ func (s *step) schedule() error {
 	}
 	groups, err := s.groupsToSchedule()
 	for again := true; again && err == nil; {
+		if err = s.offerReady(groups); err != nil {
+			break
+		}
 		var ready []placed
 		ready, err = s.runnable(groups)
 		if err != nil || len(ready) == 0 {
@@ -46,7 +48,7 @@ func (s *step) schedule() error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(s.offerReady(), s.claimAhead(groups))
+	return s.claimAhead(groups)
 }
 
 func (s *step) groupsToSchedule() ([]task.Group, error) {
@@ -99,7 +101,7 @@ func (s *step) runnable(groups []task.Group) ([]placed, error) {
 	free := max(0, s.engine.maxRunning().Limit-running(groups))
 	var ready []placed
 	for _, group := range groups {
-		room := min(free, group.Parallel-group.Running)
+		room := min(free, group.Room())
 		if room <= 0 || group.Queued == 0 || group.Paused {
 			continue
 		}

@@ -144,7 +144,7 @@ func (s *step) requireGroup(name string) error {
 	}
 	_, err := s.Group(name)
 	if name == task.BatchGroup && task.NotFound.Is(err) {
-		return s.SaveGroup(task.Group{Name: name, Parallel: runtime.NumCPU()})
+		return s.SaveGroup(task.Group{Name: name, Parallel: runtime.NumCPU(), Automatic: true})
 	}
 	return err
 }

@@ -1,14 +1,28 @@
 package storage
 
 import (
+	"database/sql/driver"
+	"runtime"
+
 	"github.com/jmoiron/sqlx"
+	"modernc.org/sqlite"
 
 	"taskd/internal/task"
 )
 
-const selectGroups = `SELECT name, parallel, paused, slots, slot_env,
+// A migration tells by the number of cores whether a user has changed the group of batches.
+func init() {
+	sqlite.MustRegisterScalarFunction("cores", 0, func(*sqlite.FunctionContext, []driver.Value) (driver.Value, error) {
+		return int64(runtime.NumCPU()), nil
+	})
+}
+
+const countOffered = `iif(automatic, 0, (SELECT count(*) ` + offeredInGroup + `groups.name))`
+
+const selectGroups = `SELECT name, parallel, paused, slots, slot_env, automatic,
 	coalesce((SELECT sum(claimed) FROM counts WHERE group_name = name AND state IN ('running', 'paused')), 0) AS running,
-	coalesce((SELECT tasks FROM counts WHERE group_name = name AND state = 'queued'), 0) AS queued
+	coalesce((SELECT tasks FROM counts WHERE group_name = name AND state = 'queued'), 0) AS queued,
+	` + countOffered + ` AS offered
 	FROM groups `
 
 // Groups returns all groups by name, with the one that holds the tasks that are in
@@ -19,13 +33,13 @@ func (q queries) Groups() ([]task.Group, error) {
 
 // BusyGroups returns the groups that have unfinished tasks. With none, it reads no group.
 func (q queries) BusyGroups() (groups []task.Group, err error) {
-	err = q.each(`SELECT name, parallel, paused, slots, slot_env, state = 'queued', tasks, claimed
+	err = q.each(`SELECT name, parallel, paused, slots, slot_env, state = 'queued', tasks, claimed, automatic, `+countOffered+`
 		FROM counts CROSS JOIN groups ON name = group_name WHERE tasks > 0 AND state IN ('queued', 'running', 'paused') ORDER BY group_name`,
 		nil, func(rows *sqlx.Rows) error {
 			var g task.Group
 			var queued bool
 			var tasks, claimed int
-			err := rows.Scan(&g.Name, &g.Parallel, &g.Paused, (*string)(&g.Slots), &g.SlotEnv, &queued, &tasks, &claimed)
+			err := rows.Scan(&g.Name, &g.Parallel, &g.Paused, (*string)(&g.Slots), &g.SlotEnv, &queued, &tasks, &claimed, &g.Automatic, &g.Offered)
 			if len(groups) == 0 || groups[len(groups)-1].Name != g.Name {
 				groups = append(groups, g)
 			}
@@ -47,7 +61,7 @@ func (q queries) Group(name string) (task.Group, error) {
 
 // SaveGroup adds or changes a group.
 func (tx *Tx) SaveGroup(g task.Group) error {
-	return tx.write(`REPLACE INTO groups VALUES (?, ?, ?, ?, ?)`, g.Name, g.Parallel, g.Paused, string(g.Slots), g.SlotEnv)
+	return tx.write(`REPLACE INTO groups VALUES (?, ?, ?, ?, ?, ?)`, g.Name, g.Parallel, g.Paused, string(g.Slots), g.SlotEnv, g.Automatic)
 }
 
 // DeleteGroup removes a group. Its finished tasks keep the name.

@@ -40,6 +40,15 @@ func (q queries) ToOffer(group string, limit int) ([]Record, error) {
 		AND pool != '' AND uid = '' ORDER BY priority DESC, id LIMIT CAST(? AS INTEGER)`, group, limit)
 }
 
+// offeredInGroup is followed by a group's name. The tasks in no group have no limit, and are left out.
+const offeredInGroup = `FROM tasks INDEXED BY tasks_offered WHERE unsettled != 0 AND pool != '' AND group_name != '' AND group_name = `
+
+// AtWorkers counts a named group's tasks that run on other machines.
+func (q queries) AtWorkers(group string) (int, error) {
+	count, _, err := one[int](q, `SELECT count(*) `+offeredInGroup+`? AND state != 'queued'`, group)
+	return count, err
+}
+
 // WithUIDs returns those of the shared tasks that exist, by their UID.
 func (q queries) WithUIDs(uids []string) (map[string]*Record, error) {
 	records, err := q.records(`WHERE uid IN (SELECT value FROM json_each(?)) AND uid != ''`, asJSON(uids))

@@ -19,7 +19,14 @@ type Group struct {
 	Ahead    int    `json:"-"` // those of Queued that are claimed ahead; only the scheduler counts them
 	Slots    Slots  `json:"slots,omitempty" db:"slots"`
 	SlotEnv  string `json:"slot_env,omitempty" db:"slot_env"`
+	// Automatic says that taskd chose the limit. It then fits this machine, and does not hold for workers.
+	Automatic bool `json:"-" db:"automatic"`
+	// Offered counts the tasks that a worker has or may start at any time, unless the limit is automatic.
+	Offered int `json:"-" db:"offered"`
 }
+
+// Room is how many more of the group's tasks may start, here or on a worker.
+func (g *Group) Room() int { return g.Parallel - g.Running - g.Offered }
 
 // Slots is a list of names, each ended by NUL. In JSON it is an array.
 type Slots string
@@ -72,6 +79,7 @@ type GroupChange struct {
 
 // Apply returns the group after the change.
 func (c GroupChange) Apply(g Group) (Group, error) {
+	g.Automatic = false
 	if c.Slots != nil {
 		g.Slots = *c.Slots
 	}

@@ -172,9 +172,8 @@ func TestAWorkerTakesWhatItHasRoomFor(t *testing.T) {
 		check(t, os.Remove(filepath.Join(box.Work, "gate")))
 	}
 	laptop.WriteConfig("[queue]\nmax_running = 1\n")
-	laptop.Ctl(words("group set one --parallel 1")...)
-	laptop.Ctl("submit", "--on", "gpu", "--name", "cores", "--group", "one", "--each", fmt.Sprint("n=1..", 2*runtime.NumCPU()+2), "-c", hold)
-	equal(t, "the owner's own room", laptop.Ctl(words("run --group one echo free")...), "free")
+	laptop.Ctl("submit", "--on", "gpu", "--name", "cores", "--each", fmt.Sprint("n=1..", 2*runtime.NumCPU()+2), "-c", hold)
+	equal(t, "the owner's own room", laptop.Ctl(words("run echo free")...), "free")
 	laptop.Ctl("rm", "last")
 	settled("cores", runtime.NumCPU())
 
@@ -183,6 +182,38 @@ func TestAWorkerTakesWhatItHasRoomFor(t *testing.T) {
 	laptop.Ctl("submit", "--on", "gpu", "--name", "slots", "--each", "n=1..9", "-c", hold)
 	settled("slots", 3)
 	contains(t, box.read("slots"), "a\n", "b\n", "c\n")
+}
+
+func TestAGroupsLimitHoldsOnAllMachinesTogether(t *testing.T) {
+	_, laptop, box := trio(t)
+	laptop.Ctl(words("group set one --parallel 1")...)
+	first := laptop.gated("gpu", "--group", "one")
+	note := "echo $0 >>" + filepath.Join(box.Work, "order")
+	for _, flags := range []string{"--on gpu -- sh -c ? a", "-- sh -c ? b", "--on box -- sh -c ? c", "--priority 1 -- sh -c ? urgent"} {
+		args := words("submit --group one " + flags)
+		args[len(args)-2] = note
+		waiting := laptop.Status(laptop.Ctl(args...))
+		if waiting.Why == nil || waiting.Why.Code != task.GroupIsFull {
+			t.Errorf("submit %s: %s, %+v", flags, waiting.State, waiting.Why)
+		}
+	}
+	equal(t, "a task in no group", laptop.Ctl(words("run --on gpu echo free")...), "free")
+	equal(t, "running in the group", must(laptop.Client().Groups(t.Context())).Groups[0].Running, 1)
+	equal(t, "runs beside the first", box.read("order"), "")
+	finish(t, laptop, box, first)
+	laptop.Ctl(words("wait 2 3 4 5")...)
+	equal(t, "order", box.read("order"), "urgent\na\nb\nc\n")
+
+	// The limit of the group of batches is this machine's own until a user sets it.
+	many := runtime.NumCPU() + 1
+	box.Ctl("group", "set", "gpu", "--parallel", fmt.Sprint(many))
+	sweep := []string{"submit", "--on", "gpu", "--each", fmt.Sprint("n=1..", many), "sleep", "999"}
+	laptop.Ctl(sweep...)
+	testkit.Eventually(t, "all of the batch runs", func() bool { return len(laptop.tasks("--state", "running")) == many })
+	laptop.Ctl("group", "set", "batch", "--parallel", fmt.Sprint(runtime.NumCPU()))
+	laptop.Ctl(sweep...)
+	equal(t, "under a limit that was set", laptop.Status("last").Why.Code, task.GroupIsFull)
+	laptop.Ctl(words("kill --group batch")...)
 }
 
 func TestATaskThatWaitsForItsPoolIsPausedAndKilled(t *testing.T) {
