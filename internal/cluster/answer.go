@@ -86,7 +86,7 @@ func (w *worker) answer(ctx context.Context, owner, verb string, data []byte) (a
 func (w *worker) guestsOf(owner string, uids []string) (guests []storage.Record, err error) {
 	records, err := w.link.store.WithUIDs(uids)
 	for _, r := range records {
-		if !r.Elsewhere() && r.Remote.V.Peer == owner {
+		if r.Guest.V.Owner == owner {
 			guests = append(guests, *r)
 		}
 	}

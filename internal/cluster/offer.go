@@ -104,12 +104,12 @@ func (l *Link) makeOffer(r *storage.Record, from string) (offer, error) {
 }
 
 // readOffer makes a guest of any offer. One that cannot run here carries the reason.
-func (w *worker) readOffer(m message, checkouts map[task.Text]*task.Checkout) lifecycle.Guest {
+func (w *worker) readOffer(m message, checkouts map[task.Text]*task.Checkout) lifecycle.Arrival {
 	var o offer
 	decoder := json.NewDecoder(bytes.NewReader(m.raw.Data))
 	decoder.DisallowUnknownFields()
 	unknown := decoder.Decode(&o)
-	g := lifecycle.Guest{Definition: o.Definition, UID: m.UID, Remote: task.Remote{Peer: m.Owner, Machine: o.From, OwnersID: o.ID}}
+	g := lifecycle.Arrival{Definition: o.Definition, UID: m.UID, Guest: task.Guest{Owner: m.Owner, Machine: o.From, OwnersID: o.ID}}
 	g.On, g.Name, g.Group, g.Input = "", "", "", ""
 	if o.InHome != "" {
 		g.Cwd = task.Text(filepath.Join(cmp.Or(os.Getenv("HOME"), "/"), string(o.InHome)))
@@ -121,19 +121,19 @@ func (w *worker) readOffer(m message, checkouts map[task.Text]*task.Checkout) li
 		g.Environment.Env = task.SetVariable(g.Environment.Env, name, value)
 	}
 	if err := check(&g, unknown); err != nil {
-		g.Remote.Refusal = err.Error()
+		g.Guest.Refusal = err.Error()
 		return g
 	}
 	if o.InWorkTree {
 		if _, read := checkouts[g.Cwd]; !read {
 			checkouts[g.Cwd] = readCheckout(w.ctx, string(g.Cwd), withoutGitVariables(own))
 		}
-		g.Remote.Checkout = checkouts[g.Cwd]
+		g.Guest.Checkout = checkouts[g.Cwd]
 	}
 	return g
 }
 
-func check(g *lifecycle.Guest, unreadable error) error {
+func check(g *lifecycle.Arrival, unreadable error) error {
 	if unreadable != nil {
 		return fmt.Errorf("it needs something that taskd there does not know (%w); upgrade taskd on that machine", unreadable)
 	}

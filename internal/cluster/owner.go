@@ -229,7 +229,7 @@ func (o *owner) reconcileAll() error {
 func (o *owner) reconcile(uid string, r *storage.Record, groupPaused bool) error {
 	delete(o.orphans, uid)
 	x, open := o.exchanges[uid], r != nil && r.Offered()
-	unwanted := !open || groupPaused || r.State == task.Paused || r.Remote.V.KillGrace != nil || r.Remote.V.Peer != ""
+	unwanted := !open || groupPaused || r.State == task.Paused || r.Remote.V.KillGrace != nil || r.Remote.V.Worker != ""
 	if x != nil {
 		o.answerStream(uid, x, r, unwanted)
 	}
@@ -237,12 +237,12 @@ func (o *owner) reconcile(uid string, r *storage.Record, groupPaused bool) error
 		return nil
 	}
 	switch remote := &r.Remote.V; {
-	case o.trusted.Revoked[remote.Peer] != "":
+	case o.trusted.Revoked[remote.Worker] != "":
 		o.lose(uid, task.Reason{Code: task.WorkerWasCutOff, Machine: remote.Machine})
-	case x != nil && x.claims[remote.Peer] != nil:
-		o.steer(uid, x.claims[remote.Peer], r)
-	case x != nil && remote.Peer == "":
-	case remote.Peer != "" || remote.Stored || remote.Epoch != o.welcome.Epoch:
+	case x != nil && x.claims[remote.Worker] != nil:
+		o.steer(uid, x.claims[remote.Worker], r)
+	case x != nil && remote.Worker == "":
+	case remote.Worker != "" || remote.Stored || remote.Epoch != o.welcome.Epoch:
 		o.judgeOrphan(uid, r)
 	case unwanted:
 		o.note(uid, 0).Withdrawn = true
@@ -281,7 +281,7 @@ func (o *owner) answerStream(uid string, x *exchange, r *storage.Record, unwante
 	}
 	for worker, c := range x.claims {
 		switch {
-		case c.done || r != nil && r.Offered() && r.Remote.V.Peer == worker:
+		case c.done || r != nil && r.Offered() && r.Remote.V.Worker == worker:
 		case c.ended || o.trusted.Revoked[worker] != "":
 			c.done = true
 			o.tell(uid, protocol.Done, worker, nil)
@@ -297,11 +297,11 @@ func (o *owner) steer(uid string, c *claim, r *storage.Record) {
 	remote, paused := &r.Remote.V, r.State == task.Paused
 	if (paused || remote.WasPaused) && (c.paused == nil || *c.paused != paused) {
 		c.paused = &paused
-		o.tell(uid, protocol.Pause, remote.Peer, paused)
+		o.tell(uid, protocol.Pause, remote.Worker, paused)
 	}
 	if remote.KillGrace != nil && (c.killed == nil || *c.killed != *remote.KillGrace) {
 		c.killed = remote.KillGrace
-		o.tell(uid, protocol.Kill, remote.Peer, c.killed)
+		o.tell(uid, protocol.Kill, remote.Worker, c.killed)
 	}
 }
 
@@ -310,8 +310,8 @@ func (o *owner) steer(uid string, c *claim, r *storage.Record) {
 func (o *owner) judgeOrphan(uid string, r *storage.Record) {
 	remote := &r.Remote.V
 	var awaited bool
-	switch worker := o.trusted.Member(remote.Peer); {
-	case remote.Peer == "":
+	switch worker := o.trusted.Member(remote.Worker); {
+	case remote.Worker == "":
 		awaited = len(o.trusted.Unreported(r.On)) > 0
 	case worker != nil:
 		awaited = !worker.Reported

@@ -55,7 +55,7 @@ func (l *Link) Explain(r *storage.Record) task.Reason {
 	switch {
 	case errors.Is(s.fault, errConnecting):
 		return task.Reason{}
-	case s.conn == nil || r.Remote.V.Peer != "":
+	case s.conn == nil || r.Remote.V.Worker != "":
 		return s.whyAway(r)
 	case s.awaited[r.UID] != "":
 		if awaited := s.roster.Unreported(r.On); len(awaited) > 0 {
@@ -72,14 +72,14 @@ func (s *status) whyAway(r *storage.Record) task.Reason {
 	if s.conn == nil {
 		return task.Reason{Code: task.HubIsAway, Since: s.since.UTC(), Detail: s.fault.Error()}
 	}
-	if _, online := s.workers[remote.Peer]; online {
+	if _, online := s.workers[remote.Worker]; online {
 		return task.Reason{}
 	}
-	if s.roster.Revoked[remote.Peer] != "" {
+	if s.roster.Revoked[remote.Worker] != "" {
 		return task.Reason{Code: task.WorkerWasCutOff, Machine: remote.Machine}
 	}
 	why := task.Reason{Code: task.WorkerIsAway, Machine: remote.Machine}
-	if m := s.roster.Member(remote.Peer); m != nil && m.LastSeen != nil {
+	if m := s.roster.Member(remote.Worker); m != nil && m.LastSeen != nil {
 		why.Since = *m.LastSeen
 	}
 	return why
@@ -94,8 +94,8 @@ func (l *Link) ask(ctx context.Context, r *storage.Record, verb string, wait tim
 	}
 	asking, cancel := context.WithTimeout(ctx, wait+answerTimeout)
 	defer cancel()
-	defer context.AfterFunc(s.workers[r.Remote.V.Peer].ctx, cancel)()
-	err := s.conn.request(asking, protocol.ToWorker(r.Remote.V.Peer, s.conn.id, verb), request, answer)
+	defer context.AfterFunc(s.workers[r.Remote.V.Worker].ctx, cancel)()
+	err := s.conn.request(asking, protocol.ToWorker(r.Remote.V.Worker, s.conn.id, verb), request, answer)
 	switch {
 	case !isNoAnswer(err):
 		return err
@@ -109,7 +109,7 @@ func (l *Link) ask(ctx context.Context, r *storage.Record, verb string, wait tim
 func askEach(records []*storage.Record, ask func(one *storage.Record, uids []string)) {
 	byWorker := map[string][]*storage.Record{}
 	for _, r := range records {
-		byWorker[r.Remote.V.Peer] = append(byWorker[r.Remote.V.Peer], r)
+		byWorker[r.Remote.V.Worker] = append(byWorker[r.Remote.V.Worker], r)
 	}
 	var asking sync.WaitGroup
 	defer asking.Wait()

@@ -96,7 +96,7 @@ func (w *worker) takeOffers(r *room) (offers []taken, err error) {
 			w.guest(m.UID, m.Owner).claiming = true
 			w.busy[m.UID] = seat{group: guest.Group}
 			w.changes.Hold = append(w.changes.Hold, guest)
-			offers = append(offers, taken{m, guest.Remote.Checkout})
+			offers = append(offers, taken{m, guest.Guest.Checkout})
 		}
 	}
 	w.offers = nil

@@ -232,7 +232,7 @@ func (w *worker) recall(uid string, r *storage.Record) (storage.Owed, bool, erro
 	if r == nil {
 		return w.link.store.Owed(uid)
 	}
-	return storage.Owed{Owner: r.Remote.V.Peer, Held: r.Remote.V.Held, Report: w.reportOf(r)}, !r.Elsewhere(), nil
+	return storage.Owed{Owner: r.Guest.V.Owner, Held: r.Guest.V.Held, Report: w.reportOf(r)}, !r.Elsewhere(), nil
 }
 
 func (w *worker) settle(uid string, finished bool) {

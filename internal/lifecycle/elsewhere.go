@@ -15,7 +15,7 @@ const (
 )
 
 // atWorker reports whether another machine has claimed the task and not yet ended it.
-func atWorker(r *storage.Record) bool { return r.Offered() && r.Remote.V.Peer != "" }
+func atWorker(r *storage.Record) bool { return r.Offered() && r.Remote.V.Worker != "" }
 
 // lookAtWorkers returns the tasks that are at a worker, and what those that answer say of them.
 func (e *Engine) lookAtWorkers(ctx context.Context, records []storage.Record) (away []*storage.Record, reports map[string]task.Report) {
@@ -86,7 +86,7 @@ func (s *step) askToKill(r *storage.Record, grace time.Duration) error {
 
 // inspectAtWorker leaves the task as it is stored if its worker does not answer.
 func (e *Engine) inspectAtWorker(ctx context.Context, r *storage.Record, t *task.Task) {
-	if r.Remote.V.Peer == "" || e.peers() == nil {
+	if r.Remote.V.Worker == "" || e.peers() == nil {
 		return
 	}
 	if seen, err := e.peers().Processes(ctx, r, nil); err == nil {
@@ -130,7 +130,7 @@ func (e *Engine) refuseOffered(r *storage.Record) error {
 func presentRemote(t *task.Task, r *storage.Record) {
 	remote := &r.Remote.V
 	if !r.Elsewhere() {
-		t.From = remote.Machine
+		t.From = r.Guest.V.Machine
 		return
 	}
 	t.Machine, t.OtherCode, t.DroppedBytes, t.OutputPath = task.OrNil(remote.Machine), remote.OtherCode(), remote.Dropped, remote.OutputPath
@@ -140,7 +140,7 @@ func presentRemote(t *task.Task, r *storage.Record) {
 func (e *Engine) tellRemoved(records []storage.Record) {
 	var ranElsewhere []*storage.Record
 	for i := range records {
-		if r := &records[i]; r.Elsewhere() && r.Remote.V.Peer != "" {
+		if r := &records[i]; r.Elsewhere() && r.Remote.V.Worker != "" {
 			ranElsewhere = append(ranElsewhere, r)
 		}
 	}

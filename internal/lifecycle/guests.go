@@ -12,20 +12,20 @@ import (
 	"taskd/internal/task"
 )
 
-// Guest is another machine's task, as it is to run here.
-type Guest struct {
+// Arrival is another machine's task, as it is to run here.
+type Arrival struct {
 	task.Definition
 	Environment task.Environment
 	UID         string
-	Remote      task.Remote
+	Guest       task.Guest
 }
 
 // GuestChanges are committed together. The strings are UIDs.
 type GuestChanges struct {
-	Drop   []string // their claims have lost
-	Hold   []Guest  // they are about to be claimed
-	Start  []string // their claims have won
-	Settle []string // their owners have the results
+	Drop   []string  // their claims have lost
+	Hold   []Arrival // they are about to be claimed
+	Start  []string  // their claims have won
+	Settle []string  // their owners have the results
 }
 
 // ChangeGuests commits the changes with the position in the hub's stream that they came from.
@@ -50,18 +50,18 @@ func (e *Engine) ChangeGuests(seen task.Position, changes GuestChanges) error {
 }
 
 // holdGuest stores a task that cannot start. One that has been here before stays as it is.
-func (s *step) holdGuest(g *Guest) error {
+func (s *step) holdGuest(g *Arrival) error {
 	if known, err := s.withUID(g.UID); known != nil || err != nil {
 		return err
 	}
 	r := storage.Record{Definition: g.Definition, UID: g.UID, Unsettled: true, State: task.Queued, Blockers: 1, CreatedAt: s.now}
-	r.Remote.V = g.Remote
-	r.Remote.V.Held = true
+	r.Guest.V = g.Guest
+	r.Guest.V.Held = true
 	if _, err := s.Group(r.Group); task.NotFound.Is(err) {
 		r.Group = ""
 	}
-	if err := s.checkMemory(&r.Definition); err != nil && r.Remote.V.Refusal == "" {
-		r.Remote.V.Refusal = err.Error()
+	if err := s.checkMemory(&r.Definition); err != nil && r.Guest.V.Refusal == "" {
+		r.Guest.V.Refusal = err.Error()
 	}
 	environment, err := json.Marshal(g.Environment)
 	if err != nil {
@@ -79,11 +79,11 @@ func (s *step) holdGuest(g *Guest) error {
 
 func (s *step) startGuest(uid string) error {
 	r, err := s.withUID(uid)
-	if err != nil || r == nil || !r.Remote.V.Held {
+	if err != nil || r == nil || !r.Guest.V.Held {
 		return err
 	}
-	refusal := r.Remote.V.Refusal
-	r.Remote.V.Held, r.Remote.V.Refusal, r.Blockers = false, "", 0
+	refusal := r.Guest.V.Refusal
+	r.Guest.V.Held, r.Guest.V.Refusal, r.Blockers = false, "", 0
 	if err := s.saveRemote(r); err != nil || refusal == "" || r.State.Final() {
 		return err
 	}

@@ -50,12 +50,12 @@ func (s *step) applyRemoteNews(r *storage.Record, news *News) error {
 	remote.Stored = remote.Stored || news.Stored
 	for i := range news.Reports {
 		report := &news.Reports[i]
-		if remote.Peer == "" {
+		if remote.Worker == "" {
 			if err := s.noteClaim(r, report); err != nil {
 				return err
 			}
 		}
-		if remote.Peer != report.Worker {
+		if remote.Worker != report.Worker {
 			continue
 		}
 		if report.Attempt >= r.Attempt {
@@ -68,7 +68,7 @@ func (s *step) applyRemoteNews(r *storage.Record, news *News) error {
 	switch {
 	case news.Lost != nil:
 		return s.endOffered(r, task.Lost, *news.Lost, s.now)
-	case !news.Withdrawn || remote.Peer != "":
+	case !news.Withdrawn || remote.Worker != "":
 	case remote.KillGrace != nil:
 		return s.endOffered(r, task.Killed, task.Reason{}, s.now)
 	default:
@@ -78,7 +78,7 @@ func (s *step) applyRemoteNews(r *storage.Record, news *News) error {
 }
 
 func (s *step) noteClaim(r *storage.Record, report *WorkersReport) error {
-	r.Remote.V.Peer, r.Remote.V.Machine = report.Worker, report.Name
+	r.Remote.V.Worker, r.Remote.V.Machine = report.Worker, report.Name
 	s.releaseEnvironment(r)
 	if r.State != task.Queued {
 		return nil

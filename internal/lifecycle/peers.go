@@ -101,7 +101,7 @@ func (s *step) cutOff(uid string) error {
 		return err
 	case r != nil && r.Offered():
 		return s.endOffered(r, task.Lost, task.Reason{Code: task.OwnerWasCutOff}, s.now)
-	case r != nil && r.Remote.V.Held:
+	case r != nil && r.Guest.V.Held:
 		return s.dropGuest(uid)
 	}
 	return s.Settle(uid)

@@ -61,7 +61,7 @@ func (p presenter) present(r *storage.Record) task.Task {
 }
 
 func (p presenter) whyWaiting(r *storage.Record, edges []storage.Edge) task.Reason {
-	if r.Remote.V.Held {
+	if r.Guest.V.Held {
 		return task.Reason{Code: task.WaitsForClaim}
 	}
 	if r.Blockers > 0 && len(edges) > 0 {

@@ -121,13 +121,13 @@ func (rd *Reader) askedBaseline(ctx context.Context, of *storage.Record, q Quest
 	choice := Baseline{None: q.NoBaseline || q.BaselineUID != ""}
 	if q.BaselineUID != "" {
 		records, _ := rd.Store.WithUIDs([]string{q.BaselineUID})
-		if r := records[q.BaselineUID]; r != nil && r.Remote.V.Peer == of.Remote.V.Peer {
+		if r := records[q.BaselineUID]; r != nil && r.Guest.V.Owner == of.Guest.V.Owner {
 			choice = Baseline{Task: r.ID}
 		}
 	}
 	baseline := rd.openBaseline(ctx, of, choice, q.View.View)
 	if r, err := rd.Store.Get(baseline.id); err == nil {
-		baseline.id, baseline.Name = r.Remote.V.OwnersID, fmt.Sprint("task ", r.Remote.V.OwnersID)
+		baseline.id, baseline.Name = r.Guest.V.OwnersID, fmt.Sprint("task ", r.Guest.V.OwnersID)
 	}
 	return baseline
 }

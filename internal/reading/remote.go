@@ -57,9 +57,9 @@ func (rd *Reader) ask(ctx context.Context, r *storage.Record, q Question) (a Ans
 		}
 	}
 	here := &snapshot{record: *r, source: sourceOf(copied.Tail, r.Remote.V.OutputPath)}
-	whole := r.Remote.V.Peer == "" || r.State.Final() && r.State != task.Lost && int64(len(copied.Tail)) == r.Output.V.Bytes
+	whole := r.Remote.V.Worker == "" || r.State.Final() && r.State != task.Lost && int64(len(copied.Tail)) == r.Output.V.Bytes
 	needsBaseline := q.View != nil && q.BaselineName == "" && (q.BaselineUID != "" || copied.Brief != "" && q.View.View == "brief" && !q.NoBaseline)
-	if whole && !needsBaseline || r.Remote.V.Peer == "" {
+	if whole && !needsBaseline || r.Remote.V.Worker == "" {
 		return rd.answer(ctx, here, q)
 	}
 	q.UID = r.UID
@@ -109,14 +109,14 @@ func (rd *Reader) awaitMore(ctx context.Context, r *storage.Record, seen int64, 
 	waiting, wake := context.WithCancel(ctx)
 	defer wake()
 	before := *r
-	if r.Remote.V.Peer != "" {
+	if r.Remote.V.Worker != "" {
 		go rd.watchWorker(waiting, &before, seen, away, wake)
 	}
 	looks := 0
 	_, _ = rd.Live.Await(waiting, r.ID, limit, func() (bool, error) {
 		looks++
 		now, err := rd.Store.Get(r.ID)
-		return looks > 1 || now.State != before.State || now.Remote.V.Peer != before.Remote.V.Peer, err
+		return looks > 1 || now.State != before.State || now.Remote.V.Worker != before.Remote.V.Worker, err
 	})
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -164,7 +164,7 @@ func (rd *Reader) sendBaseline(ctx context.Context, of *storage.Record, choice B
 	if choice.Task == 0 && choice.File == "" {
 		return 0
 	}
-	if r, _ := rd.Store.Get(choice.Task); r.Elsewhere() && r.Remote.V.Peer != "" && r.Remote.V.Peer == of.Remote.V.Peer {
+	if r, _ := rd.Store.Get(choice.Task); r.Elsewhere() && r.Remote.V.Worker != "" && r.Remote.V.Worker == of.Remote.V.Worker {
 		q.BaselineUID = r.UID
 		return r.ID
 	}

@@ -21,7 +21,7 @@ func (q queries) Baseline(r *Record) (Record, bool, error) {
 	return q.record(`INDEXED BY tasks_passed WHERE command_hash = ? AND exit_code = 0 AND id < ?
 		AND state IN ('succeeded', 'imported') AND output_removed = 0 AND cwd = ? AND pool = ''
 		AND iif(remote = '', '', remote ->> 'peer') = ? ORDER BY id DESC LIMIT 1`,
-		hashCommand(&r.Definition), r.ID, string(r.Cwd), r.Remote.V.Peer)
+		hashCommand(&r.Definition), r.ID, string(r.Cwd), r.Guest.V.Owner)
 }
 
 // hashCommand goes by the command as it is typed, so that it is the same in any shell.

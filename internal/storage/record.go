@@ -46,7 +46,8 @@ type Record struct {
 	// Changed by statements of their own.
 	WasDue    int64
 	RetriedAs int64
-	Remote    JSON[task.Remote]
+	Remote    JSON[task.Remote] // of a task for another machine
+	Guest     JSON[task.Guest]  // of another machine's task; it shares the column
 	Unsettled bool
 }
 
@@ -79,7 +80,7 @@ func (q queries) records(rest string, args ...any) (records []Record, err error)
 			(*string)(&r.State), &r.Reason, &r.Environment, &r.Blockers, &r.Due.At, &r.Due.Boot, &r.Due.Uptime,
 			&r.Attempt, &r.Keeper, &r.Claim, &r.Slot, &r.Process, &r.Pid,
 			&r.ExitCode, &r.Signal, &r.StartedAt, &r.EndedAt, &r.Attempts, &r.Facts, &r.Output, &r.StoredBytes, &r.OutputRemoved,
-			&r.WasDue, &r.RetriedAs, &r.Remote, &r.Unsettled)
+			&r.WasDue, &r.RetriedAs, remoteColumn{r}, &r.Unsettled)
 	})
 	return records, err
 }
@@ -104,7 +105,7 @@ func (tx *Tx) Insert(r *Record) error {
 	) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		r.ID, asJSON(rest), argv(r.Argv), string(r.Cwd), r.Name, r.Group, r.Priority, hashCommand(&r.Definition), r.On, string(r.Project),
 		r.Key, r.RequestID, r.Batch, r.HookOf, r.Needs, r.CreatedAt, r.UID, r.Wrapped,
-		string(r.State), r.Reason, r.Environment, r.Blockers, r.Due.At, r.Due.Boot, r.Due.Uptime, r.EndedAt, r.Remote, r.Unsettled)
+		string(r.State), r.Reason, r.Environment, r.Blockers, r.Due.At, r.Due.Boot, r.Due.Uptime, r.EndedAt, remoteColumn{r}, r.Unsettled)
 }
 
 // Update stores the fields that can change. A layout's line index goes to a table

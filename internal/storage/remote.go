@@ -1,10 +1,28 @@
 package storage
 
 import (
+	"database/sql/driver"
 	"encoding/json"
 
 	"taskd/internal/task"
 )
+
+// remoteColumn holds the owner's facts or the worker's. It is scanned after the definition, which tells them apart.
+type remoteColumn struct{ *Record }
+
+func (c remoteColumn) Value() (driver.Value, error) {
+	if c.Elsewhere() {
+		return c.Remote.Value()
+	}
+	return c.Guest.Value()
+}
+
+func (c remoteColumn) Scan(column any) error {
+	if c.Elsewhere() {
+		return c.Remote.Scan(column)
+	}
+	return c.Guest.Scan(column)
+}
 
 // Elsewhere reports whether the task is this machine's, and for another to run.
 func (r *Record) Elsewhere() bool { return r.On != "" }
@@ -17,7 +35,7 @@ func (r *Record) Report() task.Report {
 	layout := &r.Output.V
 	return task.Report{
 		State: r.State, Reason: r.Reason.V, ExitCode: r.ExitCode, Signal: r.Signal, Pid: r.Pid, Slot: r.Slot,
-		Attempt: r.Attempt, Attempts: r.Attempts.V, StartedAt: r.StartedAt, EndedAt: r.EndedAt, Facts: r.Facts.V.Shown(), Checkout: r.Remote.V.Checkout,
+		Attempt: r.Attempt, Attempts: r.Attempts.V, StartedAt: r.StartedAt, EndedAt: r.EndedAt, Facts: r.Facts.V.Shown(), Checkout: r.Guest.V.Checkout,
 		Bytes: layout.Bytes, Newlines: layout.Newlines, OpenLine: layout.OpenLine, Dropped: layout.Dropped(),
 	}
 }
@@ -31,7 +49,7 @@ func (r *Record) TakeProgress(report *task.Report) {
 
 // UpdateRemote stores the fields that Update leaves out.
 func (tx *Tx) UpdateRemote(r *Record) error {
-	return tx.write(`UPDATE tasks SET uid = ?, remote = ?, unsettled = ? WHERE id = ?`, r.UID, r.Remote, r.Unsettled, r.ID)
+	return tx.write(`UPDATE tasks SET uid = ?, remote = ?, unsettled = ? WHERE id = ?`, r.UID, remoteColumn{r}, r.Unsettled, r.ID)
 }
 
 // ToOffer returns the tasks of a group that could go to a worker now, first come first.
@@ -88,7 +106,7 @@ func (tx *Tx) KeepOwed(ids []int64) error {
 	guests, err := tx.records(`WHERE id IN (SELECT value FROM json_each(?)) AND unsettled != 0 AND ended_at != 0`, asJSON(ids))
 	for i := 0; i < len(guests) && err == nil; i++ {
 		r := &guests[i]
-		err = tx.write(`REPLACE INTO owed_results VALUES (?, ?)`, r.UID, asJSON(Owed{r.Remote.V.Peer, r.Remote.V.Held, r.Report()}))
+		err = tx.write(`REPLACE INTO owed_results VALUES (?, ?)`, r.UID, asJSON(Owed{r.Guest.V.Owner, r.Guest.V.Held, r.Report()}))
 	}
 	return err
 }

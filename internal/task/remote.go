@@ -3,27 +3,33 @@ package task
 // MaxOfferBytes bounds a task for another machine, as JSON and with its variables.
 const MaxOfferBytes = 512 << 10
 
-// Remote is what a machine keeps of a task that it shares with another. The owner is
-// the machine that it was submitted to. On the worker it is a guest.
+// Remote is what the owner keeps of a task for another machine. The owner is the
+// machine that the task was submitted to, and the worker is the one that runs it.
 type Remote struct {
-	Peer     string    `json:"peer,omitempty"`     // the id of the other machine; on the owner, empty until a claim
-	Machine  string    `json:"machine,omitempty"`  // its name
-	Checkout *Checkout `json:"checkout,omitempty"` // of the task's folder on this machine
+	InHome   Text      `json:"in_home,omitempty"`  // the folder relative to the submitter's home, if it is inside
+	Checkout *Checkout `json:"checkout,omitempty"` // of the task's folder at the submit
 
-	// On the owner.
-	InHome        Text      `json:"in_home,omitempty"` // the folder relative to the submitter's home, if it is inside
-	Epoch         int64     `json:"epoch,omitempty"`   // in which it is offered; committed before the offer is sent
-	Stored        bool      `json:"stored,omitempty"`  // the hub is known to have had the offer
-	KillGrace     *Duration `json:"kill_grace,omitempty"`
-	WasPaused     bool      `json:"was_paused,omitempty"`
+	Epoch     int64     `json:"epoch,omitempty"`  // in which it is offered; committed before the offer is sent
+	Stored    bool      `json:"stored,omitempty"` // the hub is known to have had the offer
+	KillGrace *Duration `json:"kill_grace,omitempty"`
+	WasPaused bool      `json:"was_paused,omitempty"`
+
+	// These are empty until a claim.
+	Worker        string    `json:"peer,omitempty"`    // its id
+	Machine       string    `json:"machine,omitempty"` // its name
 	TheirCheckout *Checkout `json:"their_checkout,omitempty"`
-	OutputPath    string    `json:"output_path,omitempty"` // on the worker
+	OutputPath    string    `json:"output_path,omitempty"`
 	Dropped       int64     `json:"dropped,omitempty"`
+}
 
-	// On the worker.
-	OwnersID int64  `json:"owners_id,omitempty"`
-	Held     bool   `json:"held,omitempty"`    // it must not start before its claim has won
-	Refusal  string `json:"refusal,omitempty"` // why it fails without running
+// Guest is what a worker keeps of another machine's task.
+type Guest struct {
+	Owner    string    `json:"peer,omitempty"`    // its id
+	Machine  string    `json:"machine,omitempty"` // its name
+	OwnersID int64     `json:"owners_id,omitempty"`
+	Checkout *Checkout `json:"checkout,omitempty"` // of the task's folder on this machine
+	Held     bool      `json:"held,omitempty"`     // it must not start before its claim has won
+	Refusal  string    `json:"refusal,omitempty"`  // why it fails without running
 }
 
 // Checkout says which code a folder in a git work tree holds.
@@ -40,7 +46,7 @@ type OtherCode struct {
 
 // OtherCode is nil unless the task was submitted in a work tree and claimed elsewhere.
 func (r *Remote) OtherCode() *OtherCode {
-	if r.Checkout == nil || r.Peer == "" || r.TheirCheckout != nil && *r.TheirCheckout == *r.Checkout && r.Checkout.Commit != "" {
+	if r.Checkout == nil || r.Worker == "" || r.TheirCheckout != nil && *r.TheirCheckout == *r.Checkout && r.Checkout.Commit != "" {
 		return nil
 	}
 	return &OtherCode{*r.Checkout, r.TheirCheckout}
