@@ -14,7 +14,10 @@ type run struct {
 }
 
 func readRun(src Source, opt Options) (r run, err error) {
-	r.start = opt.Cursor
+	r.start, r.report = opt.Cursor, &report.Report{}
+	if r.start >= src.Size {
+		return r, nil
+	}
 	r.moveTo(opt.AttemptStart, "attempt", src)
 	for {
 		if r.report, err = report.Read(src, r.start); err != nil {
