@@ -25,10 +25,13 @@ type bench struct {
 	heading string
 	chosen  []*row
 	results map[*row]result
+
+	programs   string // the folder of taskd's own
+	endOfRound func() // gives the other build its turn
 }
 
 func withBench(ctx context.Context, parent string, quick bool, use func(*bench) error) (err error) {
-	b := &bench{ctx: ctx, quick: quick, results: map[*row]result{}}
+	b := &bench{ctx: ctx, quick: quick, results: map[*row]result{}, endOfRound: func() {}}
 	if b.tools, err = filepath.Abs(".tools"); err != nil {
 		return err
 	}
@@ -42,19 +45,27 @@ func withBench(ctx context.Context, parent string, quick bool, use func(*bench) 
 	if b.heading, err = b.describe(); err != nil {
 		return err
 	}
-	if err := b.build("-o", b.program("")+"/", "./cmd/taskd", "./cmd/taskctl", "./bench/floor/..."); err != nil {
+	b.programs = b.program("")
+	if err := b.build("-o", b.programs+"/", "./cmd/...", "./bench/floor/..."); err != nil {
 		return err
 	}
 	return use(b)
 }
 
-func (b *bench) program(name string) string { return filepath.Join(b.work, "bin", name) }
+func (b *bench) program(name string) string {
+	if slices.Contains(ownPrograms, name) {
+		return filepath.Join(b.programs, name)
+	}
+	return filepath.Join(b.work, "bin", name)
+}
 
-// build links as scripts/release does. It leaves out -trimpath, to share the usual build cache.
-func (b *bench) build(args ...string) error {
+func (b *bench) build(args ...string) error { return b.buildIn("", args...) }
+
+// buildIn links as scripts/release does. It leaves out -trimpath, to share the usual build cache.
+func (b *bench) buildIn(dir string, args ...string) error {
 	flags := []string{"build", "-tags=urfave_cli_no_docs", "-ldflags=-s -w -X taskd/internal/version.Version=0.0.0+bench"}
 	cmd := exec.CommandContext(b.ctx, "go", append(flags, args...)...)
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "CGO_ENABLED=0")
 	_, err := read(cmd)
 	return err
 }
@@ -106,8 +117,7 @@ func (b *bench) sleep(d time.Duration) error {
 	}
 }
 
-// lab is the folder and the processes of one family. Only one exists at a time, since
-// processes that share a program would lower each other's PSS.
+// lab is the folder and the processes of one family.
 type lab struct {
 	*bench
 	dir      string

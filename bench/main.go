@@ -35,7 +35,7 @@ var families = []family{
 	machinesFamily,
 }
 
-const usage = `usage: bench/run [-quick] [-dir FOLDER] [ROW...]
+const usage = `usage: bench/run [-quick] [-beside BUILD] [-dir FOLDER] [ROW...]
        bench/run soak [-for DURATION] [-clients N] [-dir FOLDER]
 
 ROW is a name below, or the part of one before its slash.
@@ -75,12 +75,13 @@ func dispatch(ctx context.Context, args []string) error {
 		})
 	}
 	quick := flags.Bool("quick", false, "use a tenth of each size and count, and fail only if a row cannot be measured")
+	beside := flags.String("beside", "", "also measure another `BUILD`, a commit or a folder of programs, in turns with this one")
 	_ = flags.Parse(args) // it exits on an error
 	chosen, err := choose(allRows(), flags.Args())
 	if err != nil {
 		return err
 	}
-	return withBench(ctx, *dir, *quick, func(b *bench) error { return b.measure(chosen) })
+	return withBench(ctx, *dir, *quick, func(b *bench) error { return b.measure(chosen, *beside) })
 }
 
 func allRows() (rows []*row) {
@@ -103,22 +104,36 @@ func choose(rows []*row, names []string) ([]*row, error) {
 }
 
 // measure goes on after a family that fails, whose rows then stay empty.
-func (b *bench) measure(chosen []*row) error {
+func (b *bench) measure(chosen []*row, beside string) (err error) {
 	b.chosen = chosen
+	var other *bench
+	measure := func(f family) error { return b.inLab(f.name, f.measure) }
+	if beside != "" {
+		if other, err = b.otherBuild(beside); err != nil {
+			return err
+		}
+		measure = func(f family) error { return b.measureBeside(other, f) }
+	}
 	var faults []error
 	for _, f := range families {
 		if !b.wants(f.rows...) || b.ctx.Err() != nil {
 			continue
 		}
 		began := time.Now()
-		if err := b.inLab(f.name, f.measure); err != nil {
+		if err := measure(f); err != nil {
 			faults = append(faults, fmt.Errorf("%s: %w", f.name, err))
 		}
 		note("%s took %v", f.name, time.Since(began).Round(100*time.Millisecond))
 	}
 	fmt.Print(b.heading, "\n\n", table(chosen, b.results))
+	var slower error
+	if other != nil {
+		var compared string
+		compared, slower = besideTable(chosen, b.results, other.results)
+		fmt.Printf("\nBeside %s:\n\n%s", beside, compared)
+	}
 	if !b.quick {
-		faults = append(faults, misses(chosen, b.results))
+		faults = append(faults, misses(chosen, b.results), slower)
 	}
 	return errors.Join(append(faults, context.Cause(b.ctx))...)
 }

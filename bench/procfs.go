@@ -33,9 +33,10 @@ func (g gauge) growth(pid int, work func() error) (float64, error) {
 }
 
 var (
-	pss     = procGauge("smaps_rollup", kib, "Pss")
-	peakRSS = procGauge("status", kib, "VmHWM")
-	threads = procGauge("status", 1, "Threads")
+	// The pages of a program's file are left out: they are the kernel's cache, mapped or not.
+	privateMemory = procGauge("smaps_rollup", kib, "Pss_Anon", "Pss_Shmem", "SwapPss")
+	peakRSS       = procGauge("status", kib, "VmHWM")
+	threads       = procGauge("status", 1, "Threads")
 	// A process's own status counts the switches of its first thread alone.
 	contextSwitches = procGauge("task/*/status", 1, "voluntary_ctxt_switches", "nonvoluntary_ctxt_switches")
 )

@@ -56,7 +56,7 @@ func TestInterval(t *testing.T) {
 }
 
 func TestRowsShareTheirTrials(t *testing.T) {
-	b := &bench{chosen: []*row{runAPI, runCLI}, results: map[*row]result{}}
+	b := &bench{endOfRound: func() {}, chosen: []*row{runAPI, runCLI}, results: map[*row]result{}}
 	var runs [4]float64
 	var trials [4]trial
 	for i := range trials {

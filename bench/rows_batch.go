@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"taskd/bench/floor/mini"
 	"taskd/internal/task"
 )
 
@@ -16,9 +15,8 @@ var (
 	batchTsp   = &row{"batch/tsp", "1,000 trivial tasks as a batch, to the last result", "1,000 `tsp` calls", inSeconds, fasterBy(1)}
 	batchGNU   = &row{"batch/parallel", "1,000 trivial tasks as a batch, to the last result", "GNU `parallel -j2 --joblog`", inSeconds, fasterBy(1)}
 	batchFloor = &row{"batch/floor", "floor: 1,000 shells started from Go, each with a session and a pipe", "`xargs -P2 -n1 sh -c`", inSeconds, noTarget}
-	batchParts = &row{"batch/parts", "floor: the same with one SQLite table, a keeper and output files", "`xargs -P2 -n1 sh -c`", inSeconds, noTarget}
 
-	batchFamily = family{"batch", []*row{batchXargs, batchTsp, batchGNU, batchFloor, batchParts}, measureBatch}
+	batchFamily = family{"batch", []*row{batchXargs, batchTsp, batchGNU, batchFloor}, measureBatch}
 )
 
 const (
@@ -65,17 +63,9 @@ func measureBatch(l *lab) error {
 
 	floor := l.tool(l.program("floor")).timed("batch", fmt.Sprint(size), fmt.Sprint(batchParallel))
 
-	_, conn, err := l.listening("minid")
-	if err != nil {
-		return err
-	}
-	parts := timed(func() error {
-		return mini.Run(conn, mini.Job{Argv: []string{task.Shell, "-c", "true"}, Count: size, Width: batchParallel})
-	})
-
 	return l.compareAll(longRounds,
 		match{batchXargs, &ours, &xargs}, match{batchTsp, &ours, &spooled}, match{batchGNU, &ours, &parallel},
-		match{batchFloor, &floor, &xargs}, match{batchParts, &parts, &xargs})
+		match{batchFloor, &floor, &xargs})
 }
 
 func clearSpooler(tsp program, jobs int) error {

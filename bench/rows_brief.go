@@ -52,7 +52,7 @@ func measureLongBrief(l *lab) error {
 	compared := alone
 	alone.flags, tenth.flags = []string{"--view", "brief"}, []string{"--view", "brief"}
 	compared.flags = []string{"--view", "brief", "--baseline", passed.path}
-	taken, err := takeTurns(l.scaled(condenseRounds), alone.onOneCore(l), compared.onOneCore(l), tenth.onOneCore(l))
+	taken, err := l.takeTurns(l.scaled(condenseRounds), alone.onOneCore(l), compared.onOneCore(l), tenth.onOneCore(l))
 	if err != nil {
 		return err
 	}

@@ -90,7 +90,7 @@ func measureCondense(l *lab) error {
 		return err
 	}
 	if l.wants(condenseBuild, condenseDiff, condenseGrowth) {
-		taken, err := takeTurns(l.scaled(condenseRounds), builds.onOneCore(l), diff.onOneCore(l), tenth.onOneCore(l))
+		taken, err := l.takeTurns(l.scaled(condenseRounds), builds.onOneCore(l), diff.onOneCore(l), tenth.onOneCore(l))
 		if err != nil {
 			return err
 		}

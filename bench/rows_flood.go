@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	floodMemory = &row{"flood/memory", "PSS with `yes` at its quota, last third", "first third", inBytes, ratioAtMost(1.1)}
+	floodMemory = &row{"flood/memory", "private memory with `yes` at its quota, last third", "first third", inBytes, ratioAtMost(1.1)}
 	floodStatus = &row{"flood/status", "`taskctl status` with `yes` at its quota", "with `yes` paused", inSeconds, ratioAtMost(3)}
 
 	floodFamily = family{"flood", []*row{floodMemory, floodStatus}, measureFlood}
@@ -59,7 +59,7 @@ func measureFloodMemory(l *lab, d *taskd) error {
 	third := l.scaled(50)
 	taken := make(samples, 3*third)
 	for i := range taken {
-		if taken[i], err = pss.sum(pids...); err != nil {
+		if taken[i], err = privateMemory.sum(pids...); err != nil {
 			return err
 		}
 		if err := l.sleep(100 * time.Millisecond); err != nil {

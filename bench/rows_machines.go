@@ -17,7 +17,7 @@ var (
 	machinesMany      = &row{"machines/many", "10,000 trivial tasks on 100 workers", "on 2 workers", inSeconds, ratioAtMost(2)}
 	machinesHub       = &row{"machines/hub-cpu", "the hub's CPU time for each of those tasks, with 100 workers", "with 2 workers", inSeconds, noTarget}
 	machinesHubMemory = &row{"machines/hub-memory", "peak RSS of the hub, with those workers and tasks", "of a hub with 2 workers, before them", inBytes, noTarget}
-	machinesRest      = &row{"machines/rest", "PSS of a worker at rest, after one task", "of a daemon that has not joined", inBytes, extraAtMost(3*mib, inBytes)}
+	machinesRest      = &row{"machines/rest", "private memory of a worker at rest, after one task", "of a daemon that has not joined", inBytes, extraAtMost(3*mib, inBytes)}
 
 	machinesFamily = family{"machines", []*row{machinesBatch, machinesRun, machinesTail, machinesMany, machinesHub, machinesHubMemory, machinesRest}, measureMachines}
 )
@@ -35,9 +35,6 @@ type site struct {
 }
 
 func startSite(l *lab) (s *site, err error) {
-	if err := l.build("-o", l.program("")+"/", "./cmd/taskd-hub"); err != nil {
-		return nil, err
-	}
 	s = &site{lab: l, hub: l.tool(l.program("taskd-hub"), "TASKD_HOME="+filepath.Join(l.dir, "hub"))}
 	if s.hubPid, err = s.hub.start("serve", "--listen", "127.0.0.1:0"); err != nil {
 		return nil, err
@@ -124,8 +121,8 @@ func measureJoinedRest(s *site) error {
 	}
 	ourPids, ourErr := worker.rest()
 	theirPids, theirErr := alone.rest()
-	ours, err := pss.sum(ourPids...)
-	theirs, sumErr := pss.sum(theirPids...)
+	ours, err := privateMemory.sum(ourPids...)
+	theirs, sumErr := privateMemory.sum(theirPids...)
 	s.lab.results[machinesRest] = result{samples{ours}, samples{theirs}}
 	return errors.Join(ourErr, theirErr, err, sumErr, s.ctl.run("info"))
 }
@@ -176,7 +173,7 @@ func measureManyWorkers(s *site) error {
 			return took, err
 		}
 	}
-	taken, err := takeTurns(l.scaled(rounds), counting("many", &cpu.ours), counting("two", &cpu.theirs))
+	taken, err := l.takeTurns(l.scaled(rounds), counting("many", &cpu.ours), counting("two", &cpu.theirs))
 	if err != nil {
 		return err
 	}

@@ -9,10 +9,10 @@ import (
 )
 
 var (
-	memoryRest     = &row{"memory/rest", "PSS at rest, after one task", "`pueued`", inBytes, atMost(restingMemory, inBytes)}
-	memoryHistory  = &row{"memory/history", "PSS at rest, after 400 tasks", "`pueued`", inBytes, atMost(restingMemory, inBytes)}
-	memoryFloor    = &row{"memory/floor", "floor: PSS of two empty Go processes", "`pueued`, after one task", inBytes, noTarget}
-	memorySleepers = &row{"memory/sleepers", "PSS added by each of 1,000 sleeping tasks", "", inBytes, atMost(64*kib, inBytes)}
+	memoryRest     = &row{"memory/rest", "private memory at rest, after one task", "`pueued`", inBytes, atMost(restingMemory, inBytes)}
+	memoryHistory  = &row{"memory/history", "private memory at rest, after 400 tasks", "`pueued`", inBytes, atMost(restingMemory, inBytes)}
+	memoryFloor    = &row{"memory/floor", "floor: private memory of two empty Go processes", "`pueued`, after one task", inBytes, noTarget}
+	memorySleepers = &row{"memory/sleepers", "private memory added by each of 1,000 sleeping tasks", "", inBytes, atMost(64*kib, inBytes)}
 
 	memoryFamily = family{"memory", []*row{memoryRest, memoryHistory, memoryFloor, memorySleepers}, measureMemory}
 )
@@ -43,7 +43,7 @@ func measureMemory(l *lab) error {
 	}
 	atRest := func(r *row) error {
 		ours, ourErr := d.memoryAtRest()
-		theirs, theirErr := pss(p.pid)
+		theirs, theirErr := privateMemory(p.pid)
 		if err := errors.Join(ourErr, theirErr); err != nil {
 			return err
 		}
@@ -68,7 +68,7 @@ func measureMemoryFloor(l *lab, rest func() error) error {
 	if err := errors.Join(firstErr, secondErr, rest()); err != nil {
 		return err
 	}
-	floor, err := pss.sum(first, second)
+	floor, err := privateMemory.sum(first, second)
 	if err == nil {
 		l.results[memoryFloor] = result{samples{floor}, l.results[memoryRest].theirs}
 	}
@@ -102,9 +102,9 @@ func measureSleepers(l *lab, d *taskd) error {
 	if err != nil {
 		return err
 	}
-	before, beforeErr := pss.sum(pids...)
+	before, beforeErr := privateMemory.sum(pids...)
 	startErr := errors.Join(d.startSleepers(count-1), l.sleep(time.Second))
-	after, afterErr := pss.sum(pids...)
+	after, afterErr := privateMemory.sum(pids...)
 	if err = errors.Join(beforeErr, startErr, afterErr); err == nil {
 		l.results[memorySleepers] = result{ours: samples{(after - before) / float64(count-1)}}
 	}

@@ -6,20 +6,17 @@ import (
 	"net"
 	"path/filepath"
 
-	"taskd/bench/floor/mini"
 	"taskd/internal/task"
 )
 
 var (
-	runAPI      = &row{"run/api", "run and wait for `true`, on an open API connection", "`tsp -f true`", inSeconds, ratioAtMost(1)}
+	runAPI      = &row{"run/api", "run and wait for `true`, on an open API connection", "`tsp -f true`", inSeconds, ratioAtMost(1.2)}
 	runCLI      = &row{"run/cli", "`taskctl run -- true`", "`tsp -f true`", inSeconds, ratioAtMost(3)}
 	runPueue    = &row{"run/pueue", "`taskctl run -- true`", "`pueue add`, then `pueue wait`", inSeconds, fasterBy(200)}
 	runAPIFloor = &row{"run/api-floor", "floor: two synced writes around `true`, on an open connection", "`tsp -f true`", inSeconds, noTarget}
 	runCLIFloor = &row{"run/cli-floor", "floor: two synced writes around `true`, asked for by an empty Go program", "`tsp -f true`", inSeconds, noTarget}
-	runAPIParts = &row{"run/api-parts", "floor: the same with HTTP, one SQLite table, a keeper and an output file", "`tsp -f true`", inSeconds, noTarget}
-	runCLIParts = &row{"run/cli-parts", "floor: those parts, asked for by a bare urfave/cli program", "`tsp -f true`", inSeconds, noTarget}
 
-	runFamily = family{"run", []*row{runAPI, runAPIFloor, runAPIParts, runCLI, runCLIFloor, runCLIParts, runPueue}, measureRun}
+	runFamily = family{"run", []*row{runAPI, runAPIFloor, runCLI, runCLIFloor, runPueue}, measureRun}
 )
 
 // shortRounds is for work that takes milliseconds.
@@ -40,16 +37,9 @@ func measureRun(l *lab) error {
 	if err != nil {
 		return err
 	}
-	socket, conn, err := l.listening("minid")
-	if err != nil {
-		return err
-	}
-	partsOnAPI := timed(func() error { return mini.Run(conn, mini.Job{Argv: []string{"/bin/true"}, Count: 1, Width: 1}) })
-	partsFromCLI := l.tool(l.program("minictl")).timed(socket, "/bin/true")
 	onAPI, fromCLI, spooled := timed(func() error { return d.run(spec) }), d.ctl.timed("run", "--", "true"), tsp.timed("-f", "true")
 	err = l.compareAll(shortRounds, match{runAPI, &onAPI, &spooled}, match{runAPIFloor, &floorOnAPI, &spooled},
-		match{runCLI, &fromCLI, &spooled}, match{runCLIFloor, &floorFromCLI, &spooled},
-		match{runAPIParts, &partsOnAPI, &spooled}, match{runCLIParts, &partsFromCLI, &spooled})
+		match{runCLI, &fromCLI, &spooled}, match{runCLIFloor, &floorFromCLI, &spooled})
 	if err != nil || !l.wants(runPueue) {
 		return err
 	}

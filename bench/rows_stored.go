@@ -13,7 +13,7 @@ var (
 	storedStatus  = &row{"stored/status", "`taskctl status`, with 100,000 tasks stored", "with 100", inSeconds, ratioAtMost(1.2)}
 	storedSubmit  = &row{"stored/submit", "`taskctl submit`, with 100,000 tasks stored", "with 100", inSeconds, ratioAtMost(1.2)}
 	storedRestart = &row{"stored/restart", "a restarted daemon's first answer, with 100,000 finished and 200 running", "with no task", inSeconds, ratioAtMost(3)}
-	storedMemory  = &row{"stored/memory", "PSS at rest, after running 100,000 tasks", "", inBytes, atMost(restingMemory, inBytes)}
+	storedMemory  = &row{"stored/memory", "private memory at rest, after running 100,000 tasks", "", inBytes, atMost(restingMemory, inBytes)}
 
 	storedFamily = family{"stored", slices.Concat([]*row{storedList, storedStatus, storedSubmit}, selectorRows(), []*row{storedRestart, storedMemory}), measureStored}
 )

@@ -71,7 +71,7 @@ func (t trial) then(step func() error) trial {
 
 // takeTurns runs each trial once a round, after a first round that does not count. The
 // order is shuffled, so that none always inherits what another leaves to be done.
-func takeTurns(rounds int, trials ...trial) ([]samples, error) {
+func (b *bench) takeTurns(rounds int, trials ...trial) ([]samples, error) {
 	taken := make([]samples, len(trials))
 	random := rand.New(rand.NewPCG(1, 1))
 	for round := range rounds + 1 {
@@ -84,6 +84,7 @@ func takeTurns(rounds int, trials ...trial) ([]samples, error) {
 				taken[i] = append(taken[i], sample)
 			}
 		}
+		b.endOfRound()
 	}
 	return taken, nil
 }
@@ -112,7 +113,7 @@ func (b *bench) compareAll(rounds int, matches ...match) error {
 			}
 		}
 	}
-	taken, err := takeTurns(b.scaled(rounds), trials...)
+	taken, err := b.takeTurns(b.scaled(rounds), trials...)
 	if err != nil {
 		return err
 	}

@@ -51,7 +51,7 @@ func (v vital) flatness() target {
 func vitalsOf(d *taskd, daemon, keeper int) []vital {
 	of := func(g gauge, pid int) trial { return func() (float64, error) { return g(pid) } }
 	return []vital{
-		{name: "daemon/memory", unit: inBytes, read: of(pss, daemon)},
+		{name: "daemon/memory", unit: inBytes, read: of(privateMemory, daemon)},
 		{name: "daemon/descriptors", unit: counted, returns: true, read: of(descriptors, daemon)},
 		{name: "daemon/goroutines", unit: counted, returns: true, read: func() (float64, error) {
 			info, err := d.api.Info(d.ctx)
@@ -64,7 +64,7 @@ func vitalsOf(d *taskd, daemon, keeper int) []vital {
 			}
 			return float64(wal.Size()), nil
 		}},
-		{name: "keeper/memory", unit: inBytes, read: of(pss, keeper)},
+		{name: "keeper/memory", unit: inBytes, read: of(privateMemory, keeper)},
 		{name: "keeper/descriptors", unit: counted, returns: true, read: of(descriptors, keeper)},
 		{name: "keeper/threads", unit: counted, read: of(threads, keeper)},
 	}

@@ -158,7 +158,7 @@ func (d *taskd) memoryAtRest() (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return pss.sum(pids...)
+	return privateMemory.sum(pids...)
 }
 
 // pids are those of the daemon and of its one keeper, which the first task starts.

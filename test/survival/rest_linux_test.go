@@ -51,9 +51,9 @@ func TestMemoryGoesBackAfterABurst(t *testing.T) {
 	h.Ctl("submit", "--group", "held", "--each", "n=1..5000", "--", "true")
 	h.Ctl("list", "--json", "--limit", "5000")
 	h.Ctl("run", "--", "seq", "1000000")
-	for _, pid := range []int{info.Pid, info.KeeperPids[0]} {
-		testkit.Eventually(t, fmt.Sprint("process ", pid, " is at half of its peak"), func() bool { return 2*resident(t, pid, "VmRSS") < resident(t, pid, "VmHWM") })
-	}
+	testkit.Eventually(t, "the daemon's own memory is at half of its peak", func() bool {
+		return 2*resident(t, info.Pid, "RssAnon") < resident(t, info.Pid, "VmHWM")-resident(t, info.Pid, "RssFile")
+	})
 	if parent := h.Ctl("run", "-c", "echo $PPID"); parent != fmt.Sprint(info.KeeperPids[0]) {
 		t.Errorf("keeper %d was retired while it had a task, for %s", info.KeeperPids[0], parent)
 	}

@@ -13,5 +13,4 @@ func ReturnMemory() {
 	// It takes two collections to empty a sync.Pool.
 	debug.FreeOSMemory()
 	debug.FreeOSMemory()
-	releaseProgram()
 }
