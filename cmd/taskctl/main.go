@@ -1,4 +1,4 @@
-// Command taskctl is the command line of taskd. Each verb has a file, and a line in verbs.
+// Command taskctl is the command line of taskd. Each verb has a file, and a place in verbs.go.
 package main
 
 import (
@@ -11,54 +11,9 @@ import (
 
 	"taskd/internal/api"
 	"taskd/internal/format"
+	"taskd/internal/program"
 	"taskd/internal/task"
-	"taskd/internal/version"
 )
-
-var verbs = []func() *cli.Command{
-	runVerb,
-	submitVerb,
-	outputVerb,
-	searchVerb,
-	statusVerb,
-	listVerb,
-	summaryVerb,
-	topVerb,
-	waitVerb,
-	killVerb,
-	sendVerb,
-	pauseVerb,
-	resumeVerb,
-	moveVerb,
-	retryVerb,
-	rmVerb,
-	cleanVerb,
-	groupVerb,
-	joinVerb,
-	leaveVerb,
-	machinesVerb,
-	condenseVerb,
-	infoVerb,
-	configVerb,
-	setupVerb,
-	hookVerb,
-	doctorVerb,
-	shutdownVerb,
-	completionVerb,
-}
-
-// verbsFor stops at the verb that is called, since building the flags of them all
-// takes about 5% of the CPU time of a `run`.
-func verbsFor(args []string) (commands []*cli.Command) {
-	for _, build := range verbs {
-		command := build()
-		if len(args) > 0 && command.HasName(args[0]) {
-			return []*cli.Command{command}
-		}
-		commands = append(commands, command)
-	}
-	return commands
-}
 
 const overview = `Wherever an ID goes, a task's name or "last" goes too.
 
@@ -68,18 +23,13 @@ Example:
   taskctl output tests --view auto`
 
 func newApp(args ...string) *cli.App {
-	return &cli.App{
-		Name:                      "taskctl",
-		Usage:                     "run commands in the background and read their output within a budget",
-		UsageText:                 "taskctl VERB [options] [arguments]",
-		Description:               overview,
-		Version:                   version.String(),
-		Commands:                  verbsFor(args),
-		Action:                    unknownVerb,
-		DisableSliceFlagSeparator: true,
-		ExitErrHandler:            func(*cli.Context, error) {},
-		OnUsageError:              usageError,
+	app := program.New("taskctl", "run commands in the background and read their output within a budget", overview, verbsFor(args)...)
+	app.UsageText, app.Action, app.OnUsageError = "taskctl VERB [options] [arguments]", unknownVerb, usageError
+	app.DisableSliceFlagSeparator = true
+	if len(app.Commands) > 1 {
+		app.CustomAppHelpTemplate = helpTemplate()
 	}
+	return app
 }
 
 func main() {

@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"taskd/internal/cluster/hub"
+	"taskd/internal/program"
 	"taskd/internal/storage/home"
 	"taskd/internal/task"
 )
@@ -21,10 +22,10 @@ func inviteCommand() *cli.Command {
 		Name:            "invite",
 		Usage:           "print a token with which a machine joins",
 		HideHelpCommand: true,
-		OnUsageError:    usageError,
+		OnUsageError:    program.UsageError,
 		Flags:           inviteFlags(),
 		Action: func(c *cli.Context) error {
-			return usageError(c, fmt.Errorf("invite a worker or a submitter, not %q", strings.Join(c.Args().Slice(), " ")), true)
+			return program.UsageError(c, fmt.Errorf("invite a worker or a submitter, not %q", strings.Join(c.Args().Slice(), " ")), true)
 		},
 		Subcommands: []*cli.Command{
 			inviteRole(task.Worker, "for a machine that runs the tasks of every submitter"),
@@ -45,7 +46,7 @@ func inviteRole(role task.Role, usage string) *cli.Command {
 		Name:            string(role),
 		Usage:           usage,
 		HideHelpCommand: true,
-		OnUsageError:    usageError,
+		OnUsageError:    program.UsageError,
 		Flags:           inviteFlags(),
 		Action:          func(c *cli.Context) error { return invite(c, role) },
 	}
@@ -63,7 +64,7 @@ func option(c *cli.Context, name, fallback string) string {
 
 func invite(c *cli.Context, role task.Role) error {
 	if c.Args().Present() {
-		return usageError(c, fmt.Errorf("unexpected argument %q", c.Args().First()), true)
+		return program.UsageError(c, fmt.Errorf("unexpected argument %q", c.Args().First()), true)
 	}
 	uses, usesErr := task.ParseInt("--uses", option(c, "uses", "1"), 1, maxUses)
 	expires, expiresErr := task.ParseDuration("--expires", option(c, "expires", "24h"))

@@ -2,15 +2,13 @@
 package main
 
 import (
-	"fmt"
-	"os"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
 
+	"taskd/internal/program"
 	"taskd/internal/service"
 	"taskd/internal/service/status"
-	"taskd/internal/version"
 )
 
 const overview = `Example:
@@ -22,36 +20,11 @@ The hub keeps its state in the folder hub of TASKD_HOME.`
 
 func main() {
 	syscall.Umask(0o077)
-	if err := newApp().Run(os.Args); err != nil {
-		fmt.Fprintln(os.Stderr, "taskd-hub:", err)
-		os.Exit(1)
-	}
+	program.Run(newApp())
 }
 
 func newApp() *cli.App {
-	return &cli.App{
-		Name:           "taskd-hub",
-		Usage:          "carry tasks between machines that run taskd",
-		Description:    overview,
-		Version:        version.String(),
-		ErrWriter:      os.Stderr,
-		ExitErrHandler: func(*cli.Context, error) {},
-		OnUsageError:   usageError,
-		Action: func(c *cli.Context) error {
-			if c.Args().Present() {
-				return usageError(c, fmt.Errorf("unknown verb %q", c.Args().First()), false)
-			}
-			return cli.ShowAppHelp(c)
-		},
-		Commands: []*cli.Command{
-			serveCommand(),
-			service.Verbs{Program: status.Hub, UsageError: usageError, Flags: addressFlags(), Complete: addAddresses}.Command(),
-			inviteCommand(),
-			revokeCommand(),
-		},
-	}
-}
-
-func usageError(c *cli.Context, err error, _ bool) error {
-	return fmt.Errorf("%w; see `%s --help`", err, c.Command.HelpName)
+	installed := service.Verbs{Program: status.Hub, Flags: addressFlags(), Complete: addAddresses}
+	return program.New("taskd-hub", "carry tasks between machines that run taskd", overview,
+		serveCommand(), installed.Command(), inviteCommand(), revokeCommand())
 }

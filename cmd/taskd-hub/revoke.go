@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"taskd/internal/cluster/hub"
+	"taskd/internal/program"
 	"taskd/internal/storage/home"
 )
 
@@ -17,14 +18,14 @@ func revokeCommand() *cli.Command {
 		ArgsUsage:       "NAME",
 		Description:     "A worker's unfinished tasks become lost. A submitter's tasks that no worker has claimed never run.",
 		HideHelpCommand: true,
-		OnUsageError:    usageError,
+		OnUsageError:    program.UsageError,
 		Action:          revoke,
 	}
 }
 
 func revoke(c *cli.Context) error {
 	if c.NArg() != 1 {
-		return usageError(c, errors.New("name one machine"), true)
+		return program.UsageError(c, errors.New("name one machine"), true)
 	}
 	h, err := home.Locate()
 	if err == nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"taskd/internal/cluster/hub"
+	"taskd/internal/program"
 	"taskd/internal/service"
 	"taskd/internal/storage/home"
 	"taskd/internal/version"
@@ -45,7 +46,7 @@ func serveCommand() *cli.Command {
 		Usage:           "run the hub in the foreground",
 		Description:     "SIGTERM or Ctrl-C stops the hub. Tasks go on, and their results wait for it.",
 		HideHelpCommand: true,
-		OnUsageError:    usageError,
+		OnUsageError:    program.UsageError,
 		Flags:           addressFlags(),
 		Action:          serve,
 	}
@@ -53,7 +54,7 @@ func serveCommand() *cli.Command {
 
 func serve(c *cli.Context) error {
 	if c.Args().Present() {
-		return usageError(c, fmt.Errorf("unexpected argument %q", c.Args().First()), true)
+		return program.UsageError(c, fmt.Errorf("unexpected argument %q", c.Args().First()), true)
 	}
 	if err := checkAddresses(c); err != nil {
 		return err

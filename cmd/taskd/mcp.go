@@ -10,6 +10,7 @@ import (
 
 	"taskd/internal/api"
 	"taskd/internal/mcpserver"
+	"taskd/internal/program"
 	"taskd/internal/task"
 )
 
@@ -19,7 +20,7 @@ func mcpCommand() *cli.Command {
 		Usage:           "serve an agent over MCP on standard input and output",
 		Description:     "`taskctl setup CLIENT` puts this command in an MCP client's config. Tasks outlive it.",
 		HideHelpCommand: true,
-		OnUsageError:    usageError,
+		OnUsageError:    program.UsageError,
 		Flags: []cli.Flag{&cli.StringFlag{
 			Name: "max-wait", DefaultText: mcpserver.DefaultMaxWait.String() + "; with --profile agent, what the client allows",
 			Usage: "answer that a task is still running after this `DURATION`; keep it below the client's timeout",
@@ -32,7 +33,7 @@ func mcpCommand() *cli.Command {
 
 func serveMCP(c *cli.Context) error {
 	if c.Args().Present() {
-		return usageError(c, fmt.Errorf("unexpected argument %q", c.Args().First()), false)
+		return program.UsageError(c, fmt.Errorf("unexpected argument %q", c.Args().First()), false)
 	}
 	maxWait, err := parseMaxWait(c)
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"taskd/internal/api"
 	"taskd/internal/daemon"
 	"taskd/internal/lifecycle/proc"
+	"taskd/internal/program"
 	"taskd/internal/service/status"
 	"taskd/internal/task"
 )
@@ -22,7 +23,7 @@ func serveCommand() *cli.Command {
 		Usage:           "run the daemon in the foreground",
 		Description:     "SIGTERM or Ctrl-C stops the daemon. Running tasks go on.",
 		HideHelpCommand: true,
-		OnUsageError:    usageError,
+		OnUsageError:    program.UsageError,
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "service", Usage: "take over from a daemon that is running, as the installed service does", DisableDefaultText: true},
 			&cli.BoolFlag{Name: api.NotifyFlag, Hidden: true},
@@ -34,16 +35,16 @@ func serveCommand() *cli.Command {
 func serve(c *cli.Context) error {
 	ctx, stop := signal.NotifyContext(c.Context, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	defer stop()
-	p := &program{ctx: ctx, asService: c.Bool("service"), notify: c.Bool(api.NotifyFlag)}
-	runner, err := service.New(p, &service.Config{Name: status.Name, Option: service.KeyValue{"RunWait": p.serve}})
+	p := &runner{ctx: ctx, asService: c.Bool("service"), notify: c.Bool(api.NotifyFlag)}
+	driver, err := service.New(p, &service.Config{Name: status.Name, Option: service.KeyValue{"RunWait": p.serve}})
 	if err != nil {
 		return err
 	}
-	return runner.Run()
+	return driver.Run()
 }
 
-// program is the daemon as kardianos/service drives it: Start, serve, Stop.
-type program struct {
+// runner is the daemon as kardianos/service drives it: Start, serve, Stop.
+type runner struct {
 	ctx       context.Context
 	asService bool
 	notify    bool
@@ -51,7 +52,7 @@ type program struct {
 	served    error
 }
 
-func (p *program) Start(service.Service) (err error) {
+func (p *runner) Start(service.Service) (err error) {
 	if p.notify {
 		link := proc.LinkFromParent()
 		defer link.Close()
@@ -67,9 +68,9 @@ func (p *program) Start(service.Service) (err error) {
 	return err
 }
 
-func (p *program) serve() { p.served = p.daemon.Serve(p.ctx) }
+func (p *runner) serve() { p.served = p.daemon.Serve(p.ctx) }
 
-func (p *program) Stop(service.Service) error {
+func (p *runner) Stop(service.Service) error {
 	p.daemon.Close()
 	return p.served
 }

@@ -6,4 +6,4 @@ import (
 	"taskd/internal/service"
 )
 
-func serviceCommand() *cli.Command { return service.Verbs{UsageError: usageError}.Command() }
+func serviceCommand() *cli.Command { return service.Verbs{}.Command() }

@@ -7,13 +7,13 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"taskd/internal/program"
 	"taskd/internal/service/status"
 )
 
 // Verbs is the verb service of one program.
 type Verbs struct {
-	Program    status.Program
-	UsageError cli.OnUsageErrorFunc
+	Program status.Program
 	// Flags are added to install, and Complete puts them into the unit. Both may be nil.
 	Flags    []cli.Flag
 	Complete func(*cli.Context, *Unit) error
@@ -25,9 +25,9 @@ func (v Verbs) Command() *cli.Command {
 		Name:            "service",
 		Usage:           "run " + v.Program.String() + " as a systemd or launchd service",
 		HideHelpCommand: true,
-		OnUsageError:    v.UsageError,
+		OnUsageError:    program.UsageError,
 		Action: func(c *cli.Context) error {
-			return v.UsageError(c, fmt.Errorf("want install, uninstall, start, stop, restart or status, not %q", c.Args().First()), true)
+			return program.UsageError(c, fmt.Errorf("want install, uninstall, start, stop, restart or status, not %q", c.Args().First()), true)
 		},
 		Subcommands: []*cli.Command{
 			v.verb("install", "install the service and start it", v.install, append(v.Flags,
@@ -51,11 +51,11 @@ func (v Verbs) verb(name, usage string, action cli.ActionFunc, flags ...cli.Flag
 		Usage:           usage,
 		Flags:           append([]cli.Flag{system}, flags...),
 		HideHelpCommand: true,
-		OnUsageError:    v.UsageError,
+		OnUsageError:    program.UsageError,
 		Action: func(c *cli.Context) error {
 			// Flags after an argument are ignored, which would make --print install.
 			if c.Args().Present() {
-				return v.UsageError(c, fmt.Errorf("unexpected argument %q", c.Args().First()), true)
+				return program.UsageError(c, fmt.Errorf("unexpected argument %q", c.Args().First()), true)
 			}
 			return action(c)
 		},

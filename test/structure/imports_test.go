@@ -14,6 +14,7 @@ import (
 var layers = [][]string{
 	{"cmd", "bench", "test", "packaging", "internal/testkit"},
 	{"internal/daemon", "internal/service"},
+	{"internal/program"},
 	{"internal/mcpserver", "internal/top", "internal/setup", "internal/cluster"},
 	{"internal/api/server", "internal/agent"},
 	{"internal/api", "internal/display"},
