@@ -31,6 +31,9 @@ func Notes(t task.Task) (notes []string) {
 	if t.OutputFault != "" && t.DroppedBytes > 0 {
 		notes = append(notes, fmt.Sprintf("some of its output could not be stored (%s); make room with `taskctl clean`, and see `taskctl doctor`", t.OutputFault))
 	}
+	if t.LostBytes > 0 {
+		notes = append(notes, fmt.Sprintf("%s of its output were lost: the file was cut short or deleted, by a power cut or another program", humanize.IBytes(uint64(t.LostBytes))))
+	}
 	if t.NotInherited != nil {
 		notes = append(notes, fmt.Sprintf("it has the daemon's tighter limits, not its caller's: %s; %s", Shortfalls(t.NotInherited), LimitsRemedy))
 	}

@@ -62,6 +62,7 @@ func (e *Engine) describe(ctx context.Context, records []storage.Record) ([]task
 			}
 		}
 	}
+	e.overlayOutputs(ctx, records)
 	e.overlayWorkers(ctx, records)
 	tasks := make([]task.Task, len(records))
 	presenter := e.presenter()
@@ -101,12 +102,16 @@ func (e *Engine) overlayKeepers(ctx context.Context, records []storage.Record) (
 }
 
 func snapshot(ctx context.Context, client *keeper.Client, claims []*storage.Record) (map[keeper.Key]keeper.Report, error) {
+	return snapshotOf(ctx, client, claims, keyOf)
+}
+
+func snapshotOf(ctx context.Context, client *keeper.Client, records []*storage.Record, key func(*storage.Record) keeper.Key) (map[keeper.Key]keeper.Report, error) {
 	if client == nil {
 		return nil, keeper.ErrGone
 	}
-	keys := make([]keeper.Key, len(claims))
-	for i, r := range claims {
-		keys[i] = keyOf(r)
+	keys := make([]keeper.Key, len(records))
+	for i, r := range records {
+		keys[i] = key(r)
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeoutOf(client))
 	defer cancel()

@@ -45,6 +45,11 @@ func (e *Engine) attachKeepers() error {
 	if err != nil {
 		return err
 	}
+	withOutputs, err := e.store.OutputKeepers()
+	if err != nil {
+		return err
+	}
+	ids = slices.Compact(slices.Sorted(slices.Values(append(ids, withOutputs...))))
 	entries, _ := os.ReadDir(e.options.Home.Keepers())
 	for _, entry := range entries {
 		if entry.IsDir() && len(entry.Name()) == keeperIDLength && !slices.Contains(ids, entry.Name()) {
@@ -173,7 +178,7 @@ func (e *Engine) retireKeepers() {
 	defer cancel()
 	for id, client := range e.connected() {
 		client.Retire()
-		if !slices.Contains(busy, id) && client.AwaitExit(ctx) {
+		if !slices.Contains(busy, id) && client.LateOutputs() == 0 && client.AwaitExit(ctx) {
 			keeper.Forget(e.options.Home, id)
 		}
 	}

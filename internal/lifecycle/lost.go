@@ -34,7 +34,10 @@ func (e *Engine) settleDeadKeeper(id string, remains keeper.Remains) {
 		}
 		s.then(func() { keeper.Forget(e.options.Home, id) })
 		s.then(e.sweeper.due.raise)
-		return err
+		if err != nil {
+			return err
+		}
+		return s.closeOutputs(id, nil)
 	})
 }
 
@@ -84,11 +87,10 @@ func (e *Engine) markRun(id int64) {
 }
 
 func (e *Engine) measure(r *storage.Record) output.Layout {
-	if file, err := os.Open(e.options.Home.Output(r.ID)); err == nil {
-		defer file.Close()
-		if layout, err := output.Recover(file, r.Output.V); err == nil {
-			return layout
-		}
+	layout, err := output.Measure(e.options.Home.Output(r.ID), r.Output.V)
+	if err != nil {
+		layout = r.Output.V
+		layout.OpenAt = ""
 	}
-	return r.Output.V
+	return layout
 }

@@ -31,7 +31,7 @@ func (e *Engine) OpenOutput(ctx context.Context, r *storage.Record, indexed bool
 		}
 	}
 	path := e.options.Home.Output(r.ID)
-	answered, err := e.askKeeper(r, func(client *keeper.Client, key keeper.Key) error {
+	read := func(client *keeper.Client, key keeper.Key) error {
 		err := e.whileAnswering(ctx, client, timeoutOf(client), func(ctx context.Context) (err error) {
 			if file, err = reopen(file, path); err != nil {
 				return err
@@ -44,19 +44,43 @@ func (e *Engine) OpenOutput(ctx context.Context, r *storage.Record, indexed bool
 			return context.DeadlineExceeded
 		}
 		return err
-	})
-	if answered || err != nil || r.OutputRemoved || !r.Claimed() && r.Output.V.Bytes == 0 {
+	}
+	answered, err := e.askKeeper(r, read)
+	if !answered && err == nil && !r.Claimed() && r.Output.V.OpenAt != "" {
+		answered, err = e.askLate(r, read)
+	}
+	changing := r.Claimed() || r.Output.V.OpenAt != ""
+	if answered || err != nil || r.OutputRemoved || !changing && r.Output.V.Bytes == 0 {
 		return file, err
 	}
+	e.noteLoss(r)
 	file, err = reopen(file, path)
 	switch {
 	case err != nil || file == nil:
-	case r.Claimed():
+	case changing:
 		r.Output.V, err = output.Recover(file, r.Output.V)
 	case indexed:
 		r.Output.V.Marks, err = e.store.LineIndex(r.ID)
 	}
 	return file, err
+}
+
+// askLate is askKeeper for an output that is open after its attempt's end.
+func (e *Engine) askLate(r *storage.Record, ask func(*keeper.Client, keeper.Key) error) (answered bool, err error) {
+	client := e.client(r.Output.V.OpenAt)
+	if client == nil {
+		return false, nil
+	}
+	switch err := ask(client, keeper.LateKey(r.ID)); {
+	case errors.Is(err, keeper.ErrGone), errors.Is(err, context.DeadlineExceeded):
+		return false, nil
+	case !task.NotFound.Is(err):
+		return true, err
+	}
+	if *r, err = e.store.Get(r.ID); err != nil { // it has been closed, or the next attempt has it
+		return false, err
+	}
+	return e.askKeeper(r, ask)
 }
 
 // matchLayout asks the keeper for the layout of file, and returns another file if
@@ -72,7 +96,11 @@ func matchLayout(ctx context.Context, client *keeper.Client, key keeper.Key, r *
 	if err != nil {
 		return file, err
 	}
-	overlay(r, report)
+	if key.Late {
+		overlayLate(r, report)
+	} else {
+		overlay(r, report)
+	}
 	if link == "" {
 		return file, nil
 	}

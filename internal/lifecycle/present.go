@@ -29,7 +29,7 @@ func (p presenter) present(r *storage.Record) task.Task {
 		Priority: r.Priority, Retries: r.Retries, Params: r.Params, On: task.OrNil(r.On), Settings: r.Settings,
 		CreatedAt: timeOf(r.CreatedAt), StartedAt: timeOrNil(r.StartedAt), EndedAt: timeOrNil(r.EndedAt), NotBefore: timeOrNil(cmp.Or(r.Due.At, r.WasDue)),
 		OutputPath: p.engine.options.Home.Output(r.ID), OutputBytes: layout.Bytes, OutputLines: layout.Lines(),
-		DroppedBytes: layout.Dropped(), OutputRemoved: r.OutputRemoved, Attempt: r.Attempt, Attempts: r.Attempts.V,
+		DroppedBytes: layout.Dropped() + r.Facts.V.LostBytes, OutputRemoved: r.OutputRemoved, Attempt: r.Attempt, Attempts: r.Attempts.V,
 		Batch: r.Batch, RetriedAs: r.RetriedAs, Slot: task.OrNil(r.Slot), HookOf: task.OrNil(r.HookOf),
 		Facts: r.Facts.V.Shown(),
 	}

@@ -24,6 +24,9 @@ func (s *step) reconcile(to connection) error {
 			return err
 		}
 	}
+	if err := s.closeOutputs(to.id, held); err != nil {
+		return err
+	}
 	s.then(to.client.Settled)
 	e := s.engine
 	if !e.hasCurrentKeeper() && to.client.Generation == e.options.Generation {

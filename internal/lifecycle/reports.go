@@ -46,7 +46,7 @@ func (e *Engine) receive(keeperID string, report keeper.Report) {
 	case report.Exit != nil:
 		crashpoint.Reach("daemon-heard-exit")
 		e.loop.wake.raise()
-	case report.Returned:
+	case report.Returned || report.Late:
 		e.loop.wake.raise()
 	case first:
 		crashpoint.Reach("daemon-heard-start")
@@ -80,9 +80,14 @@ func (s *step) applyNews() error {
 
 // applyReports goes by the order of the claims, so an exit comes before what took its place.
 func (s *step) applyReports(reports map[heldBy]keeper.Report) error {
+	var late []heldBy
 	slots := map[heldBy]string{} // of the claims ahead that have started
 	byClaim := func(a, b heldBy) int { return cmp.Or(cmp.Compare(a.Claim, b.Claim), cmp.Compare(a.Task, b.Task)) }
 	for _, held := range slices.SortedFunc(maps.Keys(reports), byClaim) {
+		if held.Late {
+			late = append(late, held)
+			continue
+		}
 		if err := s.applyHeld(held, reports[held], slots); err != nil {
 			return err
 		}
@@ -92,6 +97,12 @@ func (s *step) applyReports(reports map[heldBy]keeper.Report) error {
 		if err := s.applyHeld(held, keeper.Report{Key: held.Key}, slots); err != nil {
 			return err
 		}
+	}
+	for _, held := range late { // after the exits that left them open
+		if err := s.applyLate(held.keeperID, reports[held]); err != nil {
+			return err
+		}
+		s.acknowledge(held.keeperID, reports[held])
 	}
 	return nil
 }
@@ -130,7 +141,7 @@ func (s *step) startAhead(r *storage.Record, report keeper.Report) error {
 }
 
 func (s *step) acknowledge(keeperID string, report keeper.Report) {
-	if report.Exit == nil && !report.Returned {
+	if report.Exit == nil && !report.Returned && !report.Closed() {
 		return
 	}
 	s.then(func() {
@@ -189,7 +200,8 @@ func (s *step) record(r *storage.Record, report keeper.Report, reason task.Reaso
 
 // overlay copies what a keeper knows better than the database.
 func overlay(r *storage.Record, report keeper.Report) {
-	r.Output.V, r.Facts.V, r.StartedAt = report.Output, r.Facts.V.Then(report.Facts), cmp.Or(r.StartedAt, report.StartedAt)
+	r.Facts.V, r.StartedAt = r.Facts.V.Then(report.Facts), cmp.Or(r.StartedAt, report.StartedAt)
+	setOutput(r, report.Output)
 	if report.Tree != nil {
 		r.Pid = report.Tree.Pid
 	}

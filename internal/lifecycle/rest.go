@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"time"
 
+	"taskd/internal/lifecycle/keeper"
 	"taskd/internal/lifecycle/proc"
 )
 
@@ -30,6 +31,10 @@ func (e *Engine) retireIdleKeeper() {
 	_ = e.do(func(s *step) error {
 		idle := e.loop.current
 		if idle.client == nil {
+			return nil
+		}
+		// One that has to stay may as well take the next task, if it has the descriptors.
+		if late := idle.client.LateOutputs(); late > 0 && late < keeper.Capacity()/2 {
 			return nil
 		}
 		claims, err := s.Claims(idle.id)

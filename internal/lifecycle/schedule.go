@@ -82,8 +82,8 @@ func (s *step) claimAll(ready []placed) (roomLeft bool, err error) {
 		if r.Environment != 0 && s.hasUnknownRun(r) {
 			r.Slot, roomLeft = "", true
 			err = s.end(r, task.Lost, task.Reason{Code: task.OutputFileExists, Detail: s.engine.options.Home.Output(r.ID)}, s.now)
-		} else {
-			err = s.claim(&ready[i], to)
+		} else if at := s.engine.keeperFor(r, to); at.client != nil {
+			err = s.claim(&ready[i], at)
 		}
 	}
 	return roomLeft, err
@@ -93,7 +93,7 @@ func (s *step) claimAll(ready []placed) (roomLeft bool, err error) {
 // know of, as after a restore.
 func (s *step) hasUnknownRun(r *storage.Record) bool {
 	info, err := os.Lstat(s.engine.options.Home.Output(r.ID))
-	return err == nil && (r.Attempt == 0 || info.Size() > r.Output.V.Stored && len(r.Output.V.Gaps) == 0)
+	return err == nil && (r.Attempt == 0 || info.Size() > r.Output.V.Stored && len(r.Output.V.Gaps) == 0 && r.Output.V.OpenAt == "")
 }
 
 // runnable returns the tasks for which there is room, in the order of their start.

@@ -84,7 +84,7 @@ func (q queries) Records(ids []int64) ([]Record, error) {
 // OldestOutputs returns the finished tasks that still have their file, in the
 // order in which they ended.
 func (q queries) OldestOutputs(limit int) ([]Record, error) {
-	return q.records(`WHERE ended_at != 0 AND output_removed = 0 ORDER BY ended_at LIMIT CAST(? AS INTEGER)`, limit)
+	return q.records(`WHERE ended_at != 0 AND output_removed = 0 AND NOT `+hasOpenOutput+` ORDER BY ended_at LIMIT CAST(? AS INTEGER)`, limit)
 }
 
 // ChunkSize bounds how many tasks one query or one step of a large job holds.

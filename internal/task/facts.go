@@ -15,7 +15,11 @@ type Facts struct {
 	KilledBy         Killer      `json:"killed_by,omitempty"`
 	LeftBehind       *LeftBehind `json:"left_behind,omitempty"`
 	OutputFault      string      `json:"output_fault,omitempty"` // why output could not be stored
-	NotInherited     []Shortfall `json:"not_inherited,omitempty"`
+	// OutputOpen says that a process which outlived the task can still add to its output.
+	OutputOpen bool `json:"output_open,omitempty"`
+	// LostBytes were stored and are no longer in the file. They count as dropped too.
+	LostBytes    int64       `json:"lost_bytes,omitempty"`
+	NotInherited []Shortfall `json:"not_inherited,omitempty"`
 }
 
 // Then adds what is known of the next attempt. Its cost and what it left behind
@@ -46,6 +50,14 @@ func (f Facts) Shown() Facts {
 		f.LeftBehind.Trees = nil
 	}
 	return f
+}
+
+// MissingBytes counts the output that was removed, dropped or lost.
+func (t Task) MissingBytes() int64 {
+	if t.OutputRemoved {
+		return t.OutputBytes
+	}
+	return t.DroppedBytes
 }
 
 // LeftBehind is the processes that outlived a task.

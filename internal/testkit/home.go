@@ -125,8 +125,10 @@ func (h *Home) Close() {
 	var left []string
 	var info api.Info
 	if _, err := os.Stat(h.Database()); err == nil && json.Unmarshal([]byte(h.Try("info", "--json").Stdout), &info) == nil && info.Pid != 0 {
-		for _, t := range JSON[api.Page](h, "list", "--state=queued,running,paused", "--limit=1000000").Tasks {
-			left = append(left, string(task.RefTo(t.ID)))
+		for _, t := range JSON[api.Page](h, "list", "--limit=1000000").Tasks {
+			if !t.State.Final() || t.OutputOpen && t.On == nil {
+				left = append(left, string(task.RefTo(t.ID)))
+			}
 		}
 	}
 	for chunk := range slices.Chunk(left, 5000) {

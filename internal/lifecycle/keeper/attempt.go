@@ -11,8 +11,6 @@ import (
 	"taskd/internal/crashpoint"
 	"taskd/internal/format/text"
 	"taskd/internal/lifecycle/proc"
-	"taskd/internal/storage/home"
-	"taskd/internal/storage/output"
 	"taskd/internal/task"
 )
 
@@ -30,12 +28,12 @@ type attempt struct {
 	group, slot string
 	launched    chan struct{} // closed once the start was tried; the fields down to script are set by then
 	ended       chan struct{} // closed once the exit was published
-	output      *output.Writer
+	output      *capture
+	resumed     bool // the daemon took the output to be open at the start
 	input       *input
 	began       time.Time
 	script      string       // what a shell that taskd added runs, or empty
 	lastOutput  atomic.Int64 // nanoseconds after began
-	watched     atomic.Bool
 	wantPaused  atomic.Bool
 
 	// control puts signals to the tree in order. It is taken before mu.
@@ -81,9 +79,7 @@ func (a *attempt) launch(start *Start) {
 // follow takes over from a spawn, which may have failed with err.
 func (a *attempt) follow(start *Start, tree *proc.Tree, streams *streams, err error) {
 	k := a.keeper
-	path := home.Home{Dir: k.Home}.Output(a.key.Task)
-	a.output = output.NewWriter(path, k.dir(), start.Quota, start.Prior, a.outputChanged)
-	k.usage.add(Usage{Held: a.output.Stored()})
+	a.output, a.resumed = k.openCapture(a.key.Task, start)
 	a.mu.Lock()
 	a.state.Tree, a.state.StartedAt, a.state.Output = tree, a.began.UnixNano(), a.output.Layout()
 	a.state.Output.Marks = nil
@@ -93,11 +89,11 @@ func (a *attempt) follow(start *Start, tree *proc.Tree, streams *streams, err er
 	a.mu.Unlock()
 	close(a.launched)
 	if lacking := proc.Shortage(err); lacking != "" {
-		a.decline(path, lacking)
+		a.decline(lacking)
 		return
 	}
 	if err != nil {
-		_, _ = fmt.Fprintln(a.output, "taskd:", text.Printable(err.Error()))
+		a.output.take(fmt.Appendln(nil, "taskd:", text.Printable(err.Error())))
 		a.finish(Exit{State: task.Failed, Code: new(proc.FailureCode(err)), At: time.Now().UnixNano()})
 		return
 	}
@@ -147,12 +143,11 @@ func (a *attempt) spawn(start *Start) (*proc.Tree, *streams, error) {
 }
 
 func (a *attempt) supervise(tree *proc.Tree, streams *streams) {
-	drained := make(chan struct{})
+	stillOpen := make(chan bool, 1)
 	go func() {
-		defer close(drained)
-		drain(streams.output, func(p []byte) {
+		stillOpen <- drain(streams.output, func(p []byte) {
 			a.lastOutput.Store(int64(time.Since(a.began)))
-			_, _ = a.output.Write(p)
+			a.output.take(p)
 		})
 	}()
 	announcement := time.AfterFunc(briefTask, func() { a.keeper.announceStart(a) })
@@ -174,9 +169,13 @@ func (a *attempt) supervise(tree *proc.Tree, streams *streams) {
 	// Children that clean up during the grace are still heard.
 	a.awaitEnding()
 	_ = streams.output.SetReadDeadline(time.Now().Add(drainTimeout))
-	<-drained
+	if <-stillOpen {
+		streams.closeInput()
+		a.output.keepReading(streams.output)
+	} else {
+		streams.close()
+	}
 	a.awaitEnding()
-	streams.close()
 	a.account(tree, killer)
 	tree.Release()
 	a.finish(exit)
@@ -199,22 +198,24 @@ func exitOf(status syscall.WaitStatus, err error) Exit {
 }
 
 func (a *attempt) finish(exit Exit) {
-	layout := a.output.Close()
-	a.mu.Lock()
-	a.state.Output, a.state.Exit, a.state.Facts.OutputFault = layout, &exit, a.output.Fault()
-	a.mu.Unlock()
-	a.keeper.locked(func() { a.keeper.publishExit(a) })
-	close(a.ended)
-	a.keeper.rest.Reset(proc.RestDelay)
-}
-
-func (a *attempt) outputChanged(growth int64) {
-	a.tellWatcher()
-	a.keeper.grow(growth)
-}
-
-func (a *attempt) tellWatcher() {
-	if a.watched.CompareAndSwap(true, false) {
-		a.keeper.notify(Notice{Grew: a.key.Task})
+	k, staysOpen := a.keeper, a.resumed || a.output.hasPipes()
+	if staysOpen {
+		a.output.Flush()
+	} else {
+		a.output.Close()
 	}
+	layout := a.output.Layout()
+	a.output.syncAfter(time.Since(a.began))
+	k.locked(func() {
+		if staysOpen {
+			layout.OpenAt = k.ID
+			k.keepOpen(a.output, a.key)
+		}
+		a.mu.Lock()
+		a.state.Output, a.state.Exit, a.state.Facts.OutputFault = layout, &exit, a.output.Fault()
+		a.mu.Unlock()
+		k.publishExit(a)
+	})
+	close(a.ended)
+	k.rest.Reset(proc.RestDelay)
 }

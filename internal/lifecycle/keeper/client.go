@@ -29,12 +29,13 @@ type Client struct {
 	mu      sync.Mutex // guards the fields below
 	seq     int64
 	waiting map[int64]chan message
+	late    map[int64]bool // the tasks whose output is open after their end
 	// askedAt is when the first request went out that needs no time and has had no answer.
 	askedAt time.Time
 }
 
 func greet(ctx context.Context, conn net.Conn) (*Client, error) {
-	c := &Client{wire: newWire(conn), gone: make(chan struct{}), waiting: map[int64]chan message{}}
+	c := &Client{wire: newWire(conn), gone: make(chan struct{}), waiting: map[int64]chan message{}, late: map[int64]bool{}}
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 	var first message
 	if err := c.wire.in.Decode(&first); err != nil || first.Hello == nil {
@@ -42,6 +43,11 @@ func greet(ctx context.Context, conn net.Conn) (*Client, error) {
 		return nil, fmt.Errorf("the keeper did not answer: %w", errors.Join(err, ErrGone))
 	}
 	c.Hello = *first.Hello
+	for i := range c.Reports {
+		if c.Reports[i].Late {
+			c.noteLate(&c.Reports[i])
+		}
+	}
 	return c, nil
 }
 
@@ -54,6 +60,9 @@ func (c *Client) Listen(handle func(Notice)) {
 		var m message
 		if c.wire.in.Decode(&m) != nil {
 			return
+		}
+		if m.Report != nil {
+			c.noteLate(m.Report)
 		}
 		if m.Seq == 0 {
 			handle(m.Notice)

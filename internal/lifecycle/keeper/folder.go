@@ -89,6 +89,10 @@ func (k *keeper) abandon() {
 		if k.daemon != nil {
 			k.daemon.conn.Close()
 		}
+		k.abandoned = true
+		for _, c := range k.late {
+			c.closePipes()
+		}
 		for _, a := range k.attempts {
 			go func() {
 				<-a.launched

@@ -58,26 +58,29 @@ type keeper struct {
 	Options
 	starts *starts
 	usage  usage
+	syncer output.Syncer
 	rest   *time.Timer // returns memory once no task has ended for a while
 	done   chan struct{}
 	// environment is that of the last start. It belongs to the goroutine that serves the daemon.
 	environment func() (task.Environment, bool)
 
 	// mu guards the fields below. It is taken before an attempt's mu.
-	mu       sync.Mutex
-	attempts map[Key]*attempt     // until their exit is acknowledged
-	ahead    map[string][]waiting // by group, in the order of their start
-	returned map[Key]bool         // until that is acknowledged
-	running  int
-	daemon   *wire // nil while there is none
-	retiring bool
-	closed   bool
-	journal  journal
-	awaited  Awaited
+	mu        sync.Mutex
+	attempts  map[Key]*attempt     // until their exit is acknowledged
+	ahead     map[string][]waiting // by group, in the order of their start
+	returned  map[Key]bool         // until that is acknowledged
+	late      map[int64]*capture   // by task, until their close is acknowledged
+	running   int
+	daemon    *wire // nil while there is none
+	retiring  bool
+	abandoned bool // its home is gone
+	closed    bool
+	journal   journal
+	awaited   Awaited
 }
 
 // Run is the keeper process. Its first daemon is on the link from its parent. It
-// returns when it has no daemon and no running task.
+// returns when it has no daemon, no running task and no late output that is open.
 func Run(options Options) error {
 	proc.PrepareToParent()
 	proc.ReserveThreads()
@@ -97,12 +100,13 @@ func Run(options Options) error {
 	k := &keeper{
 		Options: options, starts: newStarts(), done: make(chan struct{}),
 		attempts: map[Key]*attempt{}, ahead: map[string][]waiting{}, returned: map[Key]bool{},
-		journal: journal{dir: options.dir()},
+		late: map[int64]*capture{}, journal: journal{dir: options.dir()},
 	}
 	k.rest = time.AfterFunc(proc.RestDelay, proc.ReturnMemory)
 	go k.serveDaemons(first, folder.listener)
 	go k.stayReachable(folder)
 	<-k.done
+	k.syncer.Flush()
 	return nil
 }
 
@@ -164,10 +168,16 @@ func (k *keeper) locked(change func()) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	change()
-	if k.closed || k.running > 0 || k.daemon != nil && (!k.retiring || len(k.attempts) > 0) {
+	unacknowledged := len(k.attempts) + len(k.late)
+	if k.closed || k.running > 0 || k.daemon != nil && (!k.retiring || unacknowledged > 0) {
 		return
 	}
-	if err := k.journal.close(k.reports(), k.awaited); err != nil && len(k.attempts) > 0 && !os.IsNotExist(err) {
+	for _, c := range k.late {
+		if !c.closed {
+			return
+		}
+	}
+	if err := k.journal.close(k.reports(), k.awaited); err != nil && unacknowledged > 0 && !os.IsNotExist(err) {
 		time.AfterFunc(closeRetry, func() { k.locked(func() {}) })
 		return
 	}
@@ -180,6 +190,9 @@ func (k *keeper) reports() []Report {
 	reports := make([]Report, 0, len(k.attempts))
 	for _, a := range k.attempts {
 		reports = append(reports, a.report())
+	}
+	for _, c := range k.late {
+		reports = append(reports, c.report())
 	}
 	for key := range k.returned {
 		reports = append(reports, Report{Key: key, Returned: true})

@@ -21,6 +21,9 @@ type Key struct {
 	Task    int64 `json:"task"`
 	Attempt int   `json:"attempt"`
 	Claim   int64 `json:"claim,omitempty"` // 0 at a keeper that does not number its claims
+	// Late makes it name the output that stays open after this attempt's end. Its
+	// Report has only an Output, which is final once it has no OpenAt.
+	Late bool `json:"late,omitempty"`
 }
 
 // Start is all that the keeper needs to run an attempt.
@@ -63,7 +66,7 @@ type Exit struct {
 
 // Usage is the disk space that a keeper's attempts take.
 type Usage struct {
-	Held int64 `json:"held"` // by attempts that are not yet acknowledged
+	Held int64 `json:"held"` // by attempts and late outputs that are not yet acknowledged
 	// Growth adds up every change in the size of a file since the keeper started.
 	Growth int64 `json:"growth"`
 }
@@ -99,6 +102,7 @@ const (
 	opPause    = "pause"
 	opSend     = "send"
 	opActivity = "activity"
+	opDiscard  = "discard"
 )
 
 // request goes to the keeper, which answers if Seq is set.

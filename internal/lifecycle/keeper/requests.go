@@ -30,13 +30,7 @@ func (k *keeper) handle(daemon *wire, r request) {
 			k.accept(r.Key, r.Start)
 		}
 	case opAck:
-		if a != nil && a.report().Exit != nil {
-			crashpoint.Reach("keeper-acknowledged")
-			k.usage.add(Usage{Held: -a.output.Stored()})
-			k.locked(func() { delete(k.attempts, r.Key) })
-		} else {
-			k.locked(func() { delete(k.returned, r.Key) })
-		}
+		k.acknowledge(r.Key, a)
 	case opRecall:
 		k.locked(k.giveBack)
 		daemon.send(message{Seq: r.Seq})
@@ -58,12 +52,30 @@ func (k *keeper) handle(daemon *wire, r request) {
 			a.wantPaused.Store(r.Paused) // here, so that pause and resume keep their order
 		}
 		go answer(func(reply *message) error {
-			if a == nil {
+			switch {
+			case r.Late:
+				return k.serveLate(r, reply)
+			case a == nil:
 				return errUnknownAttempt
 			}
 			<-a.launched
 			return a.serve(r, reply)
 		})
+	}
+}
+
+func (k *keeper) acknowledge(key Key, a *attempt) {
+	switch {
+	case key.Late:
+		k.forgetLate(key)
+	case a != nil && a.report().Exit != nil:
+		crashpoint.Reach("keeper-acknowledged")
+		if a.report().Output.OpenAt == "" {
+			k.usage.add(Usage{Held: -a.output.Stored()})
+		}
+		k.locked(func() { delete(k.attempts, key) })
+	default:
+		k.locked(func() { delete(k.returned, key) })
 	}
 }
 
@@ -104,7 +116,11 @@ func (k *keeper) admit(key Key, start *Start) {
 
 func (k *keeper) snapshot(keys []Key) (reports []Report) {
 	for _, key := range keys {
-		if a := k.find(key); a != nil {
+		if c := k.findLate(key.Task); key.Late && c != nil {
+			report := k.flushLate(c)
+			report.Key, report.Output.Marks = key, nil
+			reports = append(reports, report)
+		} else if a := k.find(key); a != nil {
 			<-a.launched
 			report := a.flushedReport()
 			report.Output = a.output.Layout()
@@ -125,9 +141,9 @@ func (a *attempt) serve(r request, reply *message) error {
 		}
 		reply.Reports = []Report{report}
 	case opWatch:
-		a.watched.Store(true)
+		a.output.watched.Store(true)
 		if a.output.Layout().Bytes > r.Beyond {
-			a.tellWatcher()
+			a.output.tellWatcher()
 		}
 	case opKill:
 		a.end(task.Killed, r.Wait)

@@ -24,9 +24,9 @@ var Capacity = sync.OnceValue(func() int { return max(1, (proc.FileLimit()-ownFi
 func (r Report) Declined() bool { return r.Exit != nil && r.Exit.State == task.Queued }
 
 // decline leaves no file, which would be taken for the trace of a run.
-func (a *attempt) decline(outputPath, lacking string) {
-	if a.output.Close().Stored == 0 {
-		os.Remove(outputPath)
+func (a *attempt) decline(lacking string) {
+	if !a.resumed && a.output.Close().Stored == 0 {
+		os.Remove(a.output.path)
 	}
 	a.finish(Exit{State: task.Queued, Reason: lacking, At: time.Now().UnixNano()})
 }

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	// drainTimeout is how long a child that outlives its task may go on printing.
+	// drainTimeout is how long a result waits for the output of a child that outlives its task.
 	drainTimeout  = 2 * time.Second
 	readSize      = 512 << 10
 	usualPipeSize = 64 << 10
@@ -100,16 +100,21 @@ func (s *streams) closeChildEnds() {
 
 func (s *streams) close() {
 	s.output.Close()
-	if s.input != nil {
+	s.closeInput()
+}
+
+// closeInput leaves a terminal open, since that is the output too.
+func (s *streams) closeInput() {
+	if s.input != nil && !s.input.terminal {
 		s.input.file.Close()
 	}
 }
 
 // drain copies until the last writer has gone or the read deadline has passed.
-func drain(from *os.File, write func([]byte)) {
+func drain(from *os.File, write func([]byte)) (stillOpen bool) {
 	raw, err := from.SyscallConn()
 	if err != nil {
-		return
+		return false
 	}
 	var n int
 	var readErr error
@@ -124,7 +129,7 @@ func drain(from *os.File, write func([]byte)) {
 	}
 	for grown := false; raw.Read(copyOnce) == nil; {
 		if n <= 0 && !errors.Is(readErr, syscall.EINTR) {
-			return
+			return false
 		}
 		if n >= usualPipeSize/2 && !grown {
 			select {
@@ -140,4 +145,5 @@ func drain(from *os.File, write func([]byte)) {
 	for range grownPipeSize / readSize {
 		_ = raw.Control(func(fd uintptr) { copyOnce(fd) })
 	}
+	return n > 0 || readErr != nil && !errors.Is(readErr, syscall.EIO)
 }

@@ -64,21 +64,30 @@ func (k *keeper) grow(by int64) {
 	}
 }
 
-func (k *keeper) halveLargest() bool {
+// growing returns the outputs that this keeper may still add to.
+func (k *keeper) growing() []*capture {
 	k.mu.Lock()
-	attempts := slices.Collect(maps.Values(k.attempts))
-	k.mu.Unlock()
-	sizes := map[*attempt]int64{}
-	for _, a := range attempts {
-		report := a.report()
-		if report.Tree != nil && report.Exit == nil && a.output.Stored() > 2*smallestShrink {
-			sizes[a] = a.output.Stored()
+	defer k.mu.Unlock()
+	captures := slices.Collect(maps.Values(k.late))
+	for _, a := range k.attempts {
+		if report := a.report(); report.Tree != nil && report.Exit == nil {
+			captures = append(captures, a.output)
 		}
 	}
-	largestFirst := func(a, b *attempt) int { return cmp.Compare(sizes[b], sizes[a]) }
+	return captures
+}
+
+func (k *keeper) halveLargest() bool {
+	sizes := map[*capture]int64{}
+	for _, c := range k.growing() {
+		if size := c.Stored(); size > 2*smallestShrink {
+			sizes[c] = size
+		}
+	}
+	largestFirst := func(a, b *capture) int { return cmp.Compare(sizes[b], sizes[a]) }
 	// An attempt that is just ending frees nothing, so the next one has to.
-	for _, a := range slices.SortedFunc(maps.Keys(sizes), largestFirst) {
-		freed := a.output.Shrink(sizes[a] / 2)
+	for _, c := range slices.SortedFunc(maps.Keys(sizes), largestFirst) {
+		freed := c.Shrink(sizes[c] / 2)
 		k.usage.add(Usage{Held: -freed, Growth: -freed})
 		if freed > 0 {
 			return true

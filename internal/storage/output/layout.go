@@ -33,6 +33,9 @@ type Layout struct {
 	Stored   int64         `json:"stored,omitempty"`    // the size of the file
 	Gaps     []Gap         `json:"gaps,omitempty"`
 	Marks    []format.Mark `json:"marks,omitempty"`
+	// OpenAt names the keeper that goes on adding to the file after an attempt's end.
+	// While it is set, the other fields may be out of date.
+	OpenAt string `json:"open_at,omitempty"`
 }
 
 // Gap is a dropped range. Resume is the file offset of the byte after it. A gap
@@ -59,6 +62,14 @@ func (l *Layout) Dropped() int64 {
 	var n int64
 	for _, gap := range l.Gaps {
 		n += gap.End.Offset - gap.Start.Offset
+	}
+	return n
+}
+
+// Beyond counts the stored bytes that a file of this size lacks.
+func (l *Layout) Beyond(fileSize int64) (n int64) {
+	for _, e := range l.extents() {
+		n += min(max(e.fileOffset+e.size()-fileSize, 0), e.size())
 	}
 	return n
 }

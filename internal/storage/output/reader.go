@@ -71,6 +71,16 @@ func Recover(file io.ReaderAt, known Layout) (Layout, error) {
 	}
 }
 
+// Measure is Recover for the file at path.
+func Measure(path string, known Layout) (Layout, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return Layout{}, err
+	}
+	defer file.Close()
+	return Recover(file, known)
+}
+
 // scan takes in at least the first size bytes of chunk. The rest is there so
 // that a marker which starts within them is whole.
 func (l *Layout) scan(chunk []byte, size int) {

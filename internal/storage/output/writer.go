@@ -47,14 +47,23 @@ type Writer struct {
 // changed with the number of bytes by which the file grew or shrank. A timer spills
 // too, so those calls may overlap.
 func NewWriter(path, scratch string, quota int64, prior Layout, changed func(growth int64)) *Writer {
-	w := &Writer{path: path, scratch: scratch, quota: quota, changed: changed}
-	if info, err := os.Stat(path); prior.Stored > 0 && err == nil && info.Size() == prior.Stored {
-		w.layout = prior
-	} else {
-		w.layout.dropUpTo(prior)
-	}
+	w := &Writer{path: path, scratch: scratch, quota: quota, changed: changed, layout: continued(path, prior)}
 	_ = w.open() // each spill tries again
 	return w
+}
+
+// continued returns what is left at path of the output that prior describes.
+func continued(path string, prior Layout) (layout Layout) {
+	if prior.Stored > 0 || prior.OpenAt != "" {
+		if info, err := os.Stat(path); err == nil && info.Size() == prior.Stored && prior.OpenAt == "" {
+			return prior
+		}
+		if measured, err := Measure(path, prior); err == nil {
+			return measured
+		}
+	}
+	layout.dropUpTo(prior)
+	return layout
 }
 
 func (w *Writer) open() error {
@@ -96,7 +105,7 @@ func (w *Writer) spillWith(work func()) {
 // Write takes more output. Calls must not overlap.
 func (w *Writer) Write(p []byte) (int, error) {
 	w.spilling.Lock()
-	fits := len(w.buffer)+len(p) < spillSize
+	fits := len(w.buffer)+len(p) < spillSize && !w.closed
 	if fits {
 		if len(w.buffer) == 0 {
 			time.AfterFunc(spillDelay, w.Flush)
@@ -146,6 +155,16 @@ func (w *Writer) Close() Layout {
 		w.file.Close()
 	})
 	return w.Layout()
+}
+
+// Discard removes the file. All that is written from now on goes nowhere.
+func (w *Writer) Discard() {
+	w.spilling.Lock()
+	defer w.spilling.Unlock()
+	w.closed = true
+	w.file.Close()
+	os.Remove(w.path)
+	w.update(func() { w.buffer = nil })
 }
 
 // Layout describes what has been spilled so far.
