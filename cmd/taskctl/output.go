@@ -15,7 +15,7 @@ func outputVerb() *cli.Command {
 	return verb{
 		name: "output", arguments: "ID", least: 1, most: 1,
 		summary:  "print a view of a task's output",
-		details:  "To poll, pass each answer's cursor to the next call.",
+		details:  "To poll, pass each answer's cursor to the next call.\n--raw and --follow exit 125 if some of the output is missing.",
 		examples: []string{"taskctl output last --view auto", "taskctl output 7 --cursor 5120 --wait 30s --json", "taskctl output 7 --lines 120:180"},
 		flags: append(budgetFlags(), baselineFlag(), encodingFlag(),
 			textFlag("cursor", "show only what came after `CURSOR`"),
@@ -66,12 +66,17 @@ func streamOutput(in *invocation, query api.OutputQuery) error {
 	if slices.ContainsFunc([]string{"view", "max-chars", "max-lines"}, in.IsSet) {
 		notef("--raw and --follow give every byte, so a view or limit has no effect")
 	}
+	whole := true
 	stream := &api.Stream{To: os.Stdout, Cursor: query.Cursor, Follow: in.Bool("follow"), Wait: query.Wait, OnGap: func(size int64) {
-		notef("%d bytes are missing here: they were dropped or removed", size)
+		whole = false
+		notef("%d bytes are missing here: they were removed, dropped or lost", size)
 	}}
 	err := in.client.Stream(in.ctx, in.ref(), stream)
 	if in.IsSet("cursor") && err == nil {
 		printCursor(stream.Cursor)
+	}
+	if err == nil && !whole {
+		return exitStatus(task.ExitOwnFailure)
 	}
 	return err
 }

@@ -13,7 +13,7 @@ func searchVerb() *cli.Command {
 	return verb{
 		name: "search", arguments: "ID REGEX", least: 2, most: 2,
 		summary:  "print the lines of a task's output that match",
-		details:  "REGEX is in RE2 syntax; put -- before one that starts with a hyphen. Exits 1 if nothing matches.",
+		details:  "REGEX is in RE2 syntax; put -- before one that starts with a hyphen. Exits 1 if nothing matches,\nor 125 if some of the output is missing too.",
 		examples: []string{"taskctl search last -i -C 2 'error|panic'"},
 		flags: append(limitFlags(), encodingFlag(),
 			textFlag("context", "show `N` lines before and after each match", "C"),
@@ -40,7 +40,16 @@ func search(in *invocation) error {
 		err = in.print(found, func() string { return found.Content })
 	}
 	if err == nil && found.Matches == 0 {
-		return exitNoMatch
+		return noMatch(found.Task.ID, found.Unsearched)
 	}
 	return err
+}
+
+// noMatch is a sure answer only where all of the output could be searched.
+func noMatch(id, missing int64) exitStatus {
+	if missing == 0 {
+		return exitNoMatch
+	}
+	notef("cannot tell whether task %d printed a match: %d bytes of its output were removed, dropped or lost", id, missing)
+	return task.ExitOwnFailure
 }

@@ -106,6 +106,10 @@ func describeOutput(t task.Task) string {
 	switch {
 	case t.OutputRemoved:
 		return text + ", removed"
+	case t.LostBytes > 0:
+		return fmt.Sprintf("%s, of which %s are missing", text, size(t.DroppedBytes))
+	case t.OutputOpen && t.DroppedBytes == 0:
+		return text + " so far"
 	case t.DroppedBytes > 0:
 		return fmt.Sprintf("%s, of which %s were dropped", text, size(t.DroppedBytes))
 	}

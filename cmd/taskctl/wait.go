@@ -15,7 +15,7 @@ func waitVerb() *cli.Command {
 		name: "wait", arguments: selectorUsage, most: anyNumber,
 		summary: "wait for tasks to end, or for the output of one to match",
 		details: "Exits as the lowest unsuccessful id did, or 75 when --timeout gives up.\n" +
-			"With --until it exits 0 on a match, and 1 if the task ends first.",
+			"With --until it exits 0 on a match, and 1 if the task ends first (125 if output is missing).",
 		examples: []string{"taskctl wait 7 8", "taskctl wait web --until 'listening on' --timeout 30s"},
 		flags: withSelectors(
 			switchFlag("all", "wait for every unfinished task, and report the failures that no run or wait has"),
@@ -69,7 +69,7 @@ func waitStatus(waited api.Waited, forMatch bool) exitStatus {
 	case waited.Reason == api.TimedOut:
 		return task.ExitStillRunning
 	case forMatch:
-		return exitNoMatch
+		return noMatch(waited.Tasks[0].ID, waited.Tasks[0].MissingBytes())
 	}
 	for i := range waited.Tasks {
 		if status := waited.Tasks[i].ExitStatus(); status != 0 {

@@ -238,7 +238,11 @@ func TestFollowAccountsForEveryByteUnderAQuota(t *testing.T) {
 		must(t, err)
 		accounted += missing
 	}
-	if want := len("ready\n" + seq(1, 1000000)); got.Code != 0 || accounted != want || !strings.HasSuffix(got.Stdout, "\n1000000\n") {
+	code := 0 // if it has kept up with the task
+	if accounted > len(got.Stdout) {
+		code = task.ExitOwnFailure
+	}
+	if want := len("ready\n" + seq(1, 1000000)); got.Code != code || accounted != want || !strings.HasSuffix(got.Stdout, "\n1000000\n") {
 		t.Errorf("follow exited %d, and accounts for %d of %d bytes: %s", got.Code, accounted, want, got.Stderr)
 	}
 }

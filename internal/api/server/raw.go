@@ -17,6 +17,7 @@ var errGap = errors.New("the contiguous bytes end here")
 type rawWriter struct {
 	call       *call
 	position   int64
+	skipped    int64
 	contiguous bool
 }
 
@@ -29,12 +30,20 @@ func (s *Server) raw(c *call) (any, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
+	if !out.contiguous { // its caller cannot see the gaps, and may not see a trailer
+		t, err := s.Engine.Get(c.context(), c.ref())
+		if err != nil {
+			return nil, err
+		}
+		c.w.Header().Set(api.HeaderMissing, strconv.FormatInt(t.MissingBytes(), 10))
+	}
 	err := s.Reader.Stream(c.context(), c.ref(), out.position, limit, toEnd, out.emit)
 	if err != nil && !errors.Is(err, errGap) {
 		return nil, err
 	}
 	out.begin()
 	c.w.Header().Set(api.TrailerMore, strconv.FormatBool(err != nil))
+	c.w.Header().Set(api.TrailerSkipped, strconv.FormatInt(out.skipped, 10))
 	return nil, nil
 }
 
@@ -42,6 +51,7 @@ func (w *rawWriter) emit(offset int64, run io.Reader) error {
 	if offset > w.position && w.contiguous && w.call.streaming {
 		return errGap
 	}
+	w.skipped += max(offset-w.position, 0)
 	w.position = offset
 	if n, err := io.Copy(w, run); err != nil || n == 0 {
 		return err
@@ -63,7 +73,7 @@ func (w *rawWriter) begin() {
 	w.call.streaming = true
 	header := w.call.w.Header()
 	header.Set("Content-Type", "application/octet-stream")
-	header.Set("Trailer", api.TrailerMore)
+	header.Set("Trailer", api.TrailerMore+", "+api.TrailerSkipped)
 	header.Set(api.HeaderOffset, strconv.FormatInt(w.position, 10))
 	w.call.w.WriteHeader(http.StatusOK)
 }
