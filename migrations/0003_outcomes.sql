@@ -16,3 +16,6 @@ CREATE TABLE removals (
     worker TEXT NOT NULL,
     tasks  TEXT NOT NULL -- JSON: their UIDs
 ) STRICT;
+
+-- Processes that outlived the task still write to its output, through the keeper that open_at names.
+CREATE INDEX tasks_with_open_output ON tasks (id) WHERE instr(output, '"open_at"');

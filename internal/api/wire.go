@@ -10,11 +10,13 @@ import (
 
 // Headers of our own.
 const (
-	HeaderVersion = "Taskd-Version" // the daemon's release
-	HeaderAPI     = "Taskd-Api"     // the daemon's Number
-	HeaderConfig  = "Taskd-Config"  // the caller's config file, percent-encoded
-	HeaderOffset  = "Taskd-Offset"  // where in the output a raw answer starts
-	TrailerMore   = "Taskd-More"    // a contiguous raw answer stopped at a gap
+	HeaderVersion  = "Taskd-Version" // the daemon's release
+	HeaderAPI      = "Taskd-Api"     // the daemon's Number
+	HeaderConfig   = "Taskd-Config"  // the caller's config file, percent-encoded
+	HeaderOffset   = "Taskd-Offset"  // where in the output a raw answer starts
+	TrailerMore    = "Taskd-More"    // a contiguous raw answer stopped at a gap
+	HeaderMissing  = "Taskd-Missing" // the bytes that the whole output lacks as a raw answer starts
+	TrailerSkipped = "Taskd-Skipped" // the missing bytes that a raw answer passed over
 )
 
 // Limits on a request.

@@ -28,6 +28,8 @@ type SearchResult struct {
 	Matches   int64  `json:"matches"`             // lines that match
 	Omitted   int64  `json:"omitted"`             // those of them that Content leaves out
 	NextLine  int64  `json:"next_line,omitempty"` // if there are such, the line after the last match that is shown
+	// Unsearched counts the bytes that the source lacks, in which there may have been more matches.
+	Unsearched int64 `json:"unsearched_bytes,omitempty"`
 }
 
 // Search finds the lines that match. It reads the whole source to count them,
@@ -36,7 +38,7 @@ func Search(src Source, opt SearchOptions) (SearchResult, error) {
 	opt.MaxChars = max(opt.MaxChars, 1)
 	if src.Removed {
 		view := removed(src, Options{MaxChars: opt.MaxChars}, kind{})
-		return SearchResult{Content: view.Content, Truncated: view.Truncated}, nil
+		return SearchResult{Content: view.Content, Truncated: view.Truncated, Unsearched: src.Size}, nil
 	}
 	enc, _, err := findEncoding(opt.Encoding)
 	if err == nil {
@@ -180,6 +182,7 @@ func (f *findings) result(dropped int64) SearchResult {
 	}
 	result.Content = text.FirstChars(result.Content+note, f.opt.MaxChars)
 	result.Truncated = result.Truncated || note != ""
+	result.Unsearched = dropped
 	return result
 }
 

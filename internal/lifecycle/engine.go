@@ -18,6 +18,7 @@ import (
 	"taskd/internal/lifecycle/keeper"
 	"taskd/internal/storage"
 	"taskd/internal/storage/home"
+	"taskd/internal/storage/output"
 	"taskd/internal/task"
 	"taskd/migrations"
 )
@@ -55,6 +56,7 @@ type Engine struct {
 	sweeper  sweeper
 	sharing  sharing
 	rest     rest
+	syncer   output.Syncer // of imported output
 
 	limitsMemory atomic.Bool // the cgroup is known to have the controller
 
@@ -130,6 +132,7 @@ func (e *Engine) Close() {
 	e.post(func(in *inbox) { in.closed = true })
 	<-e.loop.done
 	e.loop.alarm.Close()
+	e.syncer.Flush()
 	e.store.Close()
 }
 

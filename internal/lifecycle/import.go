@@ -57,6 +57,7 @@ func (e *Engine) Import(origin Origin, text io.Reader) (id int64, err error) {
 			return task.Errorf(task.DiskFull, "cannot keep the input: %v; free some space and try again", err)
 		}
 		s.undo = append(s.undo, func() { os.Remove(path) })
+		s.then(func() { e.syncer.Add(path) })
 		s.then(e.sweeper.due.raise)
 		return s.save(&r)
 	})

@@ -135,6 +135,7 @@ func (e *Engine) deleteOutputs(records []storage.Record) error {
 		if r.Attempt == 0 && r.State != task.Imported || r.OutputRemoved || r.Elsewhere() {
 			continue // a file of this name is not ours
 		}
+		e.discardOutput(r.Output.V.OpenAt, r.ID)
 		if err := os.Remove(e.options.Home.Output(r.ID)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}

@@ -118,7 +118,7 @@ func (tx *Tx) Update(r *Record) error {
 		}
 	}
 	r.StoredBytes = r.Output.V.Stored
-	if r.Claimed() || r.OutputRemoved {
+	if r.Claimed() || r.OutputRemoved || r.Output.V.OpenAt != "" {
 		r.StoredBytes = 0
 	}
 	return tx.writeRow(r, `UPDATE tasks SET
