@@ -1,0 +1,157 @@
+package history
+
+import (
+	"slices"
+	"strings"
+
+	"taskd/internal/format/report"
+)
+
+// evidence is what a run shows of a failure of another run.
+type evidence int
+
+const (
+	nothing evidence = iota
+	failed
+	passed // by name
+	absent // the run would have listed the failure
+)
+
+func (e evidence) didNotFail() bool { return e == passed || e == absent }
+
+// Of one file, a compiler may list no more diagnostics than this.
+const listedDiagnostics = 10
+
+// wholeCheckers report on every file, whatever they have found in another.
+const wholeCheckers = " tsc eslint biome oxlint mypy pyright ruff flake8 pylint rubocop shellcheck "
+
+// shows tells what the witness shows of the other run's failure i.
+func (p *pair) shows(i int) evidence {
+	f := &p.of.Failures[i]
+	switch {
+	case p.twins[i] != nil:
+		return failed
+	case !f.isTest():
+		if p.wouldListDiagnostic(f) {
+			return absent
+		}
+	case p.isSkipped(f) || p.hasFailedSubtest(f):
+	case p.named(p.witness.passed, f, f.Name):
+		// With its package cut off, it may be another package's test of that name.
+		if p.witness.Whole || f.Suite == "" || slices.ContainsFunc(p.witness.passed[f.key()], func(suite string) bool { return suite != "" }) {
+			return passed
+		}
+	case !p.hasFailedParent(f) && !p.isRenamed(f) && p.wouldListTest(f):
+		return absent
+	}
+	return nothing
+}
+
+// parents gives the tests that a subtest of Go's is a part of.
+func parents(name string) (names []string) {
+	for i, r := range name {
+		if r == '/' && !strings.Contains(name, "::") {
+			names = append(names, name[:i])
+		}
+	}
+	return names
+}
+
+func (p *pair) isSkipped(f *Failure) bool {
+	return slices.ContainsFunc(append(parents(f.Name), f.Name), func(name string) bool { return p.named(p.witness.skipped, f, name) })
+}
+
+func (p *pair) hasFailedSubtest(f *Failure) bool {
+	return slices.ContainsFunc(p.witness.Failures, func(other Failure) bool {
+		return len(other.Name) > len(f.Name) && other.Name[len(f.Name)] == '/' && strings.HasPrefix(other.Name, f.Name) && p.samePlace(f.Suite, other.Suite)
+	})
+}
+
+func (p *pair) hasFailedParent(f *Failure) bool {
+	return slices.ContainsFunc(parents(f.Name), func(name string) bool { return p.witness.failed[nameHash(f.Suite, name)] != nil })
+}
+
+// isRenamed looks for the same failure, in the same place, under another name.
+func (p *pair) isRenamed(f *Failure) bool {
+	return f.Line != 0 && slices.ContainsFunc(p.others, func(other *Failure) bool {
+		return other.File == f.File && other.Line == f.Line && other.Message == f.Message && other.Detail == f.Detail
+	})
+}
+
+// wouldListTest reports whether the witness asked for the test, got as far, and skipped nothing unnamed that it may be.
+func (p *pair) wouldListTest(f *Failure) bool {
+	w, asked, theirs := p.witness, p.witness.Selection, p.of.Selection
+	if w.Stopped || !slices.Contains(w.Tools, f.Tool) {
+		return false
+	}
+	suitePassed := f.Suite != "" && slices.ContainsFunc(w.PassedSuites, func(suite string) bool { return p.samePlace(f.Suite, suite) })
+	counted := w.Totals.tests() > 0
+	if asked.Settings == "" || theirs.Settings == "" { // only the output tells what was run
+		return w.Ended && counted && w.Totals.tests() == p.of.Totals.tests() && w.Totals.Skipped == p.of.Totals.Skipped && (suitePassed || p.suiteFailed(f))
+	}
+	if asked.Settings != theirs.Settings || asked.Pattern != theirs.Pattern && !asked.picks(f.Name) {
+		return false
+	}
+	same := asked.Key() == theirs.Key()
+	if !counted { // go test, which tells of each package whether it ran
+		return suitePassed || w.Ended && (p.suiteFailed(f) || f.Suite == "" && same)
+	}
+	test := strings.TrimPrefix(f.Name, f.Suite+"::")
+	if !same && !asked.covers(theirs) && (f.Suite == "" || !asked.reaches(testPath(theirs.Dir, f.Suite+"::"+test))) {
+		return false
+	}
+	return suitePassed || w.Ended && p.gotAsFar() && (w.Totals.Skipped <= w.Skipped.count() || same && w.Totals.Skipped <= p.of.Totals.Skipped)
+}
+
+func (p *pair) suiteFailed(f *Failure) bool {
+	return f.Suite != "" && slices.ContainsFunc(p.witness.Failures, func(other Failure) bool { return other.Suite != "" && p.samePlace(f.Suite, other.Suite) })
+}
+
+// gotAsFar is for a script that starts several runners. It may stop after one that
+// fails, and the totals that a filter leaves may be another's.
+func (p *pair) gotAsFar() bool {
+	w := p.witness
+	switch {
+	case w.Selection.Direct || w.Succeeded:
+		return true
+	case !w.Whole:
+		return w.Totals.tests() == p.of.Totals.tests()
+	}
+	return w.Totals.Lines >= p.of.Totals.Lines
+}
+
+// ran reports whether a test that the witness does not list has run there, and not
+// been removed since. A run that names those which passed would have named it.
+func (p *pair) ran(f *Failure) bool {
+	w := p.witness
+	if w.Totals.tests() == 0 {
+		return len(w.Passed[f.Suite]) == 0 && len(w.Passed[""]) == 0
+	}
+	fewer := w.Selection.Key() == p.of.Selection.Key() && w.Totals.tests() < p.of.Totals.tests()
+	return w.Passed.count() < w.Totals.Passed && !fewer
+}
+
+// wouldListDiagnostic reports whether the witness ran the same steps, and nothing in it can have hidden the diagnostic or crash.
+func (p *pair) wouldListDiagnostic(f *Failure) bool {
+	w := p.witness
+	steps := p.of.Selection.Steps
+	if !w.Whole || len(steps) == 0 || slices.ContainsFunc(steps, func(step string) bool { return !slices.Contains(w.Selection.Steps, step) }) {
+		return false
+	}
+	if w.Succeeded || w.Ended && (f.Kind == report.Crash || w.Selection.Direct && len(steps) == 1) {
+		return true
+	}
+	var fromTool, inFile int
+	for i := range w.Failures {
+		switch other := &w.Failures[i]; {
+		case other.Blocks || other.Kind == report.Crash:
+			return false
+		case other.Kind == f.Kind && other.Tool == f.Tool:
+			fromTool++
+			if other.File == f.File {
+				inFile++
+			}
+		}
+	}
+	return fromTool > 0 && (len(p.others) == 0 || in(wholeCheckers, f.Tool) || inFile > 0 && fromTool < listedDiagnostics)
+}

@@ -1,0 +1,150 @@
+// Package history keeps what became of a run's tests, and compares a run with
+// earlier ones, test by test. It claims only what the runs show. It is pure: its
+// caller reads the output, the work tree and the store.
+package history
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"taskd/internal/format"
+	"taskd/internal/format/command"
+	"taskd/internal/format/report"
+)
+
+// The bounds of an outcome. A run with more failures tells nothing of those that it does not list.
+const (
+	mostFailures = 1000
+	mostTests    = 10_000 // that passed, and as many that were skipped
+	mostSuites   = 2000
+	longestName  = 300
+)
+
+// SampleBytes is how much of its end shows whether an unknown command ran tests.
+const SampleBytes = 16 << 10
+
+// An Outcome is what one run showed. Of its output it holds only names and hashes.
+type Outcome struct {
+	ID        int64     `json:"-"`
+	Selection Selection `json:"selection"`
+	Tree      Tree      `json:"tree,omitzero"`
+
+	Failures     []Failure `json:"failures,omitempty"`
+	Passed       Tests     `json:"passed,omitempty"`
+	Skipped      Tests     `json:"skipped,omitempty"`
+	PassedSuites []string  `json:"passed_suites,omitempty"`
+	Tools        []string  `json:"tools,omitempty"`
+	Totals       Totals    `json:"totals,omitzero"`
+
+	Stopped bool `json:"stopped,omitempty"` // by a timeout or a signal
+	// Whole says that all of the output was seen, and that every failure in it is listed.
+	Whole bool `json:"whole,omitempty"`
+	// Ended says that tests ran to their end, and that every one that failed is listed.
+	Ended bool `json:"ended,omitempty"`
+	// Succeeded says that it is whole, exited 0 and reported no failure.
+	Succeeded bool `json:"succeeded,omitempty"`
+}
+
+// Tree says which code ran. It is empty outside git, and where a file changed during the run.
+type Tree struct {
+	Commit string `json:"commit,omitempty"`
+	Clean  bool   `json:"clean,omitempty"`
+	Files  string `json:"files,omitempty"`
+}
+
+// Totals add up the runners' own counts, which go test does not give.
+type Totals struct {
+	Lines   int `json:"lines,omitempty"` // that sum up a run or a package
+	Passed  int `json:"passed,omitempty"`
+	Failed  int `json:"failed,omitempty"`
+	Skipped int `json:"skipped,omitempty"`
+}
+
+func (t Totals) tests() int { return t.Passed + t.Failed + t.Skipped }
+
+// A Run is what is known of a run beside its output.
+type Run struct {
+	Command  command.Line
+	Folder   Folder
+	ExitCode *int  // nil if it is not known
+	Stopped  bool  // by a timeout or a signal
+	Partial  bool  // some of the output was lost
+	Lines    int64 // of the output
+}
+
+// Concerns reports whether a run has an outcome: its command builds or tests, or the end
+// of its output is a test runner's. What cat or grep shows of a log is not a run.
+func Concerns(argv []string, output []byte) bool {
+	line := command.Parse(argv)
+	return line.Builds() || !line.OnlyPrints() && !line.WantsPlain() && EndsInTests(output)
+}
+
+// EndsInTests reports whether a test runner wrote some of the last SampleBytes.
+func EndsInTests(output []byte) bool {
+	output = output[max(len(output)-SampleBytes, 0):]
+	read, err := report.Read(format.Source{Data: bytes.NewReader(output), Size: int64(len(output))}, 0)
+	return err == nil && read.Tested
+}
+
+// New makes a run's outcome.
+func New(run Run, read *report.Report) *Outcome {
+	o := &Outcome{
+		Selection: Select(run.Command, run.Folder), Tools: read.Tools, Stopped: run.Stopped,
+		Passed: testsOf(read.Passed), Skipped: testsOf(read.Skipped),
+		PassedSuites: slices.Compact(slices.Sorted(slices.Values(read.PassedSuites[:min(len(read.PassedSuites), mostSuites)]))),
+	}
+	for i := range min(len(read.Failures), mostFailures) {
+		o.Failures = append(o.Failures, failureOf(&read.Failures[i]))
+	}
+	for _, t := range read.Totals {
+		o.Totals = Totals{o.Totals.Lines + 1, o.Totals.Passed + t.Passed, o.Totals.Failed + t.Failed, o.Totals.Skipped + t.Skipped}
+	}
+	listed := !run.Stopped && read.Unlisted == 0 && len(read.Failures) <= mostFailures && len(read.Skipped) <= mostTests
+	o.Whole = listed && !run.Partial && !read.StartMissing && !isFiltered(run.Command, run.Lines)
+	o.Ended = listed && read.Ended && (o.Whole || read.Counted) && (len(o.Failures) == 0 || !failsFast(run.Command))
+	o.Succeeded = o.Whole && len(o.Failures) == 0 && run.ExitCode != nil && *run.ExitCode == 0
+	return o
+}
+
+// RanThrough reports whether the run's length says how long such runs take.
+func (o *Outcome) RanThrough() bool { return o.Ended || o.Succeeded }
+
+// Tests holds names by their suites, as hashes of hashBytes each.
+type Tests map[string][]byte
+
+func testsOf(list []report.Test) Tests {
+	tests := Tests{}
+	for _, t := range list[:min(len(list), mostTests)] {
+		if len(tests) < mostSuites || tests[t.Suite] != nil {
+			tests.add(t.Suite, t.Name)
+		}
+	}
+	return tests
+}
+
+func (t Tests) add(suite, name string) {
+	suite = shortened(suite)
+	t[suite] = append(t[suite], nameHash(suite, shortened(name))...)
+}
+
+func (t Tests) count() (n int) {
+	for _, hashes := range t {
+		n += len(hashes) / hashBytes
+	}
+	return n
+}
+
+// byName turns the map round, from a name's hash to its suites.
+func (t Tests) byName() map[string][]string {
+	suites := map[string][]string{}
+	for suite, hashes := range t {
+		for hash := range slices.Chunk(hashes, hashBytes) {
+			suites[string(hash)] = append(suites[string(hash)], suite)
+		}
+	}
+	return suites
+}
+
+// nameHash leaves out the file in a name of pytest's, which differs with the folder that it ran in.
+func nameHash(suite, name string) string { return rawHash(strings.TrimPrefix(name, suite+"::")) }

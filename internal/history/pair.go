@@ -1,0 +1,98 @@
+package history
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// A pair asks what one run shows of the failures of another, which may be earlier or later.
+type pair struct {
+	witness, of *indexed
+	// twins has, for each failure of of, the same one in the witness, or nil.
+	twins []*Failure
+	// others are the witness's failures that have no twin.
+	others []*Failure
+}
+
+// indexed is an outcome whose tests can be looked up.
+type indexed struct {
+	*Outcome
+	failed          map[string][]*Failure // by their keys
+	passed, skipped map[string][]string   // from the hashes of names to suites
+}
+
+func index(o *Outcome) *indexed {
+	x := &indexed{Outcome: o, failed: map[string][]*Failure{}, passed: o.Passed.byName(), skipped: o.Skipped.byName()}
+	for i := range o.Failures {
+		f := &o.Failures[i]
+		x.failed[f.key()] = append(x.failed[f.key()], f)
+	}
+	return x
+}
+
+// key has no line in it, so a diagnostic stays the same one when it moves.
+func (f *Failure) key() string {
+	if f.isTest() {
+		return nameHash(f.Suite, f.Name)
+	}
+	return strings.Join([]string{string(f.Kind), f.Name, path.Base(f.File)}, "\x00")
+}
+
+func newPair(witness, of *indexed) *pair {
+	p := &pair{witness: witness, of: of, twins: make([]*Failure, len(of.Failures))}
+	taken := map[*Failure]bool{}
+	// Of several like diagnostics, the one that is left over should be the one that was added.
+	for _, fits := range []func(f, twin *Failure) bool{
+		func(f, twin *Failure) bool { return !taken[twin] && f.Line == twin.Line && p.alike(f, twin) },
+		func(f, twin *Failure) bool { return !taken[twin] && p.alike(f, twin) },
+		func(f, twin *Failure) bool { return f.isTest() || !taken[twin] && f.Line == twin.Line },
+	} {
+		for i := range of.Failures {
+			f := &of.Failures[i]
+			if p.twins[i] != nil {
+				continue
+			}
+			for _, twin := range witness.failed[f.key()] {
+				if fits(f, twin) && p.samePlace(f.place(), twin.place()) {
+					p.twins[i], taken[twin] = twin, true
+					break
+				}
+			}
+		}
+	}
+	for i := range witness.Failures {
+		if f := &witness.Failures[i]; !taken[f] {
+			p.others = append(p.others, f)
+		}
+	}
+	return p
+}
+
+func (p *pair) alike(f, twin *Failure) bool {
+	return f.failsLike(twin, p.witness.Selection.Wording == p.of.Selection.Wording)
+}
+
+func (f *Failure) place() string {
+	if f.isTest() {
+		return f.Suite
+	}
+	return f.File
+}
+
+// samePlace compares two suites or files. A runner gives a path from where it ran,
+// and an output that is cut may not give one at all.
+func (p *pair) samePlace(ours, theirs string) bool {
+	a, b := p.of.Selection.Dir, p.witness.Selection.Dir
+	ours, theirs = strings.TrimPrefix(ours, "./"), strings.TrimPrefix(theirs, "./")
+	if a == b {
+		return ours == theirs || ours == "" || theirs == ""
+	}
+	nested := a == "." || b == "." || strings.HasPrefix(a, b+"/") || strings.HasPrefix(b, a+"/")
+	return path.Join(a, ours) == path.Join(b, theirs) || nested && (ours == theirs || ours == "" || theirs == "")
+}
+
+// named reports whether a list of the witness has the test.
+func (p *pair) named(list map[string][]string, f *Failure, name string) bool {
+	return slices.ContainsFunc(list[nameHash(f.Suite, name)], func(suite string) bool { return p.samePlace(f.Suite, suite) })
+}

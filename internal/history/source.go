@@ -1,0 +1,158 @@
+package history
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A quiet runner does not name the tests that passed, and go test does not even count
+// those that it skipped. So a test that was renamed, deleted or skipped looks like one
+// that was fixed, and only its source can tell them apart.
+
+// The most that is read for one run.
+const (
+	longestSource = 1 << 20
+	mostSource    = 8 << 20
+)
+
+// Source says where a failed test was written.
+type Source struct {
+	File  string `json:"file,omitempty"`  // from the project's top
+	Parts uint32 `json:"parts,omitempty"` // a bit for each part of its name that stood there
+}
+
+// Sources reads a project's test files.
+type Sources struct {
+	project fs.FS
+	texts   map[string]string
+	read    int64
+}
+
+// NewSources takes the folder at a project's top.
+func NewSources(project fs.FS) *Sources {
+	return &Sources{project: project, texts: map[string]string{}}
+}
+
+// Locate notes where the run's failed tests are written.
+func (s *Sources) Locate(o *Outcome) {
+	files := map[[2]string][]string{}
+	for i := range o.Failures {
+		f := &o.Failures[i]
+		if !f.isTest() {
+			continue
+		}
+		place := [2]string{f.Suite, f.File}
+		if files[place] == nil {
+			files[place] = s.candidates(o.Selection.Dir, f)
+		}
+		for _, file := range files[place] {
+			if parts := partsIn(s.text(file), f); parts != 0 && (!strings.HasSuffix(file, ".go") || goFunction(s.text(file), f) != "") {
+				f.Source = Source{file, parts}
+				break
+			}
+		}
+	}
+}
+
+// Check notes as skipped each test that seemed to be fixed, but is no longer in its file, or may skip itself.
+func (s *Sources) Check(o *Outcome, gone []Gone) {
+	for _, g := range gone {
+		if g.Named || g.Source.File == "" {
+			continue
+		}
+		text := s.text(g.Source.File)
+		// The option -short is among a selection's settings.
+		body := goFunction(text, g.Failure)
+		maySkip := strings.Count(body, ".Skip") > strings.Count(body, "testing.Short()")
+		if partsIn(text, g.Failure)&g.Source.Parts != g.Source.Parts || maySkip {
+			o.Skipped.add(g.Suite, g.Name)
+		}
+	}
+}
+
+// candidates are the files that may hold a test, the likeliest first.
+func (s *Sources) candidates(dir string, f *Failure) []string {
+	files := []string{}
+	if f.Tool == "go test" { // its suite is an import path, which ends in the package's folder
+		for rest, more := f.Suite, true; more; {
+			_, rest, more = strings.Cut(rest, "/")
+			for _, folder := range slices.Compact([]string{path.Join(dir, rest), path.Clean(rest)}) {
+				if _, err := fs.Stat(s.project, path.Join(folder, path.Base(f.File))); err == nil {
+					others, _ := fs.Glob(s.project, path.Join(folder, "*_test.go"))
+					files = append(append(files, path.Join(folder, path.Base(f.File))), others...)
+				}
+			}
+		}
+		return files
+	}
+	if isFile(f.Suite) {
+		files = append(files, path.Join(dir, f.Suite))
+	}
+	// The path may be absolute, or start in another folder.
+	for rest, more := f.File, f.File != ""; more; _, rest, more = strings.Cut(rest, "/") {
+		files = append(files, path.Join(dir, rest), path.Clean(rest))
+	}
+	return files
+}
+
+// text is empty for a file that cannot be read.
+func (s *Sources) text(file string) string {
+	text, known := s.texts[file]
+	if known {
+		return text
+	}
+	if info, err := fs.Stat(s.project, file); err == nil && info.Mode().IsRegular() && info.Size() <= min(longestSource, mostSource-s.read) {
+		data, _ := fs.ReadFile(s.project, file)
+		// Go writes the spaces in the name of a subtest as underscores.
+		if text = string(data); strings.HasSuffix(file, ".go") {
+			text = strings.ReplaceAll(strings.ReplaceAll(text, "func ", "func\t"), " ", "_")
+		}
+		s.read += info.Size()
+	}
+	s.texts[file] = text
+	return text
+}
+
+// partsIn has a bit for each part of a test's name that stands in the text as a whole word. Others are computed.
+func partsIn(text string, f *Failure) (found uint32) {
+	name, _, _ := strings.Cut(strings.TrimPrefix(f.Name, f.Suite+"::"), " (")
+	separators := []string{"::", "\n", " > ", "\n", " › ", "\n", "[", "\n", "]", "\n"}
+	if !strings.Contains(name, " ") {
+		separators = append(separators, "/", "\n", ".", "\n")
+	}
+	for i, part := range strings.Split(strings.NewReplacer(separators...).Replace(name), "\n") {
+		if i < 32 && part != "" && hasWord(text, part) {
+			found |= 1 << i
+		}
+	}
+	return found
+}
+
+func hasWord(text, word string) bool {
+	inWord := func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+	for from := 0; ; {
+		i := strings.Index(text[from:], word)
+		if i < 0 {
+			return false
+		}
+		before, _ := utf8.DecodeLastRuneInString(text[:from+i])
+		after, _ := utf8.DecodeRuneInString(text[from+i+len(word):])
+		// A title with spaces ends where its string does.
+		if !inWord(before) && !inWord(after) && (after != ' ' || !strings.ContainsRune("'\"`", before)) {
+			return true
+		}
+		from += i + 1
+	}
+}
+
+// goFunction returns a Go test's function, up to the next declaration of one.
+func goFunction(text string, f *Failure) string {
+	name, _, _ := strings.Cut(f.Name, "/")
+	_, rest, _ := strings.Cut(text, "\nfunc\t"+name+"(")
+	body, _, _ := strings.Cut(rest, "\nfunc\t")
+	return body
+}
