@@ -58,6 +58,17 @@ func Compare(run *Outcome, earlier Earlier) Comparison {
 	return c.Comparison
 }
 
+// FindGone returns the failures that a run shows to be no more.
+func FindGone(run *Outcome, recent iter.Seq[*Outcome]) []Gone {
+	c := comparer{run: index(run), told: map[int64]int{}}
+	for o := range recent {
+		if c.take(index(o)); c.covered {
+			break
+		}
+	}
+	return c.Gone
+}
+
 // isRepeat reports whether both runs had the same tests and the same files.
 func (p *pair) isRepeat() bool {
 	a, b := p.witness, p.of

@@ -42,7 +42,9 @@ type Outcome struct {
 	Whole bool `json:"whole,omitempty"`
 	// Ended says that tests ran to their end, and that every one that failed is listed.
 	Ended bool `json:"ended,omitempty"`
-	// Succeeded says that it is whole, exited 0 and reported no failure.
+	// Failed says that it reports a failure, which a pipe or a later step may have kept from its exit code.
+	Failed bool `json:"failed,omitempty"`
+	// Succeeded says that it is whole, exited 0 and did not fail.
 	Succeeded bool `json:"succeeded,omitempty"`
 }
 
@@ -77,7 +79,12 @@ type Run struct {
 // of its output is a test runner's. What cat or grep shows of a log is not a run.
 func Concerns(argv []string, output []byte) bool {
 	line := command.Parse(argv)
-	return line.Builds() || !line.OnlyPrints() && !line.WantsPlain() && EndsInTests(output)
+	return line.Builds() || MayTest(line) && EndsInTests(output)
+}
+
+// MayTest is false for a command that only shows text.
+func MayTest(line command.Line) bool {
+	return !line.OnlyPrints() && !line.Ran("taskctl")
 }
 
 // EndsInTests reports whether a test runner wrote some of the last SampleBytes.
@@ -103,7 +110,12 @@ func New(run Run, read *report.Report) *Outcome {
 	listed := !run.Stopped && read.Unlisted == 0 && len(read.Failures) <= mostFailures && len(read.Skipped) <= mostTests
 	o.Whole = listed && !run.Partial && !read.StartMissing && !isFiltered(run.Command, run.Lines)
 	o.Ended = listed && read.Ended && (o.Whole || read.Counted) && (len(o.Failures) == 0 || !failsFast(run.Command))
-	o.Succeeded = o.Whole && len(o.Failures) == 0 && run.ExitCode != nil && *run.ExitCode == 0
+	// A program that exits 0 may well have logged an error or a traceback.
+	exitedWell := run.ExitCode != nil && *run.ExitCode == 0
+	main, steps := MainSteps(run.Command), run.Command.Steps
+	isOwnExit := len(main) == 1 && slices.Equal(main[0].Words, steps[len(steps)-1].Words)
+	o.Failed = o.Totals.Failed > 0 || slices.ContainsFunc(o.Failures, func(f Failure) bool { return f.isTest() || !exitedWell || !isOwnExit })
+	o.Succeeded = o.Whole && exitedWell && !o.Failed
 	return o
 }
 

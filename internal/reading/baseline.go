@@ -61,7 +61,7 @@ func (rd *Reader) openBaseline(ctx context.Context, of *storage.Record, choice B
 	case choice.Task != 0:
 		r, _ = rd.Store.Get(choice.Task)
 	case !choice.None && view == "brief":
-		r, _, _ = rd.Store.Baseline(of)
+		r = rd.lastPass(ctx, *of)
 	}
 	if r.ID == 0 {
 		return openedBaseline{}
@@ -78,6 +78,21 @@ func (rd *Reader) openBaseline(ctx context.Context, of *storage.Record, choice B
 		in.source = sourceFrom(in.source, attempts[len(attempts)-1].OutputStart)
 	}
 	return openedBaseline{&format.Baseline{Source: in.source, Name: fmt.Sprint("task ", r.ID)}, r.ID, in.file}
+}
+
+// mostPassesTried bounds the outputs that are read to find one that really passed.
+const mostPassesTried = 4
+
+// lastPass leaves out the runs that report failures and exit 0, as they do through a pipe.
+func (rd *Reader) lastPass(ctx context.Context, before storage.Record) storage.Record {
+	for range mostPassesTried {
+		r, found, _ := rd.Store.Baseline(&before)
+		if !found || !rd.failedUnseen(ctx, &r) {
+			return r
+		}
+		before.ID = r.ID
+	}
+	return storage.Record{}
 }
 
 func openFile(path string) openedBaseline {

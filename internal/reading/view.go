@@ -45,15 +45,23 @@ func (rd *Reader) View(ctx context.Context, ref task.Ref, q Query) (viewed Viewe
 	}
 	options := q.Resolve(r.Budget)
 	if r.Elsewhere() {
+		options.History = rd.Recorder.historyFor(ctx, &r, options, q.Baseline)
 		return rd.viewRemote(ctx, r, options, q)
 	}
 	baseline := rd.openBaseline(ctx, &r, q.Baseline, options.View)
 	defer baseline.file.Close()
 	options.Baseline, viewed.Baseline = baseline.Baseline, baseline.id
 	viewed.Task, err = rd.follow(ctx, r, format.NeedsIndex(options), q.Wait, func(in *snapshot) (bool, error) {
+		// A caller that has read to the end of a finished task is told nothing twice.
+		if options.History = nil; options.Cursor == 0 || options.Cursor < in.source.Size || in.source.Growing {
+			options.History = rd.Recorder.historyFor(ctx, &in.record, options, q.Baseline)
+		}
 		viewed.View, err = format.Render(in.source, withHints(options, &in.record))
 		return viewed.Cursor > options.Cursor, err
 	})
+	if options.History == nil {
+		rd.Recorder.BeforeTelling(ctx, viewed.Task)
+	}
 	return viewed, err
 }
 

@@ -20,7 +20,8 @@ func (q queries) Baseline(r *Record) (Record, bool, error) {
 	}
 	return q.record(`INDEXED BY tasks_passed WHERE command_hash = ? AND exit_code = 0 AND id < ?
 		AND state IN ('succeeded', 'imported') AND output_removed = 0 AND cwd = ? AND pool = ''
-		AND iif(remote = '', '', remote ->> 'peer') = ? ORDER BY id DESC LIMIT 1`,
+		AND iif(remote = '', '', remote ->> 'peer') = ? AND (stored_bytes > 0 OR NOT wrapped)
+		AND NOT EXISTS (SELECT 1 FROM outcomes WHERE task = id AND failed) ORDER BY id DESC LIMIT 1`,
 		hashCommand(&r.Definition), r.ID, string(r.Cwd), r.Guest.V.Owner)
 }
 
