@@ -19,3 +19,20 @@ CREATE TABLE removals (
 
 -- Processes that outlived the task still write to its output, through the keeper that open_at names.
 CREATE INDEX tasks_with_open_output ON tasks (id) WHERE instr(output, '"open_at"');
+
+-- What the tests of a run showed. Scope, head, files and selection are hashes.
+CREATE TABLE outcomes (
+    task      INTEGER PRIMARY KEY REFERENCES tasks ON DELETE CASCADE,
+    scope     INTEGER NOT NULL, -- the project, the params and the pool
+    head      INTEGER NOT NULL, -- the commit, if the tree was clean
+    files     INTEGER NOT NULL,
+    selection INTEGER NOT NULL,
+    took      INTEGER NOT NULL, -- 0 unless it ran to its end
+    failed    INTEGER NOT NULL, -- whatever its exit code
+    content   TEXT NOT NULL -- JSON
+) STRICT;
+CREATE INDEX outcomes_by_scope ON outcomes (scope, task, head, files, selection, took);
+
+CREATE TRIGGER output_expired AFTER UPDATE OF output_removed ON tasks WHEN new.output_removed BEGIN
+    DELETE FROM outcomes WHERE task = new.id;
+END;

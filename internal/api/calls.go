@@ -97,11 +97,7 @@ func (c *Client) Summary(ctx context.Context, selection Selection, maxChars task
 // Import stores text as the output of a task that never ran.
 func (c *Client) Import(ctx context.Context, origin Origin, text io.Reader) (task.Task, error) {
 	r := once(post("/v1/import", text))
-	r.query = parameters{}.text("name", origin.Name).text("command", origin.Command).text("cwd", origin.Cwd).text("encoding", origin.Encoding).
-		text("project", origin.Project).flag("wrapped", origin.Wrapped)
-	if origin.ExitCode != nil {
-		r.query.text("exit_code", strconv.Itoa(*origin.ExitCode))
-	}
+	r.query = origin.parameters()
 	return call[task.Task](ctx, c, r)
 }
 

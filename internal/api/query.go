@@ -70,6 +70,23 @@ type Origin struct {
 	Project, Encoding  string
 	ExitCode           *int
 	Wrapped            bool // an agent's own shell ran it, so its record goes when its output does
+
+	// For history. Without Started, nothing is said of the run's files.
+	Started time.Time // or any time before
+	Stopped bool      // by a timeout or a signal
+	Partial bool      // some of the output is missing
+}
+
+func (o Origin) parameters() parameters {
+	p := parameters{}.text("name", o.Name).text("command", o.Command).text("cwd", o.Cwd).text("encoding", o.Encoding).
+		text("project", o.Project).flag("wrapped", o.Wrapped).flag("stopped", o.Stopped).flag("partial", o.Partial)
+	if o.ExitCode != nil {
+		p.text("exit_code", strconv.Itoa(*o.ExitCode))
+	}
+	if !o.Started.IsZero() {
+		p.text("started", o.Started.UTC().Format(time.RFC3339Nano))
+	}
+	return p
 }
 
 // parameters builds a query that leaves out zero values.

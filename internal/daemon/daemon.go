@@ -82,6 +82,7 @@ func Open(ctx context.Context, asService bool) (*Daemon, error) {
 	d.server.Reader = &reading.Reader{Home: h, Store: d.server.Engine.Store(), Live: d.server.Engine}
 	d.link = cluster.Open(cluster.Options{Home: h, Engine: d.server.Engine, Reader: d.server.Reader, Log: log})
 	d.server.Link = d.link
+	d.server.Reader.StartRecorder(d.server.Engine, log)
 	log.Info("started", "version", version.String(), "pid", os.Getpid(), "service", asService)
 	return d, nil
 }
@@ -104,6 +105,7 @@ func maxCallers(files int) int {
 
 // Close gives the home up. Running tasks go on.
 func (d *Daemon) Close() {
+	d.server.Reader.Recorder.Close()
 	d.link.Close()
 	d.server.Engine.Close()
 	d.server.Log.Info("stopped")

@@ -1,5 +1,6 @@
 // Package reading answers questions about the output of tasks: views, search,
-// streams, waits for a match, and summaries of failures. It changes nothing.
+// streams, waits for a match, and summaries of failures. It changes no
+// task, and stores only the outcomes of their tests.
 package reading
 
 import (
@@ -32,6 +33,8 @@ type Reader struct {
 	Live  Live
 	// Workers is set before any task of another machine is read.
 	Workers Workers
+	// Recorder is set by StartRecorder, before any view is asked for.
+	Recorder *Recorder
 }
 
 // snapshot is a task and its output at one moment.

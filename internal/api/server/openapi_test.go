@@ -62,7 +62,7 @@ func TestDocumentHasEveryField(t *testing.T) {
 		"RetryAllRequest": api.RetryRequest{}, "MoveRequest": api.MoveRequest{}, "Summary": api.Summary{}, "FailureGroup": task.FailureGroup{},
 		"Axis": task.Axis{}, "Reason": task.Reason{}, "Activity": task.Activity{}, "Process": task.Process{},
 		"JoinRequest": api.JoinRequest{}, "LeaveRequest": api.LeaveRequest{}, "Left": api.Left{}, "Machines": api.Machines{}, "Link": api.Link{},
-		"Machine": task.Machine{}, "OtherCode": task.OtherCode{}, "Checkout": task.Checkout{},
+		"Machine": task.Machine{}, "OtherCode": task.OtherCode{}, "Checkout": task.Checkout{}, "Compared": api.Compared{},
 	}
 	for name, schema := range loadDocument().Components.Schemas {
 		if len(schema.Value.Properties) == 0 {
@@ -93,7 +93,7 @@ func TestDocumentHasEveryStateViewAndCode(t *testing.T) {
 
 func TestEveryRouteAnswersAsDocumented(t *testing.T) {
 	c := newCaller(t)
-	for _, tour := range []func(*testing.T, *caller){tourReading, tourSteering, tourQueue, tourRemoval, tourSweep, tourMachines, tourDaemon} {
+	for _, tour := range []func(*testing.T, *caller){tourReading, tourSteering, tourQueue, tourRemoval, tourSweep, tourMachines, tourHistory, tourDaemon} {
 		tour(t, c)
 	}
 	for _, r := range routes {
@@ -118,6 +118,13 @@ func tourReading(t *testing.T, c *caller) {
 	page := ask[api.Page](c, "GET /v1/tasks?limit=2", "")
 	equal(t, "page", fmt.Sprint(api.RefsOf(page.Tasks), page.Total, *page.Next), "[3 2] 3 2")
 	equal(t, "bytes in argv", ask[api.Output](c, "POST /v1/run", `{"argv": ["printf", {"base64": "Yf8="}]}`).Content, "a\uFFFD")
+}
+
+func tourHistory(t *testing.T, c *caller) {
+	const route = "POST /v1/outcomes?command=go+test&cwd=/&started=2026-01-31T08:00:00Z&exit_code="
+	first := ask[api.Compared](c, route+"1", "--- FAIL: TestA (0.00s)\nFAIL\nFAIL\tshop\t0.1s\n", "Content-Type", "application/octet-stream")
+	second := ask[api.Compared](c, route+"0", "ok  \tshop\t0.1s\n", "Content-Type", "application/octet-stream")
+	equal(t, "comparison", fmt.Sprint(first.Lines, second.Lines), fmt.Sprintf("[] [[Since task %d: 1 no longer failing]]", first.Task))
 }
 
 func tourSteering(t *testing.T, c *caller) {

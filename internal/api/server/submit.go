@@ -3,11 +3,9 @@ package server
 import (
 	"cmp"
 	"os"
-	"strings"
 
 	"taskd/internal/api"
 	"taskd/internal/format"
-	"taskd/internal/lifecycle"
 	"taskd/internal/lifecycle/proc"
 	"taskd/internal/reading"
 	"taskd/internal/task"
@@ -119,17 +117,4 @@ func (s *Server) retryAll(c *call) (any, error) {
 	fillEnvironment(&q.Environment)
 	ids, err := s.Engine.Retry(q.Selection, q.Rerun)
 	return api.Batch{IDs: listOf(ids)}, err
-}
-
-func (s *Server) importOutput(c *call) (any, error) {
-	origin := lifecycle.Origin{Name: c.query.Get("name"), Command: strings.TrimSpace(c.query.Get("command")), Cwd: c.query.Get("cwd")}
-	origin.Encoding = parameter(c, "encoding", "", task.ParseEncoding)
-	origin.Project, origin.Wrapped = c.query.Get("project"), c.flag("wrapped")
-	if c.query.Has("exit_code") {
-		origin.ExitCode = new(int(c.integer("exit_code", 0, 0, task.MaxExitCode)))
-	}
-	if c.err != nil {
-		return nil, c.err
-	}
-	return s.taskMade(s.Engine.Import(origin, c.r.Body))
 }

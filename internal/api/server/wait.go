@@ -35,6 +35,7 @@ func (s *Server) wait(c *call) (any, error) {
 	if ended && err == nil && limit > 0 {
 		s.Engine.Reported(tasks...)
 	}
+	s.Reader.Recorder.BeforeTelling(c.context(), tasks...)
 	return api.Waited{Tasks: listOf(tasks), Reason: reason(false, ended), Seq: seq}, err
 }
 
