@@ -20,7 +20,6 @@ func runVerb() *cli.Command {
 }
 
 func run(in *invocation) error {
-	go api.PrepareCoders()
 	budget := in.budget()
 	spec, err := in.spec()
 	if err != nil {

@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -35,13 +34,6 @@ func throughKeeper(r request) request {
 
 // NewRequestID starts with the time, so that the index of ids grows at its end.
 func NewRequestID() string { return fmt.Sprintf("%x-%x", time.Now().UnixMicro(), rand.Uint64()) }
-
-// PrepareCoders has encoding/json study the types of a run. That takes half a
-// millisecond, which a program that has just started can spend on another core.
-func PrepareCoders() {
-	_, _ = json.Marshal(task.Spec{})
-	_, _ = json.Marshal(Output{})
-}
 
 // Submit stores one task. However often it has to be sent, it makes one.
 func (c *Client) Submit(ctx context.Context, spec task.Spec) (task.Task, error) {
