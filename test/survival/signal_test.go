@@ -11,7 +11,6 @@ import (
 	"taskd/internal/testkit"
 )
 
-// server has no children, which a signal for the whole tree would end.
 const server = `$| = 1; $SIG{$_} = sub { print "got $_[0]\n" } for qw(HUP USR1 USR2);
 print "ready\n"; select undef, undef, undef, 0.01 until -e "stop";`
 
@@ -32,7 +31,7 @@ func TestReloadSignalsSpareTheAddedShell(t *testing.T) {
 			}
 			h := homeWithServer(t)
 			var ids []string
-			for _, script := range []string{"perl server", "cd . && perl server", "perl server; true", "(perl server; true); true", "exec perl server", "trap true EXIT; perl server"} {
+			for _, script := range []string{"perl server", "cd . && perl server", "perl server; true", "(perl server; true); true", "exec perl server", "trap true EXIT; perl server", "perl server | cat"} {
 				ids = append(ids, start(h, script, "--shell", shell))
 			}
 			for _, signal := range []string{"HUP", "USR1", "USR2"} {

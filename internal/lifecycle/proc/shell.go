@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -13,7 +14,8 @@ import (
 // SignalCommands is Signal for a tree that started as a shell with -c and script.
 // The signals by which a server is told to reload would kill that shell, so they
 // spare it and its subshells, unless it has a trap for them. A shell that has
-// become the server by exec has other arguments, and is no shell any more.
+// become the server by exec has other arguments, and is no shell any more. Where a
+// command handles the signal, it spares those that do not, such as the rest of its pipeline.
 func (t *Tree) SignalCommands(sig syscall.Signal, script string) {
 	if sig != syscall.SIGHUP && sig != syscall.SIGUSR1 && sig != syscall.SIGUSR2 {
 		t.Signal(sig)
@@ -22,10 +24,24 @@ func (t *Tree) SignalCommands(sig syscall.Signal, script string) {
 	arguments := []byte("\x00-c\x00" + script + "\x00")
 	members := t.members()
 	t.measure(members)
+	var shells, handlers, others []process
 	for _, p := range members {
-		if !bytes.Contains(argumentsOf(p.pid), arguments) || traps(p, sig, script) {
-			_ = syscall.Kill(p.pid, sig)
+		switch {
+		case bytes.Contains(argumentsOf(p.pid), arguments):
+			if traps(p, sig, script) {
+				shells = append(shells, p)
+			}
+		case caughtSignals(p.pid)>>(sig-1)&1 != 0:
+			handlers = append(handlers, p)
+		default:
+			others = append(others, p)
 		}
+	}
+	if handlers != nil {
+		others = nil
+	}
+	for _, p := range slices.Concat(shells, handlers, others) {
+		_ = syscall.Kill(p.pid, sig)
 	}
 }
 
