@@ -18,7 +18,7 @@ type input struct {
 	theirs   os.FileInfo // what the task reads from
 	terminal bool
 	turn     chan struct{} // held for a whole send, so that two never mix
-	openLine bool
+	openLine int           // the bytes sent since the last end of a line
 }
 
 func newInput(file, theirs *os.File, terminal bool) *input {
@@ -39,19 +39,18 @@ func (in *input) send(data []byte, eof bool, timeout time.Duration) error {
 		return notRead(0, len(data), timeout)
 	}
 	size := len(data)
-	if size > 0 {
-		in.openLine = data[size-1] != '\n' && data[size-1] != '\r'
-	}
-	if in.terminal && in.isRaw() {
-		pressEnter(data)
+	if in.terminal {
+		if err := in.prepare(data); err != nil {
+			return err
+		}
 	}
 	if eof && in.terminal {
 		// After text, a terminal takes the first Ctrl-D for the end of that text.
 		data = append(data, endOfTransmission)
-		if in.openLine {
+		if in.openLine > 0 {
 			data = append(data, endOfTransmission)
 		}
-		in.openLine = false
+		in.openLine = 0
 	}
 	_ = in.file.SetWriteDeadline(deadline)
 	n, err := in.file.Write(data)
@@ -66,16 +65,43 @@ func (in *input) send(data []byte, eof bool, timeout time.Duration) error {
 	return nil
 }
 
-// isRaw reports whether the terminal hands a program the Enter key as it is, a
-// carriage return. In any other mode a newline has the same effect as that key.
-func (in *input) isRaw() (raw bool) {
+// prepare fits text to the terminal's mode, or refuses it if the terminal would drop a part.
+func (in *input) prepare(text []byte) error {
+	mode := in.mode()
+	takesLines, line := mode.Lflag&unix.ICANON != 0, in.openLine
+	for _, b := range text {
+		switch {
+		case b == '\n' || b == '\r' || b == endOfTransmission:
+			line = 0
+		case !takesLines:
+			line = 1 // the program takes each byte as it comes
+		case b == mode.Cc[unix.VINTR] || b == mode.Cc[unix.VKILL]:
+			line = 0
+		case line == longestLine:
+			return task.Errorf(task.Invalid, "the task's terminal takes at most %d bytes in a line, so nothing was sent; start it with --stdin to send longer ones", longestLine)
+		default:
+			line++
+		}
+	}
+	in.openLine = line
+	// Only in this mode does a program get the Enter key as it is, a carriage
+	// return. In any other a newline has the same effect as that key.
+	if !takesLines && mode.Iflag&(unix.ICRNL|unix.IGNCR) == 0 {
+		pressEnter(text)
+	}
+	return nil
+}
+
+// mode is zero for a terminal that is closed.
+func (in *input) mode() (mode unix.Termios) {
 	if conn, err := in.file.SyscallConn(); err == nil {
 		_ = conn.Control(func(fd uintptr) {
-			mode, err := unix.IoctlGetTermios(int(fd), getTerminalMode)
-			raw = err == nil && mode.Lflag&unix.ICANON == 0 && mode.Iflag&(unix.ICRNL|unix.IGNCR) == 0
+			if now, err := unix.IoctlGetTermios(int(fd), getTerminalMode); err == nil {
+				mode = *now
+			}
 		})
 	}
-	return raw
+	return mode
 }
 
 // pressEnter turns each newline into the Enter key, unless it follows that key.

@@ -3,3 +3,6 @@ package keeper
 import "golang.org/x/sys/unix"
 
 const getTerminalMode = unix.TCGETS
+
+// longestLine is what a terminal in line mode holds before the end of a line.
+const longestLine = 4095
