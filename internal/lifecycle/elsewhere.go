@@ -20,8 +20,8 @@ func atWorker(r *storage.Record) bool { return r.Offered() && r.Remote.V.Worker 
 // lookAtWorkers returns the tasks that are at a worker, and what those that answer say of them.
 func (e *Engine) lookAtWorkers(ctx context.Context, records []storage.Record) (away []*storage.Record, reports map[string]task.Report) {
 	for i := range records {
-		if atWorker(&records[i]) {
-			away = append(away, &records[i])
+		if r := &records[i]; atWorker(r) || r.Elsewhere() && r.Facts.V.OutputOpen {
+			away = append(away, r)
 		}
 	}
 	if away == nil || e.peers() == nil {
@@ -35,8 +35,23 @@ func (e *Engine) overlayWorkers(ctx context.Context, records []storage.Record) {
 	for _, r := range away {
 		if report, known := reports[r.UID]; known && report.Attempt >= r.Attempt {
 			r.TakeProgress(&report)
+			if r.State.Final() && !report.Facts.OutputOpen {
+				e.closeAtWorker(r.ID, &report)
+			}
 		}
 	}
+}
+
+// closeAtWorker records the last word on an output that stayed open after its task's end.
+func (e *Engine) closeAtWorker(id int64, report *task.Report) {
+	_ = e.doAside(func(s *step) error { // after a failure, the worker is asked again
+		r, err := s.Get(id)
+		if err != nil {
+			return err
+		}
+		r.TakeProgress(report)
+		return s.saveRemote(&r)
+	})
 }
 
 // awaitWorkers lets a pause or resume take effect on other machines before it returns.
@@ -133,7 +148,7 @@ func presentRemote(t *task.Task, r *storage.Record) {
 		t.From = r.Guest.V.Machine
 		return
 	}
-	t.Machine, t.OtherCode, t.DroppedBytes, t.OutputPath = task.OrNil(remote.Machine), remote.OtherCode(), remote.Dropped, remote.OutputPath
+	t.Machine, t.OtherCode, t.DroppedBytes, t.OutputPath = task.OrNil(remote.Machine), remote.OtherCode(), remote.Dropped+t.LostBytes, remote.OutputPath
 }
 
 // tellRemoved passes a removal on to the workers that hold the output.

@@ -140,4 +140,5 @@ func (e *Engine) RemoveGuests(ctx context.Context, ids []int64) error {
 // Refresh adds to records what their keepers know.
 func (e *Engine) Refresh(ctx context.Context, records []storage.Record) {
 	e.overlayKeepers(ctx, records)
+	e.overlayOutputs(ctx, records)
 }

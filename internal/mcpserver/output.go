@@ -91,13 +91,24 @@ func (c *call) search(ref task.Ref, query api.SearchQuery) (string, error) {
 		found, err := c.client.Search(c.ctx, ref, query)
 		ref = task.RefTo(found.Task.ID)
 		size := display.Count(found.Task.OutputLines, "line") + " in all"
-		return statusLine(&found.Task, display.Count(found.Matches, "matching line"), size, howToSearchOn(found)) + "\n" + found.Content, found.Content, err
+		return statusLine(&found.Task, howMany(found), size, howToSearchOn(found)) + "\n" + found.Content, found.Content, err
 	}
 	answer, matches, err := within(c.asked)
 	if err != nil {
 		return "", err
 	}
 	return c.fit(answer, matches, within)
+}
+
+func howMany(found api.Found) string {
+	if found.Matches == 0 && found.Unsearched > 0 {
+		return cannotTell(found.Unsearched)
+	}
+	return display.Count(found.Matches, "matching line")
+}
+
+func cannotTell(missing int64) string {
+	return fmt.Sprintf("cannot tell whether it printed a match: %d bytes of its output are missing", missing)
 }
 
 func howToSearchOn(found api.Found) string {

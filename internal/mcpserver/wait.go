@@ -54,6 +54,8 @@ func (a *waitArguments) run(c *call) (string, error) {
 		note = "matched"
 	case waited.Reason == api.TimedOut:
 		note = fmt.Sprintf("gave up waiting after %v, call task_wait again", timeout)
+	case a.until != "" && waited.Tasks[0].MissingBytes() > 0:
+		note = cannotTell(waited.Tasks[0].MissingBytes())
 	case a.until != "":
 		note = "ended without a match"
 	}

@@ -12,7 +12,16 @@ import (
 
 // holdsEnd reports whether the copy has all of the output from an offset on.
 func (m *missing) holdsEnd(r *storage.Record, from int64) bool {
-	return from >= m.copy.Start && m.copy.Start+int64(len(m.copy.Tail)) == r.Output.V.Bytes && r.State != task.Lost
+	return from >= m.copy.Start && m.copy.Start+int64(len(m.copy.Tail)) == r.Output.V.Bytes && r.State != task.Lost && !r.Facts.V.OutputOpen
+}
+
+// readCopy answers with the first bytes that the copy has at or after an offset.
+func (m *missing) readCopy(r *storage.Record, from int64) Answer {
+	a := Answer{Offset: max(from, m.copy.Start), Report: r.Report()}
+	if a.Data = m.copy.Tail[min(a.Offset-m.copy.Start, int64(len(m.copy.Tail))):]; len(a.Data) == 0 {
+		a.Offset = max(from, r.Output.V.Bytes)
+	}
+	return a
 }
 
 // fits reports whether a brief that was made earlier will do for these options.

@@ -31,6 +31,7 @@ type Workers interface {
 type missing struct {
 	copy  task.Copy
 	where string // says where the output is
+	gone  bool   // and not just out of reach
 }
 
 func (m *missing) Error() string { return "the output " + m.where }
@@ -57,7 +58,7 @@ func (rd *Reader) ask(ctx context.Context, r *storage.Record, q Question) (a Ans
 		}
 	}
 	here := &snapshot{record: *r, source: sourceOf(copied.Tail, r.Remote.V.OutputPath)}
-	whole := r.Remote.V.Worker == "" || r.State.Final() && r.State != task.Lost && int64(len(copied.Tail)) == r.Output.V.Bytes
+	whole := r.Remote.V.Worker == "" || r.State.Final() && r.State != task.Lost && !r.Facts.V.OutputOpen && int64(len(copied.Tail)) == r.Output.V.Bytes
 	needsBaseline := q.View != nil && q.BaselineName == "" && (q.BaselineUID != "" || copied.Brief != "" && q.View.View == "brief" && !q.NoBaseline)
 	if whole && !needsBaseline || r.Remote.V.Worker == "" {
 		return rd.answer(ctx, here, q)
@@ -71,7 +72,7 @@ func (rd *Reader) ask(ctx context.Context, r *storage.Record, q Question) (a Ans
 			where += " since " + away.Why.Since.UTC().Format(time.RFC3339)
 		}
 	} else if !task.NotFound.Is(err) {
-		if err == nil && !r.State.Final() && a.Report.Attempt >= r.Attempt {
+		if err == nil && (!r.State.Final() || r.Facts.V.OutputOpen) && a.Report.Attempt >= r.Attempt {
 			r.TakeProgress(&a.Report)
 		}
 		return a, err
@@ -82,7 +83,7 @@ func (rd *Reader) ask(ctx context.Context, r *storage.Record, q Question) (a Ans
 	if whole {
 		return copiedBrief(r, copied), nil
 	}
-	return a, &missing{copied, where}
+	return a, &missing{copied, where, task.NotFound.Is(err)}
 }
 
 func sourceOf(data []byte, path string) format.Source {
@@ -226,8 +227,8 @@ func (rd *Reader) streamRemote(ctx context.Context, r storage.Record, cursor int
 		// What comes meanwhile is left to the next look, or a task that prints fast would never let this end.
 		for end := int64(-1); cursor < end || end < 0; {
 			a, err := rd.ask(ctx, &r, Question{Read: &cursor})
-			if m := asMissing(err); m != nil && r.State.Final() && m.holdsEnd(&r, cursor) {
-				a, err = Answer{Offset: cursor, Data: m.copy.Tail[min(cursor-m.copy.Start, int64(len(m.copy.Tail))):], Report: r.Report()}, nil
+			if m := asMissing(err); m != nil && r.State.Final() && (m.gone || m.holdsEnd(&r, cursor)) {
+				a, err = m.readCopy(&r, cursor), nil
 			}
 			if err == nil {
 				err = emit(a.Offset, bytes.NewReader(a.Data))
