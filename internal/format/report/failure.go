@@ -1,5 +1,7 @@
 package report
 
+import "slices"
+
 // withdrawn is the kind of what turned out to be no failure, or a part of another.
 const withdrawn Kind = ""
 
@@ -44,6 +46,7 @@ func (s *stream) failedTest(key, suite, name string) *Failure {
 	if f == nil {
 		f = s.commit(s.draft(FailedTest))
 		f.Name = kept(name)
+		s.failed++
 		s.remember(key, f)
 	}
 	if f.Suite == "" {
@@ -61,13 +64,50 @@ func (s *stream) remember(key string, f *Failure) {
 	}
 }
 
-// title opens the full report of a failed test. A second report under one key is another failure.
+// A secondReport has the name of an earlier one: a namesake's, or a further error
+// of the same test. The runner's total tells which.
+type secondReport struct{ first, second *Failure }
+
+// title opens the full report of a failed test.
 func (s *stream) title(l *line, key, suite, name string) bool {
-	if f := s.known[key]; f != nil && f.titled {
+	first := s.known[key]
+	if first != nil && first.titled {
 		delete(s.known, key)
 	}
 	s.reopen(s.failedTest(key, suite, name))
+	if first != nil && first != s.open && len(s.again) < mostFailures {
+		s.again = append(s.again, secondReport{first, s.open})
+	}
 	return s.add(l, Title)
+}
+
+func (s *stream) joinSecondReports() {
+	for _, r := range slices.Backward(s.again) {
+		r.first.cover(r.second.First, r.second.Last)
+		r.first.Parts = append(r.first.Parts, r.second.Parts[:min(len(r.second.Parts), mostDrafts)]...)
+		r.second.Kind, r.second.Parts = withdrawn, nil
+	}
+}
+
+// beginLogged opens the report of a crash, which is withdrawn if a test run goes on to sum up.
+func (s *stream) beginLogged() *Failure {
+	if len(s.failures) >= mostFailures/2 { // leave room for the tests
+		s.reopen(s.draft(Crash))
+		return s.open
+	}
+	s.logged = append(s.logged, s.begin(Crash, ""))
+	return s.open
+}
+
+// reading reports whether the open report is the family's.
+func (s *stream) reading() bool { return s.open != nil && s.open.Tool == s.tool() }
+
+// closeReport ends the family's open report at a line that is no part of it, and so returns false.
+func (s *stream) closeReport() bool {
+	if s.reading() {
+		s.open = nil
+	}
+	return false
 }
 
 // listing notes a line that only names a failure. It stands for the report until one is found.
@@ -121,6 +161,8 @@ func (s *stream) say(l *line, what string) bool {
 	case f == nil || what == "":
 	case f.Message == "":
 		f.Message = kept(what)
+	case f.Detail == "" && ends(f.Message, ":") && !has(f.Message, " "): // such as "got:"
+		f.Message += " " + kept(what)
 	case len(f.Detail) >= longestText || len(s.failures) > mostDetailed:
 	case f.Detail == "":
 		f.Detail = kept(what)

@@ -74,7 +74,12 @@ func (s *stream) atFrame(l *line) bool {
 	if l.word != "at" {
 		return like(l.text, "... # more$") && s.leaveOut(l, LibraryFrames) || like(l.text, "... # common frames omitted") && s.leaveOut(l, LibraryFrames)
 	}
-	frame := strings.TrimSuffix(l.rest(), " {")
+	return s.frame(l, l.rest())
+}
+
+// frame takes what follows the "at".
+func (s *stream) frame(l *line, frame string) bool {
+	frame = strings.TrimSuffix(frame, " {")
 	if _, source, found := strings.Cut(frame, ") in "); found { // .NET
 		file, row, _ := cutLast(source, ":line ")
 		n, _, _ := number(row)
@@ -91,7 +96,7 @@ func (s *stream) atFrame(l *line) bool {
 		if file, row, _ := place(where); row > 0 || inPlatform(function) {
 			return s.frameAt(l, l.number, file, row, inPlatform(function))
 		}
-		return s.add(l, Place)
+		return has(function, ".") && s.add(l, Place)
 	}
 	if file, row, found := place(strings.TrimPrefix(strings.TrimPrefix(where, "async "), "file://")); found && (function != "" || strings.ContainsAny(file, "/.:\\")) {
 		return s.frameAt(l, l.number, file, row, inLibrary(file))
@@ -122,7 +127,7 @@ func (s *stream) body(l *line) bool {
 		return s.add(l, Source)
 	case starts(l.text, "Caused by: ", "[cause]: "):
 		s.trace.count = 0
-		return s.add(l, Message)
+		return s.say(l, l.text)
 	case s.trace.framed:
 		return s.add(l, Source)
 	}

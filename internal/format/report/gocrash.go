@@ -41,6 +41,10 @@ func (g *goCrash) read(s *stream, l *line) bool {
 	return g.start(s, l)
 }
 
+func isGoCrash(s string) bool {
+	return starts(s, "panic: ", "SIGQUIT: ", "fatal error: all goroutines", "fatal error: concurrent map", "fatal error: stack overflow", "fatal error: sync:", "fatal error: runtime")
+}
+
 func isGoroutine(s string) bool { return like(s, "goroutine # ") && ends(s, "]:") }
 
 func (g *goCrash) start(s *stream, l *line) bool {
@@ -49,7 +53,7 @@ func (g *goCrash) start(s *stream, l *line) bool {
 		g.active = true
 		return s.add(l, Source)
 	}
-	if !g.race && !starts(l.full, "panic: ", "SIGQUIT: ", "fatal error: all goroutines", "fatal error: concurrent map", "fatal error: stack overflow", "fatal error: sync:", "fatal error: runtime") {
+	if !g.race && !isGoCrash(l.full) {
 		return false
 	}
 	g.active = true

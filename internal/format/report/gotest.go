@@ -1,7 +1,6 @@
 package report
 
 import (
-	"encoding/json"
 	"strings"
 )
 
@@ -18,6 +17,7 @@ type goPackage struct {
 	drafts          map[string]*Failure // what tests have printed before their verdicts
 	failed          []*Failure
 	parents         []*Failure // the failed tests that the next verdict may be a subtest of
+	justFailed      *Failure   // if no test has run since
 	passed, skipped int        // how many tests were listed before this package's
 	begun           bool
 	indent          int  // of the verdict whose report is open
@@ -28,8 +28,12 @@ type goPackage struct {
 	partial         string // with -json, output that has no newline yet
 }
 
-// mostDrafts bounds the tests that may be running side by side.
-const mostDrafts = 1000
+const (
+	// mostDrafts bounds the tests that may be running side by side.
+	mostDrafts = 1000
+	// shownPackages is how many "ok" lines are totals, since go test has no others. The rest are routine.
+	shownPackages = 20
+)
 
 func (g *goTest) read(s *stream, l *line) bool {
 	if starts(l.text, `{"Time":"`, `{"Action":"`, `{"ImportPath":"`) {
@@ -75,7 +79,7 @@ func (g *goPackage) heading(s *stream, l *line) bool {
 	switch verb {
 	case "RUN", "CONT", "NAME", "PAUSE":
 		g.begin(s)
-		g.current, g.parents = trim(name), nil
+		g.current, g.parents, g.justFailed = trim(name), nil, nil
 		return s.routine(l, Passed)
 	case "FAIL:": // gotestsum's closing list: "=== FAIL: package TestName (0.01s)"
 		suite, test, _ := strings.Cut(untimed(name), " ")
@@ -148,7 +152,8 @@ func (g *goPackage) fail(s *stream, l *line, name string) *Failure {
 	if len(g.failed) < mostFailures {
 		g.failed, g.parents = append(g.failed, f), append(g.parents, f)
 	}
-	s.reopen(s.commit(f))
+	g.justFailed = s.commit(f)
+	s.reopen(f)
 	g.complained = isComplaint(f.Message)
 	s.add(l, Title)
 	return f
@@ -193,6 +198,9 @@ func (g *goPackage) summary(s *stream, l *line) bool {
 		s.report.Deselected = true
 	default:
 		s.passSuite(name)
+		if len(s.report.PassedSuites) > shownPackages && !has(result, "coverage") {
+			return s.routine(l, Passed)
+		}
 	}
 	return s.total(l, 0, 0, 0)
 }
@@ -220,8 +228,8 @@ func (g *goPackage) output(s *stream, l *line) bool {
 	if g.current != "" && s.open == nil && l.text != "" {
 		g.openDraft(s)
 	}
-	if !g.crash.active && starts(l.full, "panic: ", "fatal error: ", "SIGQUIT: ") {
-		g.crashed(s)
+	if !g.crash.active && isGoCrash(l.full) {
+		g.crashed(s, l)
 	}
 	if g.crash.read(s, l) {
 		return true
@@ -231,7 +239,7 @@ func (g *goPackage) output(s *stream, l *line) bool {
 			return true
 		}
 	}
-	if s.open == nil || s.open.Tool != s.tool() {
+	if !s.reading() {
 		return false
 	}
 	switch file, row, message, located := leadingPlace(l.text); {
@@ -268,14 +276,14 @@ func (g *goPackage) openDraft(s *stream) {
 }
 
 // crashed gives a panic to the test whose verdict is just above it, or else makes it a failure of its own.
-func (g *goPackage) crashed(s *stream) {
-	s.stopped = true
-	if g.current != "" || s.open == nil {
-		s.open = nil
-		return
+func (g *goPackage) crashed(s *stream, l *line) {
+	if s.stopped = true; !starts(l.full, "panic: ") || starts(l.full, "panic: test timed out") || !has(l.full, " [recovered") && s.above.role != Title {
+		g.justFailed = nil
 	}
-	s.open.supersede()
-	s.open.File = ""
+	if s.reopen(g.justFailed); s.open != nil {
+		s.open.supersede()
+		s.open.File = ""
+	}
 }
 
 // log takes a line of t.Log or t.Error, which look the same. The first one that
@@ -320,80 +328,4 @@ func (g *goPackage) goesOn(s *stream, l *line) bool {
 
 func isComplaint(message string) bool {
 	return has(message, "want", "got ", "got:", "xpect", "fail", "Fail", "mismatch", "should", "must", "!=", "DATA RACE", "Not equal")
-}
-
-// event takes a line of go test -json, and reads the output in it as a plain line.
-func (g *goTest) event(s *stream, l *line) bool {
-	action, name := jsonField(l.text, `"Action":"`), jsonField(l.text, `"Package":"`)
-	if action == "" {
-		return false
-	}
-	if action != "output" && action != "build-output" {
-		switch action {
-		case "fail", "build-fail":
-			return true
-		case "skip":
-			return s.routine(l, Skipped)
-		}
-		return s.routine(l, Passed)
-	}
-	p := g.others[name]
-	if p == nil {
-		if g.others == nil || len(g.others) == mostStreams {
-			g.others = map[string]*goPackage{}
-		}
-		p = &goPackage{name: kept(name)}
-		g.others[name] = p
-	}
-	output, whole := strings.CutSuffix(p.partial+jsonField(l.text, `"Output":"`), "\n")
-	if p.partial = ""; !whole && len(output) < longestText {
-		p.partial = output
-		return true
-	}
-	var inner line
-	inner.set(l.number, output)
-	inner.cut = l.cut
-	if test := jsonField(l.text, `"Test":"`); test != p.current && !p.example && !p.crash.active && (s.open == nil || s.open.Name != test) {
-		p.current, s.open = test, nil
-	}
-	if action == "build-output" {
-		if file, row, message, found := leadingPlace(inner.text); found {
-			s.begin(Diagnostic, "").at(file, row)
-			s.say(&inner, message)
-			s.open = nil
-		}
-	} else {
-		p.read(s, &inner)
-	}
-	l.routine, l.role = inner.routine, inner.role
-	return true
-}
-
-// jsonField returns the string that follows a key, which is given with its quotes.
-func jsonField(object, key string) string {
-	at := strings.Index(object, key)
-	if at < 0 {
-		return ""
-	}
-	rest := object[at+len(key):]
-	end := strings.IndexByte(rest, '"')
-	if end < 0 {
-		return rest
-	}
-	if plain, newline := strings.CutSuffix(rest[:end], `\n`); !has(plain, `\`) {
-		if newline {
-			return plain + "\n"
-		}
-		return plain
-	}
-	for end = 0; end < len(rest) && rest[end] != '"'; end++ {
-		if rest[end] == '\\' {
-			end++
-		}
-	}
-	var value string
-	if json.Unmarshal([]byte(`"`+rest[:min(end, len(rest))]+`"`), &value) != nil {
-		return rest
-	}
-	return value
 }

@@ -109,54 +109,6 @@ func isNumber(s string) bool {
 	return found && rest == ""
 }
 
-// like matches the start of s with a pattern in which # stands for a number,
-// a space for one or more, * for a word and $ for the end.
-func like(s, pattern string) bool {
-	_, found := after(s, pattern)
-	return found
-}
-
-// after is like, and returns what follows the pattern.
-func after(s, pattern string) (rest string, found bool) {
-	at := 0
-	for i := range len(pattern) {
-		from := at
-		switch p := pattern[i]; p {
-		case '$':
-			return "", at == len(s)
-		case '#':
-			for at < len(s) && (text.IsDigit(s[at]) || s[at] == '.' && at > from && at+1 < len(s) && text.IsDigit(s[at+1])) {
-				at++
-			}
-		case ' ':
-			for at < len(s) && isSpace(s[at]) {
-				at++
-			}
-		case '*':
-			for at < len(s) && !isSpace(s[at]) {
-				at++
-			}
-		default:
-			if at < len(s) && s[at] == p {
-				at++
-			}
-		}
-		if at == from {
-			return "", false
-		}
-	}
-	return s[at:], true
-}
-
-func likeAny(s string, patterns ...string) bool {
-	for _, pattern := range patterns {
-		if like(s, pattern) {
-			return true
-		}
-	}
-	return false
-}
-
 // countBefore adds up the numbers that stand before the words, as in "3 failed, 1 error".
 func countBefore(s string, words ...string) (sum int) {
 	for _, word := range words {
@@ -194,54 +146,4 @@ func untimed(s string) string {
 		return trim(s[:i])
 	}
 	return s
-}
-
-// place reads "file:12" or "file:12:3", and nothing more.
-func place(s string) (file string, line int, found bool) {
-	file, last, _ := cutLast(s, ":")
-	if !isNumber(last) {
-		return "", 0, false
-	}
-	if shorter, row, _ := cutLast(file, ":"); isNumber(row) {
-		file, last = shorter, row
-	}
-	line, _, _ = number(last)
-	return file, line, file != ""
-}
-
-// leadingPlace reads the "file.ext:12:3: " or "file.ext(12,3): " that a diagnostic starts with.
-func leadingPlace(s string) (file string, line int, rest string, found bool) {
-	for i := 1; i < len(s) && !isSpace(s[i]); i++ {
-		if s[i] != ':' && s[i] != '(' {
-			continue
-		}
-		if line, rest, found = number(s[i+1:]); !found {
-			continue
-		}
-		for len(rest) > 1 && (rest[0] == ':' || rest[0] == ',' || rest[0] == '-') && text.IsDigit(rest[1]) {
-			_, rest, _ = number(rest[1:])
-		}
-		if s[i] == '(' {
-			rest, found = strings.CutPrefix(rest, ")")
-		}
-		if !found || !isFile(s[:i]) || rest != "" && rest[0] != ':' && rest[0] != ' ' {
-			break
-		}
-		return s[:i], line, trim(strings.TrimPrefix(rest, ":")), true
-	}
-	return "", 0, "", false
-}
-
-// isFile recognises a path by its extension.
-func isFile(s string) bool {
-	dot := strings.LastIndexByte(s, '.')
-	if dot < 0 || dot == len(s)-1 || len(s)-dot > 8 || !text.IsLetter(s[dot+1]) {
-		return false
-	}
-	for i := dot + 2; i < len(s); i++ {
-		if !text.IsLetter(s[i]) && !text.IsDigit(s[i]) && s[i] != '+' {
-			return false
-		}
-	}
-	return !has(s, "://") && !strings.ContainsAny(s, "\"'=")
 }

@@ -12,17 +12,26 @@ func servicePrefix(s string) int {
 	if len(s) < len("[00:00:00]") {
 		return 0
 	}
-	rest := s
+	if n := stampLength(s); n > 0 {
+		return n
+	}
 	if job := strings.IndexByte(s, '\t'); job > 0 {
 		if step := strings.IndexByte(s[job+1:], '\t'); step > 0 {
-			rest = strings.TrimPrefix(s[job+step+2:], text.ByteOrderMark)
+			rest := strings.TrimPrefix(s[job+step+2:], text.ByteOrderMark)
+			if n := stampLength(rest); n > 0 {
+				return len(s) - len(rest) + n
+			}
 		}
 	}
-	if rest == "" || rest[0] != '[' && !text.IsDigit(rest[0]) {
+	return 0
+}
+
+func stampLength(s string) int {
+	if len(s) < len("[00:00:00]") || s[0] != '[' && s[4] != '-' || !text.IsDigit(s[1]) {
 		return 0
 	}
 	for _, stamp := range [...]string{"#-#-#T#:#:#Z", "[#-#-#T#:#:#Z]", "[#:#:#]"} {
-		if message, found := after(rest, stamp); found && (message == "" || message[0] == ' ') {
+		if message, found := after(s, stamp); found && (message == "" || message[0] == ' ') {
 			return len(s) - max(len(message)-1, 0)
 		}
 	}
@@ -45,12 +54,14 @@ func taskTag(s string) (tag, rest string) {
 		if name, task, _ := strings.Cut(word[:end-1], ":"); isTaskName(name) && task != "" && text.IsLetter(task[0]) && isTaskName(task) && !has(task, "::", ".") && !isFile(name) && !isLevel(name) {
 			return word, rest
 		}
+	case word == "INTERNALERROR>": // pytest's own traceback
+		return word, rest
 	case word[0] == '#': // BuildKit's "#12 3.456"
 		if message, found := after(rest, "#"); found && isNumber(word[1:]) && has(rest[:len(rest)-len(message)], ".") && (message == "" || message[0] == ' ') {
 			return word, strings.TrimPrefix(message, " ")
 		}
 	case last == ']': // "[test]" of mise and concurrently
-		if word[0] == '[' && isTaskName(word[1:end-1]) && !isLevel(word[1:end-1]) && word == strings.ToLower(word) && (end == 3 || !has(word, "/") && !isNumber(word[1:end-1])) {
+		if word[0] == '[' && word[1] != '-' && isTaskName(word[1:end-1]) && !isLevel(word[1:end-1]) && word == strings.ToLower(word) && !like(word, "[gw#]") && (end == 3 || !has(word, "/") && !isNumber(word[1:end-1])) {
 			return word, rest
 		}
 	case text.IsDigit(last) && (word[end-2] == '-' || word[end-2] == '_'): // Compose's "db-1  |"

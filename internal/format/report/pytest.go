@@ -48,6 +48,8 @@ func (p *pytest) read(s *stream, l *line) bool {
 	return p.inSection(s, l)
 }
 
+func (p *pytest) finish(*stream) { p.report.complete() }
+
 func (p *pytest) inSection(s *stream, l *line) bool {
 	switch p.section {
 	case pytestHeader:
@@ -55,7 +57,7 @@ func (p *pytest) inSection(s *stream, l *line) bool {
 	case pytestProgress:
 		return p.progress(s, l)
 	case pytestFailures, pytestErrors:
-		return p.report.read(s, l, p.section == pytestErrors)
+		return !p.report.captured && l.indent == 0 && has(l.text, "::") && p.listed(s, l) || p.report.read(s, l, p.section == pytestErrors)
 	case pytestWarnings:
 		return p.warning(s, l)
 	case pytestSummary:
@@ -86,9 +88,7 @@ func (p *pytest) heading(s *stream, l *line) bool {
 			p.report.nested = true
 			return false
 		}
-		s.stopped = s.stopped || s.running
-		s.endRun()
-		s.testing()
+		s.beginRun()
 		*p = pytest{section: pytestHeader, started: true}
 		return s.routine(l, Banner)
 	case p.report.nested:
@@ -134,7 +134,7 @@ func (p *pytest) totals(s *stream, l *line, counts string) bool {
 	s.report.StartMissing = s.report.StartMissing || !p.started
 	s.report.Deselected = s.report.Deselected || has(counts, " deselected")
 	p.endFile(s)
-	p.report.finish()
+	p.report.complete()
 	*p = pytest{}
 	return s.testTotal(l, countBefore(counts, "passed", "xpassed"), countBefore(counts, "failed", "error"), countBefore(counts, "skipped", "xfailed"))
 }
@@ -183,7 +183,7 @@ func (p *pytest) progress(s *stream, l *line) bool {
 	} else {
 		file = p.file
 	}
-	if !counted && !s.inRun() {
+	if !s.inRun() && (!counted || marks == "") {
 		return false
 	}
 	if !only(marks, pytestMarks) && (marks != "" || !counted) {
@@ -193,12 +193,17 @@ func (p *pytest) progress(s *stream, l *line) bool {
 	if !counted && file == "" && !has(marks, ".") {
 		return false
 	}
-	s.testing()
+	if !s.inRun() {
+		s.beginRun()
+	}
 	if p.section, p.started = pytestProgress, true; file != p.file {
 		p.endFile(s)
 		p.file, p.clean = file, true
 	}
 	p.clean = p.clean && counted && !strings.ContainsAny(marks, "FEsxu")
+	if strings.ContainsAny(marks, "FE") { // all that tells of them, if the run is cut short
+		return true
+	}
 	return s.routine(l, Progress)
 }
 
@@ -307,7 +312,7 @@ func (p *pytest) listed(s *stream, l *line) bool {
 	if !isFile(file) && !s.inRun() || !found && (!ends(file, ".py") && !s.inRun() || message != "" && !starts(message, "- ")) {
 		return false
 	}
-	p.section = pytestSummary
+	p.section, s.open = pytestSummary, nil
 	if l.word != "FAILED" && l.word != "ERROR" {
 		return p.verdict(s, l, id, l.word, true)
 	}
@@ -320,27 +325,32 @@ func (p *pytest) listed(s *stream, l *line) bool {
 
 // warning takes a line of the warnings summary: the names of tests, then their warning, indented.
 func (p *pytest) warning(s *stream, l *line) bool {
-	switch file, _, _, located := leadingPlace(l.text); {
+	switch file, row, message, located := leadingPlace(l.text); {
 	case l.text == "":
 	case starts(l.text, "-- Docs: "):
 		s.routine(l, Advice)
 	case l.indent == 0 && starts(l.text, "---"):
 		p.section = pytestOther
 	case l.indent == 0:
-		if p.library = false; p.held == 0 {
+		if p.library, s.open = false, nil; p.held == 0 {
 			p.held = l.number
 		}
 	case p.held > 0:
-		p.library = located && inLibrary(file) || starts(l.text, "<frozen ")
+		first := p.held
+		p.held, p.library = 0, located && inLibrary(file) || starts(l.text, "<frozen ")
 		if p.library {
-			s.mark(p.held, l.number-1, LibraryWarnings)
+			s.mark(first, l.number-1, LibraryWarnings)
+			return s.routine(l, LibraryWarnings)
 		}
-		p.held = 0
-		fallthrough
+		if !located {
+			message = l.text
+		}
+		s.pythonWarning(l, file, row, message)
+		s.addLines(first, l.number-1, Listing)
+	case p.library:
+		s.routine(l, LibraryWarnings)
 	default:
-		if p.library {
-			s.routine(l, LibraryWarnings)
-		}
+		s.add(l, Source)
 	}
 	return true
 }

@@ -1,6 +1,9 @@
 package report
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // pytestReport reads the reports in pytest's FAILURES and ERRORS, in any --tb style.
 type pytestReport struct {
@@ -12,6 +15,7 @@ type pytestReport struct {
 	native   python
 	cases    map[string][]*pytestCase // by the title of their reports
 	all      []*pytestCase
+	lines    []*Failure // the reports of --tb=line, which name no test
 	current  *pytestCase
 }
 
@@ -81,8 +85,16 @@ func isTestFile(file string) bool {
 	return starts(file[strings.LastIndexAny(file, `/\`)+1:], "test") || ends(file, "_test.py")
 }
 
-// finish completes the names of tests that only a title gave.
-func (p *pytestReport) finish() {
+// complete adds the files of tests that only a title named, and the places that --tb=line gave.
+func (p *pytestReport) complete() {
+	untitled := slices.DeleteFunc(slices.Clone(p.all), func(c *pytestCase) bool { return c.reported })
+	for i, c := range untitled {
+		if len(untitled) == len(p.lines) {
+			line := p.lines[i]
+			c.Message, c.File, c.Line, c.Parts = line.Message, line.File, line.Line, append(c.Parts, line.Parts...)
+			c.cover(line.First, line.Last)
+		}
+	}
 	for _, c := range p.all {
 		if c.id == "" && c.Suite == "" && isTestFile(c.file) {
 			name, parameters, found := strings.Cut(c.Name, "[")
@@ -125,6 +137,12 @@ func (p *pytestReport) read(s *stream, l *line, isError bool) bool {
 		s.open, p.captured = nil, false
 		return true
 	case s.open == nil || p.current == nil:
+		if file, row, message, found := leadingPlace(l.full); found && len(p.lines) < mostDrafts {
+			s.open = s.draft(FailedTest)
+			s.open.at(file, row)
+			s.say(l, message)
+			p.lines, s.open = append(p.lines, s.open), nil
+		}
 		return true
 	case starts(l.full, "-") && has(l.text, "- Captured "):
 		p.captured = true

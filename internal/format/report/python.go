@@ -23,7 +23,7 @@ func (p *python) read(s *stream, l *line) bool {
 		if !isTraceback(l.text) && !isSyntaxErrorPlace(l) {
 			return false
 		}
-		p.last = s.begin(Crash, "")
+		p.last = s.beginLogged()
 	}
 	if s.open = p.last; p.traceback(s, l) {
 		return true
@@ -102,4 +102,11 @@ func (p *python) traceback(s *stream, l *line) bool {
 	}
 	p.state = outsideTraceback
 	return false
+}
+
+// pythonWarning opens the report of a "DeprecationWarning: text" about the project's own code.
+func (s *stream) pythonWarning(l *line, file string, row int, message string) {
+	category, _, _ := strings.Cut(message, ": ")
+	s.beginWarning(category).at(file, row)
+	s.say(l, message)
 }

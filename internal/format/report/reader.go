@@ -29,9 +29,9 @@ const (
 
 // A Reader turns lines into a Report.
 type Reader struct {
-	report             Report
-	failures, warnings []*Failure
-	parts, nameBytes   int
+	report                 Report
+	failures, warnings     []*Failure
+	parts, nameBytes, keys int
 
 	plain    *stream // of lines without a task's tag
 	streams  map[string]*stream
@@ -40,8 +40,10 @@ type Reader struct {
 	repeats  int
 
 	// The families that may know a line, as bits.
-	byFirst, byLast [256]uint64
-	byPath          uint64
+	byFirst, byLast  [256]uint64
+	byPath, byIndent uint64
+
+	phrases *[256][]phrase
 
 	stopped bool // a test run did not reach its end
 	counted int  // failed tests, by the totals
@@ -49,7 +51,7 @@ type Reader struct {
 
 // NewReader starts before the first line.
 func NewReader() *Reader {
-	r := &Reader{streams: map[string]*stream{}}
+	r := &Reader{streams: map[string]*stream{}, phrases: phrasesByFirst()}
 	r.plain = &stream{Reader: r}
 	for i, f := range families {
 		for _, b := range []byte(f.first) {
@@ -60,6 +62,9 @@ func NewReader() *Reader {
 		}
 		if f.path {
 			r.byPath |= 1 << i
+		}
+		if f.indented {
+			r.byIndent |= 1 << i
 		}
 	}
 	return r

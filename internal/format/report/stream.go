@@ -13,6 +13,9 @@ type parser interface {
 	read(s *stream, l *line) bool
 }
 
+// A finisher is a parser that has something left to do when the output ends.
+type finisher interface{ finish(s *stream) }
+
 // A stream is the output of one task, which may be interleaved with that of others.
 // It holds what the families share, and the verbs with which they report.
 type stream struct {
@@ -26,7 +29,13 @@ type stream struct {
 	trace   trace
 	running bool                // a test run has begun, and not yet summed up
 	known   map[string]*Failure // of this run, by a key of the runner's choice
-	above   line
+	above   line                // the last one that was not empty
+
+	failed      int // tests of this run
+	again       []secondReport
+	logged      []*Failure          // crashes that a test may only have printed
+	diagnostics map[string]*Failure // by their lines
+	ticks       held
 }
 
 func (s *stream) read(l *line) {
@@ -36,10 +45,14 @@ func (s *stream) read(l *line) {
 		if l.path {
 			others |= s.byPath
 		}
+		if l.indent > 0 {
+			others |= s.byIndent
+		}
 	}
 	latest, runner := s.latest, s.runner
 	if !s.offer(l, latest) && !s.offer(l, runner&^latest) && !s.offer(l, others&^latest&^runner) {
 		s.latest = 0
+		s.readPhrase(l)
 	}
 	if l.text != "" {
 		s.above = *l
@@ -62,6 +75,12 @@ func (s *stream) offer(l *line, candidates uint64) bool {
 
 func (s *stream) finish() {
 	s.stopped = s.stopped || s.running
+	for i, p := range s.parsers {
+		if f, waits := p.(finisher); waits {
+			s.family = i
+			f.finish(s)
+		}
+	}
 }
 
 func (s *stream) tool() string { return families[s.family].name }
@@ -86,13 +105,24 @@ func (s *stream) testing() {
 	s.running = true
 }
 
+// beginRun notes the banner of a test run, so that nothing above is taken for a part of it.
+func (s *stream) beginRun() {
+	s.stopped = s.stopped || s.running
+	s.logged, s.ticks = nil, held{}
+	s.endRun()
+	s.testing()
+}
+
 // inRun reports whether the family has begun a test run, and not summed it up.
 func (s *stream) inRun() bool { return s.running && s.mine() }
 
 // endRun notes that a test run has summed up.
 func (s *stream) endRun() {
 	s.testing()
-	s.running, s.open, s.known = false, nil, nil
+	for _, f := range s.logged {
+		f.Kind = withdrawn
+	}
+	s.running, s.open, s.known, s.logged, s.failed, s.again = false, nil, nil, nil, 0, nil
 }
 
 // routine marks a line. Like the other verbs that take a line, it returns true for a parser to pass on.
@@ -117,6 +147,9 @@ func (s *stream) total(l *line, passed, failed, skipped int) bool {
 
 // testTotal notes the line that counts the failed tests, which ends the run.
 func (s *stream) testTotal(l *line, passed, failed, skipped int) bool {
+	if s.failed-len(s.again) == failed {
+		s.joinSecondReports()
+	}
 	s.counted += failed
 	s.report.Counted = true
 	s.endRun()
