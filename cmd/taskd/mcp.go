@@ -26,6 +26,10 @@ func mcpCommand() *cli.Command {
 			Usage: "answer that a task is still running after this `DURATION`; keep it below the client's timeout",
 		}, &cli.StringFlag{
 			Name: "profile", Usage: "take the defaults of `PROFILE`; agent makes the server an agent's shell",
+		}, &cli.BoolFlag{
+			Name: "all-projects", DisableDefaultText: true, Usage: "with --profile agent: let the agent list, read and steer the tasks of other projects",
+		}, &cli.BoolFlag{
+			Name: "background", DisableDefaultText: true, Usage: "with --profile agent: offer the tools for background work only, beside the agent's own shell",
 		}},
 		Action: serveMCP,
 	}
@@ -43,6 +47,11 @@ func serveMCP(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	for _, flag := range []string{"all-projects", "background"} {
+		if c.Bool(flag) && profile != mcpserver.Agent {
+			return task.Errorf(task.Invalid, "--%s needs --profile agent", flag)
+		}
+	}
 	client, err := api.NewClient()
 	if err != nil {
 		return err
@@ -52,7 +61,10 @@ func serveMCP(c *cli.Context) error {
 	if warning != "" {
 		fmt.Fprintln(os.Stderr, "taskd:", warning)
 	}
-	server := &mcpserver.Server{Client: client, Profile: profile, MaxChars: maxChars, MaxWait: maxWait, Log: slog.Default()}
+	server := &mcpserver.Server{
+		Client: client, Profile: profile, MaxChars: maxChars, MaxWait: maxWait, Log: slog.Default(),
+		AllProjects: c.Bool("all-projects"), Background: c.Bool("background"),
+	}
 	return server.Serve(c.Context, os.Stdin, os.Stdout)
 }
 

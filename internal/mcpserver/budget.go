@@ -2,17 +2,15 @@ package mcpserver
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"taskd/internal/agent"
 	"taskd/internal/format"
 	"taskd/internal/task"
 )
-
-const ellipsis = "…"
 
 // budget holds the limits of one whole answer.
 type budget struct {
@@ -64,14 +62,6 @@ func (b budget) holds(text string) bool {
 	return len(text) <= b.bytes && chars(text) <= b.chars && units(text) <= b.units && lines(text) <= b.lines
 }
 
-// shorten ends a text that is too long with an ellipsis.
-func shorten(text string, limit int) string {
-	if chars(text) <= limit {
-		return text
-	}
-	return fmt.Sprintf("%.*s%s", limit-1, text, ellipsis)
-}
-
 func (b budget) clean(text string) string {
 	if b.plain {
 		return format.Plain(text)
@@ -83,7 +73,7 @@ func (b budget) clean(text string) string {
 func (b budget) clip(text string) string {
 	text = b.clean(text)
 	for !b.holds(text) {
-		text = shorten(text, max(int(b.room(text, text)), 1))
+		text = agent.Shorten(text, max(int(b.room(text, text)), 1))
 	}
 	return text
 }

@@ -19,13 +19,16 @@ const answerTimeout = 8 * time.Second
 // call is one request: the use of a tool, or a look at the logs.
 type call struct {
 	budget
-	ctx      context.Context
-	client   *api.Client
-	profile  Profile
-	project  task.Text // empty where names and lists are those of the whole daemon
-	limits   clientLimits
-	settings config.Config
-	failed   bool // the answer tells of a command that did not succeed
+	ctx         context.Context
+	client      *api.Client
+	profile     Profile
+	project     task.Text // empty where names and lists are those of the whole daemon
+	allProjects bool      // an id reaches the tasks of other projects
+	limits      clientLimits
+	settings    config.Config
+	failed      bool    // the answer tells of a command that did not succeed
+	subjects    []int64 // the tasks that the answer is about
+	endings     *string // the lines on other tasks that have ended; nil until they are looked for
 }
 
 // begin reads the config at each call, as the daemon does. The call has a budget
@@ -34,7 +37,7 @@ func (s *Server) begin(ctx context.Context, info *mcp.Implementation, meta mcp.M
 	if s.Profile != Agent {
 		info = nil
 	}
-	c = &call{client: s.Client, profile: s.Profile, project: s.project, limits: limitsOf(info, meta)}
+	c = &call{client: s.Client, profile: s.Profile, project: s.project, allProjects: s.AllProjects, limits: limitsOf(info, meta)}
 	c.limits.wait = cmp.Or(s.MaxWait, c.limits.wait)
 	timeout := c.limits.wait + answerTimeout
 	c.ctx, end = context.WithTimeoutCause(api.Within(ctx, c.limits.wait), timeout, task.Errorf(task.Timeout,
@@ -59,7 +62,7 @@ func (s *Server) handler(t tool) mcp.ToolHandler {
 			answer = err.Error()
 			c.fail()
 		}
-		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: c.clip(answer)}}, IsError: c.failed}, nil
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: c.withEndings(answer)}}, IsError: c.failed}, nil
 	}
 }
 

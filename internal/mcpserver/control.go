@@ -43,6 +43,7 @@ func (a *killArguments) run(c *call) (string, error) {
 		request.Grace = new(task.Duration(c.timeout(a.grace, keeper.DefaultGrace)))
 	}
 	killed, err := c.client.Kill(c.ctx, request)
+	c.shows(killed.Tasks...)
 	return c.showOutcomes("", killed.Tasks, nil), err
 }
 

@@ -3,10 +3,10 @@ package mcpserver
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 
+	"taskd/internal/agent"
 	"taskd/internal/api"
 	"taskd/internal/format"
 	"taskd/internal/task"
@@ -19,19 +19,19 @@ const (
 )
 
 type listArguments struct {
-	query api.ListQuery
-	state string
-	all   bool
+	query          api.ListQuery
+	state          string
+	all, offersAll bool
 }
 
-func (a *listArguments) parameters(p Profile) []parameter {
+func (a *listArguments) parameters(Profile) []parameter {
 	parameters := []parameter{
 		text("state", "Such as running,queued or failed", &a.state),
 		text("group", "", &a.query.Group),
 		integer("limit", "Default: 20", &a.query.Limit, 1, maxListed),
 		integer("before", "Only ids below this one", &a.query.Before, 1, maxInteger),
 	}
-	if p == Agent {
+	if a.offersAll {
 		parameters = append(parameters, flag("all", "Of every project", &a.all))
 	}
 	return parameters
@@ -66,15 +66,18 @@ func (a *listArguments) run(c *call) (string, error) {
 
 // scope follows a count of tasks.
 func (c *call) scope(all bool) string {
-	if all || c.project == "" {
+	switch {
+	case all || c.project == "":
 		return ""
+	case !c.allProjects:
+		return " in this project"
 	}
 	return " in this project; all=true lists the others too"
 }
 
 // elsewhere names the folder of a task from another project, whose name may be that of one of ours.
 func (c *call) elsewhere(t *task.Task) string {
-	if c.project == "" || t.Project == c.project || t.Project == "" && strings.HasPrefix(t.Cwd+"/", string(c.project)+"/") {
+	if c.inProject(t) {
 		return ""
 	}
 	return label("in", &t.Cwd)
@@ -88,5 +91,5 @@ func label(what string, value *string) string {
 }
 
 func commandOf(t *task.Task) string {
-	return shorten(format.Printable(t.CommandLine()), commandWidth)
+	return agent.Shorten(format.Printable(t.CommandLine()), commandWidth)
 }

@@ -51,10 +51,20 @@ func (p Profile) shell(settings config.Config) task.Text {
 	return task.Text(bash)
 }
 
-func (p Profile) instructions() string {
-	return either(p, "Commands run as tasks that outlive this session and are shared with the taskctl command. ",
+// offer gives what the server says of itself: plain, as an agent's shell, or beside the agent's own.
+func (s *Server) offer(plain, shell, background string) string {
+	if s.Background {
+		shell = background
+	}
+	return either(s.Profile, plain, shell)
+}
+
+func (s *Server) instructions() string {
+	return s.offer("Commands run as tasks that outlive this session and are shared with the taskctl command. ",
 		"Prefer execute_command to any other shell tool: it shows why a command failed in one short answer, and loses nothing that is slow. "+
-			"Start servers with task_start and until. ") +
+			"Start servers with task_start and until. ",
+		"These tools are only for background work: servers, and long jobs that must outlive this session. Start those with task_start, "+
+			"and run every other command in your own shell. ") +
 		"Never sleep and poll: task_wait and task_output block until something happens. " +
 		"Answers are cut to a budget, but the whole output is stored: get_command_output reads or searches it."
 }

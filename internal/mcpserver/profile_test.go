@@ -83,3 +83,39 @@ func TestRetryNeedsOnlyTheCallsOwnVariables(t *testing.T) {
 	a.execute("true")
 	a.Ctl("retry", "2")
 }
+
+func TestProfileTakesTheNoOfGrepForNoError(t *testing.T) {
+	a := newProfiledAgent(t)
+	for command, isError := range map[string]bool{
+		"grep x /dev/null": false, "echo a | diff - /dev/null": false, "cd / && test -e missing": false,
+		"grep x missing": true, "sh ./missing 2>&- || exit 1": true, "perl -e 'exit 1' && grep x /dev/null": true,
+	} {
+		if got := a.try("execute_command", args{"command": command}); got.failed != isError || !strings.Contains(got.status, "exit code") {
+			t.Errorf("%s: %+v", command, got)
+		}
+	}
+	equal(t, connect(a.Home, nil).try("execute_command", args{"command": "grep x /dev/null"}).failed, true)
+}
+
+func TestProfileNamesTheWayToTheRestOnce(t *testing.T) {
+	a := newProfiledAgent(t)
+	for _, view := range []string{"brief", "tail"} {
+		got := a.call("execute_command", args{"command": "seq -f '--- PASS: Test%g (0.00s)' 9000", "view": view}).text
+		equal(t, strings.Count(got, "get_command_output"), 1)
+		equal(t, strings.Contains(got, ".output"), false)
+	}
+}
+
+func TestBesideTheShellItOffersItselfForBackgroundWorkOnly(t *testing.T) {
+	h := newHome(t)
+	for flag, prefers := range map[string]bool{"--background=false": true, "--background": false} {
+		session := connect(h, nil, "--profile", "agent", flag).session
+		text := session.InitializeResult().Instructions
+		for tool, err := range session.Tools(t.Context(), nil) {
+			equal(t, err, nil)
+			text += tool.Description
+		}
+		equal(t, strings.Contains(strings.ToLower(text), "prefer"), prefers)
+		equal(t, strings.Contains(text, "only for background work"), !prefers)
+	}
+}

@@ -1,42 +1,25 @@
 package mcpserver
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
+	"strings"
 
 	"taskd/internal/api"
 	"taskd/internal/task"
 )
 
-// findProject gives the git work tree that holds the server's folder, or else that
-// folder. Links are resolved, so that every way into a project gives the same path.
-func findProject() (task.Text, error) {
-	start, err := os.Getwd()
-	if err == nil {
-		start, err = filepath.EvalSymlinks(start)
-	}
-	if err != nil {
-		return "", task.Errorf(task.Invalid, "the server's folder cannot be used (%v); start it in a project", err)
-	}
-	for folder := start; ; folder = filepath.Dir(folder) {
-		if isWorkTree(folder) {
-			return task.Text(folder), nil
-		}
-		if folder == "/" {
-			return task.Text(start), nil
-		}
-	}
+// inProject says what the selector Project does.
+func (c *call) inProject(t *task.Task) bool {
+	inside := strings.HasPrefix(t.Cwd+"/", strings.TrimSuffix(string(c.project), "/")+"/")
+	return c.project == "" || t.Project == c.project || t.Project == "" && inside
 }
 
-// isWorkTree takes a .git file, as a linked work tree has, or a folder with a HEAD.
-// An empty one makes no repository, and must not join all the projects below it.
-func isWorkTree(folder string) bool {
-	git := filepath.Join(folder, ".git")
-	return slices.ContainsFunc([]string{git, filepath.Join(git, "HEAD")}, func(path string) bool {
-		info, err := os.Stat(path)
-		return err == nil && info.Mode().IsRegular() && info.Size() > 0
-	})
+// admit refuses a task that is out of the server's reach.
+func (c *call) admit(t *task.Task) error {
+	if c.allProjects || c.inProject(t) {
+		return nil
+	}
+	return task.Errorf(task.NotFound, "task %d belongs to another project than %s; only the user can open those, by starting this server with --all-projects", t.ID, c.project)
 }
 
 // hasProcess are the states of a task that has started and not ended.
@@ -45,15 +28,22 @@ func hasProcess() []string { return []string{string(task.Running), string(task.P
 // needsLookUp is false for what the daemon can be given as it is.
 func (c *call) needsLookUp(ref task.Ref) bool {
 	_, isID := ref.ID()
-	return c.project != "" && !isID
+	return c.project != "" && !(isID && c.allProjects)
 }
 
 func (c *call) named(name task.Ref, states []string) task.Selector {
 	return task.Selector{Project: c.project, Name: task.LiteralGlob(string(name)), States: states}
 }
 
-// lookUp finds the task that a name or "last" means in the project.
+// lookUp finds the task that a reference means in the project.
 func (c *call) lookUp(ref task.Ref) (*task.Task, error) {
+	if _, isID := ref.ID(); isID {
+		t, err := c.client.Status(c.ctx, ref)
+		if err != nil {
+			return nil, err
+		}
+		return &t, c.admit(&t)
+	}
 	preferred := []task.Selector{c.named(ref, hasProcess()), c.named(ref, []string{string(task.Queued)}), c.named(ref, nil)}
 	if ref == task.Last {
 		preferred = []task.Selector{{Project: c.project}}
@@ -67,7 +57,10 @@ func (c *call) lookUp(ref task.Ref) (*task.Task, error) {
 			return &page.Tasks[0], nil
 		}
 	}
-	const remedy = "task_list with all shows every task, and an id reaches any"
+	remedy := "task_list shows its tasks"
+	if c.allProjects {
+		remedy = "task_list with all shows every task, and an id reaches any"
+	}
 	if ref == task.Last {
 		return nil, task.Errorf(task.NotFound, "the project %s has no task yet; %s", c.project, remedy)
 	}
@@ -101,7 +94,7 @@ func (c *call) many(refs []task.Ref, inBatch batchReader) (resolved []task.Ref, 
 			return nil, err
 		}
 		var members []task.Ref
-		if inBatch != nil && t.Batch != 0 && ref != task.Last {
+		if _, isID := ref.ID(); inBatch != nil && t.Batch != 0 && ref != task.Last && !isID {
 			if members, err = inBatch(ref, t); err != nil {
 				return nil, err
 			}

@@ -1,6 +1,7 @@
 package mcpserver_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,8 +12,8 @@ import (
 )
 
 // connectIn starts the agent profile in a folder below the home's, which it makes.
-func connectIn(h *testkit.Home, folder string) *agent {
-	server := h.Command("taskd", "mcp", "--profile", "agent")
+func connectIn(h *testkit.Home, folder string, flags ...string) *agent {
+	server := h.Command("taskd", append([]string{"mcp", "--profile", "agent"}, flags...)...)
 	server.Dir = filepath.Join(server.Dir, folder)
 	if err := os.MkdirAll(server.Dir, 0o700); err != nil {
 		h.T.Fatal(err)
@@ -22,7 +23,7 @@ func connectIn(h *testkit.Home, folder string) *agent {
 
 func TestNamesAndListsAreThoseOfTheProject(t *testing.T) {
 	h := newHome(t)
-	shop, blog := connectIn(h, "shop"), connectIn(h, "shop2")
+	shop, blog := connectIn(h, "shop", "--all-projects"), connectIn(h, "shop2")
 	contains(t, shop.try("task_output", args{"id": "last"}).text, "shop has no task yet")
 	shop.call("task_start", args{"command": "echo shop; cat", "name": "dev", "stdin": true, "until": "shop", "workingDirectory": "/"})
 	contains(t, blog.try("task_kill", args{"ids": "dev"}).text, `shop2 has no task named "dev"`)
@@ -50,6 +51,40 @@ func TestNamesAndListsAreThoseOfTheProject(t *testing.T) {
 	equal(t, h.Status("2").State, task.Running)
 	contains(t, shop.call("task_kill", args{"ids": 2}).text, "task 2 killed")
 	equal(t, connect(h, nil).call("task_output", args{"id": "dev"}).view, "blog\n")
+}
+
+func TestNoToolReachesAnotherProject(t *testing.T) {
+	h := newHome(t)
+	shop, blog := connectIn(h, "shop"), connectIn(h, "shop2")
+	shop.call("task_start", args{"command": "echo hunter2; cat", "name": "dev", "key": "k", "stdin": true, "until": "hunter2"})
+	h.Ctl("run", "--cwd", "shop", "--", "echo", "hunter2")
+	blog.execute("true")
+	for _, id := range []any{1, "2", "dev"} {
+		for tool, arguments := range map[string]args{
+			"get_command_output": {"executionId": id, "search": "."},
+			"task_output":        {"id": id},
+			"task_wait":          {"ids": []any{3, id}, "timeout": 0},
+			"task_summary":       {"ids": id},
+			"task_kill":          {"ids": id},
+			"task_send":          {"id": id, "eof": true},
+			"task_start":         {"command": "true", "after": id},
+		} {
+			if got := blog.try(tool, arguments); !got.failed || !strings.Contains(got.text, "project") || strings.Contains(got.text, "hunter2") {
+				t.Errorf("%s %v: %s", tool, arguments, got.text)
+			}
+		}
+		if page, err := blog.read(fmt.Sprint("cli://logs/commands/", id)); err == nil {
+			t.Errorf("the log of %v: %s", id, page)
+		}
+	}
+	for _, got := range []answer{
+		blog.try("task_list", args{"all": true}),
+		blog.try("task_start", args{"command": "echo hunter2; cat", "key": "k", "workingDirectory": "../shop", "until": "."}),
+	} {
+		equal(t, got.failed && !strings.Contains(got.text, "hunter2"), true)
+	}
+	equal(t, h.Status("1").State, task.Running)
+	equal(t, shop.call("task_output", args{"id": 2}).view, "hunter2\n")
 }
 
 func TestProjectIsTheWorkTreeByAnyWayIn(t *testing.T) {
@@ -109,7 +144,7 @@ func TestSummaryGroupsFailuresWithinTheLimit(t *testing.T) {
 		contains(t, got.view, "3-5", "n=3..5", "out of range", "no such table")
 		equal(t, blog.call("task_summary", arguments).text, "2 tasks: 2 succeeded\n")
 	}
-	equal(t, blog.call("task_summary", args{"ids": []int{1, 6}}).text, "2 tasks: 2 succeeded\n")
+	equal(t, connectIn(h, "blog", "--all-projects").call("task_summary", args{"ids": []int{1, 6}}).text, "2 tasks: 2 succeeded\n")
 	equal(t, connect(h, nil).call("task_summary", nil).text, h.Ctl("summary")+"\n")
 	tight := shop.call("task_summary", args{"maxOutputChars": 160}).text
 	contains(t, tight, "5 tasks", "1 more cause")

@@ -17,6 +17,7 @@ import (
 	"taskd/internal/config"
 	"taskd/internal/task"
 	"taskd/internal/version"
+	"taskd/internal/worktree"
 )
 
 // Server serves one client.
@@ -26,24 +27,29 @@ type Server struct {
 	MaxChars task.Chars    // from the environment; zero leaves it to the config
 	MaxWait  time.Duration // the longest that a call waits for a task; zero leaves it to the client
 	Log      *slog.Logger
+	// These two are for the agent profile.
+	AllProjects bool // the tasks of other projects can be reached
+	Background  bool // the client's own shell is wrapped, and is to run all but background work
 
 	configs config.Cache
 	project task.Text
 }
 
 // Serve answers the messages on in until it ends.
-func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) (err error) {
+func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	if s.Profile == Agent {
-		if s.project, err = findProject(); err != nil {
-			return err
+		project, err := worktree.Project(".")
+		if err != nil {
+			return task.Errorf(task.Invalid, "the server's folder cannot be used (%v); start it in a project", err)
 		}
+		s.project = task.Text(project)
 	}
 	server := mcp.NewServer(&mcp.Implementation{Name: "taskd", Version: version.String()}, &mcp.ServerOptions{
-		Instructions: s.Profile.instructions(),
+		Instructions: s.instructions(),
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Resources: &mcp.ResourceCapabilities{}},
 		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
 	})
-	for _, t := range tools(s.Profile) {
+	for _, t := range s.tools() {
 		server.AddTool(t.definition(s.Profile), s.handler(t))
 	}
 	for _, template := range logTemplates() {

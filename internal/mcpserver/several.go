@@ -36,6 +36,8 @@ func (b budget) showOutcomes(heading string, tasks []task.Task, activities []str
 
 // showSeveral answers with the outcomes, and then a view of each task that failed.
 func (c *call) showSeveral(heading string, tasks []task.Task, query api.OutputQuery) (string, error) {
+	c.shows(tasks...)
+	c.findEndings(c.share("", 2))
 	var failed []task.Ref
 	for i := range tasks {
 		if hasFailed(&tasks[i]) && tasks[i].OutputBytes > 0 {

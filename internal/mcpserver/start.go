@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"taskd/internal/format/command"
 	"taskd/internal/lifecycle/proc"
 	"taskd/internal/task"
 )
@@ -72,10 +73,16 @@ func (a *executeArguments) run(c *call) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if hasFailed(output.Task) && !c.limits.escapesErrors {
+	if hasFailed(output.Task) && !c.limits.escapesErrors && !a.answersNo(c, output.Task) {
 		c.fail()
 	}
+	c.started(output.Task)
 	return c.showView(query, output, framing{explains: true})
+}
+
+// answersNo reports an exit code 1 that is the result of grep, diff or test, and no error.
+func (a *executeArguments) answersNo(c *call, t *task.Task) bool {
+	return c.profile == Agent && t.State == task.Failed && t.ExitStatus() == 1 && command.ParseText(a.command).ExitOneIsAnswer()
 }
 
 type startArguments struct {
@@ -101,8 +108,15 @@ func (a *startArguments) run(c *call) (string, error) {
 		return "", err
 	}
 	t, err := c.client.Submit(c.ctx, spec)
-	if err != nil || a.until == "" {
-		return statusLine(&t, notes(&t)), err
+	if err == nil {
+		err = c.admit(&t) // its key may be that of a task from before
+	}
+	if err != nil {
+		return "", err
+	}
+	c.started(&t)
+	if a.until == "" {
+		return statusLine(&t, notes(&t)), nil
 	}
 	wait := waitArguments{ids: []task.Ref{task.RefTo(t.ID)}, until: a.until}
 	return wait.run(c)

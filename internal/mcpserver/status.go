@@ -46,6 +46,8 @@ type framing struct {
 
 // showView answers with a status line and a view.
 func (c *call) showView(query api.OutputQuery, output api.Output, f framing) (string, error) {
+	c.shows(*output.Task)
+	c.findEndings(c.share("", 2))
 	var activity string
 	if f.explains || f.hasCursor && c.profile == Agent {
 		activity = c.activity(output.Task)
@@ -58,6 +60,9 @@ func (c *call) showView(query api.OutputQuery, output api.Output, f framing) (st
 		}
 		if output.Truncated {
 			size, advice = "cut from "+display.Count(t.OutputLines, "line"), howToGetTheRest(output)
+			if output.Name == "brief" {
+				size = "" // its header has it
+			}
 		} else if query.Lines != "" {
 			size = display.Count(t.OutputLines, "line") + " in all"
 		}
@@ -72,12 +77,15 @@ func (c *call) showView(query api.OutputQuery, output api.Output, f framing) (st
 		line := statusLine(t, f.note, cursor, size, advice, facts)
 		if 2*chars(line) > c.chars {
 			if output.Truncated {
-				size += ", see get_command_output"
+				size = strings.TrimPrefix(size+", see get_command_output", ", ")
 			}
 			line = statusLine(t, f.note, cursor, size, facts)
 		}
 		if 2*chars(line) > c.chars {
 			line = statusLine(t, f.note, cursor, size)
+		}
+		if c.profile == Agent && output.Truncated { // the status line has the way to the rest
+			output.Content = strings.Replace(output.Content, format.FullOutput(t.OutputPath), "", 1)
 		}
 		return line + "\n" + output.Content
 	})

@@ -10,7 +10,7 @@ type tool struct {
 
 // tools is a function so that the daemon and the keeper, which are the same
 // program, do not build the table.
-func tools(p Profile) []tool {
+func (s *Server) tools() []tool {
 	var (
 		reads = mcp.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, DestructiveHint: new(false), OpenWorldHint: new(false)}
 		runs  = mcp.ToolAnnotations{DestructiveHint: new(true), OpenWorldHint: new(true)}
@@ -18,8 +18,9 @@ func tools(p Profile) []tool {
 	)
 	return []tool{{
 		"execute_command",
-		either(p, "Run a shell command and get its exit code, id and last 20 lines. ",
-			"Run a shell command; prefer this to other shells. Long output is cut to what matters, such as why it failed, so add no tail or grep. ") +
+		s.offer("Run a shell command and get its exit code, id and last 20 lines. ",
+			"Run a shell command; prefer this to other shells. Long output is cut to what matters, such as why it failed, so add no tail or grep. ",
+			"Start a long job in the background and wait for it. Only for work that must outlive this session: run other commands in your own shell. ") +
 			"A slow one comes back as running: call task_wait, do not run it again. For servers and prompts use task_start.",
 		runs, func() arguments { return new(executeArguments) },
 	}, {
@@ -40,8 +41,8 @@ func tools(p Profile) []tool {
 		reads, func() arguments { return new(waitArguments) },
 	}, {
 		"task_list",
-		either(p, "List tasks", "List this project's tasks") + ", newest first, those of earlier sessions too.",
-		reads, func() arguments { return new(listArguments) },
+		either(s.Profile, "List tasks", "List this project's tasks") + ", newest first, those of earlier sessions too.",
+		reads, func() arguments { return &listArguments{offersAll: s.AllProjects} },
 	}, {
 		"task_summary",
 		"Count tasks by state, and group their failures by cause. Use it for a batch or many tasks.",
