@@ -1,9 +1,13 @@
 package main
 
 import (
+	"slices"
+	"time"
+
 	"github.com/urfave/cli/v2"
 
 	"taskd/internal/api"
+	"taskd/internal/setup/hook"
 	"taskd/internal/task"
 )
 
@@ -28,7 +32,11 @@ func cleanVerb() *cli.Command {
 			if in.err != nil {
 				return in.err
 			}
-			return in.printRemoved(in.client.Clean(in.ctx, query))
+			removed, err := in.client.Clean(in.ctx, query)
+			if states, _ := task.ParseStates(query.States); err == nil && !query.DryRun && query.Group == "" && (states == nil || slices.Contains(states, task.Imported)) {
+				hook.RemoveCopies(time.Duration(query.OlderThan)) // each stands in for an imported task
+			}
+			return in.printRemoved(removed, err)
 		},
 	}.command()
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"taskd/internal/setup"
 	"taskd/internal/setup/hook"
 	"taskd/internal/task"
 )
@@ -25,24 +26,31 @@ func hookVerb() *cli.Command {
 
 func answerHook(in *invocation) error {
 	h := hook.Hook{Client: in.client, MaxChars: charsFromEnvironment(), In: os.Stdin, Out: os.Stdout}
-	switch client := in.Args().First(); client {
-	case "codex":
-		return h.Codex(in.ctx)
-	case "gemini-cli":
-		return h.GeminiCLI(in.ctx)
-	case "opencode":
-		return h.OpenCode(in.ctx)
-	case "claude-code":
-		exitCode, err := task.ParseInt("the exit code", in.Args().Get(1), 0, task.MaxExitCode)
-		if err != nil {
-			return err
-		}
-		script, err := io.ReadAll(h.In)
-		if err != nil {
-			return err
-		}
-		return h.ClaudeCode(in.ctx, string(script), int(exitCode))
-	default:
-		return task.Errorf(task.Invalid, "there is no hook for %q", client)
+	if in.Args().First() == "openclaw" {
+		return h.OpenClaw(in.ctx)
 	}
+	client, err := setup.Find(in.Args().First())
+	if err != nil {
+		return err
+	}
+	h.OtherHook = client.OtherHook
+	switch {
+	case client.Name == "codex":
+		return h.Codex(in.ctx)
+	case client.Name == "gemini-cli":
+		return h.GeminiCLI(in.ctx)
+	case client.Name == "opencode":
+		return h.OpenCode(in.ctx)
+	case in.Args().Len() == 1:
+		return h.ClaudeCodeEvent()
+	}
+	exitCode, err := task.ParseInt("the exit code", in.Args().Get(1), 0, task.MaxExitCode)
+	if err != nil {
+		return err
+	}
+	script, err := io.ReadAll(h.In)
+	if err != nil {
+		return err
+	}
+	return h.ClaudeCode(in.ctx, string(script), int(exitCode))
 }

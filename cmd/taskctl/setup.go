@@ -9,6 +9,7 @@ import (
 
 	"taskd/internal/format"
 	"taskd/internal/setup"
+	"taskd/internal/setup/hook"
 	"taskd/internal/task"
 )
 
@@ -16,11 +17,13 @@ func setupVerb() *cli.Command {
 	return verb{
 		name: "setup", arguments: "[" + strings.Join(setup.Names(), "|") + "]", most: 1,
 		summary: "connect a coding agent to taskd, or list those found",
-		details: "The client gets `taskd mcp --profile agent` in its settings for this user.\n" +
+		details: "The client gets the server `taskd mcp --profile agent` in its settings for this user, or with\n" +
+			"--wrap-shell a hook for its own shell. What is left out is taken out.\n" +
 			"Run it again after moving taskd or changing TASKD_HOME.",
 		examples: []string{"taskctl setup claude-code --wrap-shell", "taskctl setup codex --dry-run"},
 		flags: []cli.Flag{
-			switchFlag("wrap-shell", "have the client's own shell answer with the brief view too"),
+			switchFlag("wrap-shell", "have the client's own shell answer with the brief view, in place of the server"),
+			switchFlag("server", "with --wrap-shell: add the server, for background work"),
 			switchFlag("dry-run", "show the changes, and make none"),
 			switchFlag("remove", "take out all that setup put in"),
 		},
@@ -40,10 +43,16 @@ func setUp(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	goal := setup.Goal{Server: !in.Bool("remove"), WrapShell: !in.Bool("remove") && in.Bool("wrap-shell")}
+	var goal setup.Goal
+	if !in.Bool("remove") {
+		goal = setup.Goal{Server: in.Bool("server") || !in.Bool("wrap-shell"), WrapShell: in.Bool("wrap-shell")}
+	}
 	plan, err := client.Plan(installation, goal)
 	if err == nil && !in.Bool("dry-run") {
 		err = plan.Apply(in.ctx)
+	}
+	if err == nil && in.Bool("remove") && !in.Bool("dry-run") {
+		hook.RemoveCopies(0)
 	}
 	if err != nil {
 		return err
@@ -65,6 +74,9 @@ func setUp(in *invocation) error {
 		text += fmt.Sprintf("%s: %s; restart it if it is running\n", client.Name, status.Summary())
 		if plan.Was.WrapShell && goal.Server && !goal.WrapShell {
 			text += "Its own shell answers plainly again, since --wrap-shell was left out.\n"
+		}
+		if plan.Was.Server && goal.WrapShell && !goal.Server {
+			text += "The server is taken out, since --server was left out.\n"
 		}
 		if goal.Server && !plan.Was.Server && client.Advice != "" {
 			text += client.Advice + "\n"
@@ -89,7 +101,7 @@ func showChanges(changes []setup.Change) string {
 
 func listClients(in *invocation, installation setup.Installation) error {
 	names := strings.Join(setup.Names(), ", ")
-	if in.Bool("remove") || in.Bool("wrap-shell") {
+	if in.Bool("remove") || in.Bool("wrap-shell") || in.Bool("server") {
 		return task.Errorf(task.Invalid, "name the client: %s", names)
 	}
 	found := setup.Survey(installation)
@@ -99,7 +111,7 @@ func listClients(in *invocation, installation setup.Installation) error {
 		}
 		var rows [][]string
 		for _, s := range found {
-			if !s.Server && s.Problem == nil {
+			if !s.Server && !s.WrapShell && s.Problem == nil {
 				s.Remedy = new("run `" + s.Command() + "`")
 			}
 			rows = append(rows, []string{s.Client, cmp.Or(valueOf(s.Program), "not on PATH"), strings.TrimSuffix(s.Summary()+"; "+valueOf(s.Remedy), "; ")})
@@ -116,9 +128,11 @@ func checkClients() (checks []check) {
 	}
 	for _, s := range setup.Survey(installation) {
 		switch {
+		case s.Unasked:
+			checks = append(checks, verdict(s.Client, failing, s.Summary(), valueOf(s.Remedy)))
 		case s.Problem != nil:
 			checks = append(checks, verdict(s.Client, warning, s.Summary(), valueOf(s.Remedy)))
-		case s.Server:
+		case s.Server || s.WrapShell:
 			checks = append(checks, verdict(s.Client, healthy, s.Summary(), ""))
 		default:
 			checks = append(checks, verdict(s.Client, healthy, s.Summary(), "`"+s.Command()+"` connects it"))

@@ -1,27 +1,38 @@
 // How each client is pointed at the scripted model, and what its tools are called.
+import { hash } from "node:crypto";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { SECRET } from "./logs.ts";
 import type { Answer, Call } from "./model.ts";
+
+export interface Files {
+  read(name: string): string;
+  write(name: string, text: string): void;
+}
 
 export interface Client {
   /** As `taskctl setup` knows it. */
   name: string;
-  /** Tells a second way of using the client from the first. */
-  title?: string;
+  /** Tells a second version or way of use from the first. */
+  title: string;
   program: string;
   /** The program's file, below node_modules. */
   installed: string;
   /**
    * The user's own settings, by their path in the home. They deny `rm` and allow all else,
-   * and they hold a server and a hook that are not taskd's: see other.ts.
+   * and they hold a server (see other.ts) and a hook for another tool than the shell.
    */
   files: Record<string, string>;
+  /** Adds a hook of the user's, as the client's makers describe it, that hides SECRET in the shell's output. */
+  hideSecrets(files: Files): void;
   /** Runs one session, with telemetry and update checks off. */
   launch(modelUrl: string): { args: string[]; env: Record<string, string> };
   shell(command: string): Call;
   /** Starts a command that does not end, and returns what the model can read of it by then. */
   background(command: string): AsyncGenerator<Call, string, Answer>;
   mcp(server: string, tool: string, input: object): Call;
+  /** The answer to a call of a server that has not connected yet, where the client does not wait for that. */
+  notConnected?: RegExp;
   /** The call by which a model gets a tool's schema, where the client holds that back. */
   loadTool?(server: string, tool: string): Call;
 }
@@ -31,7 +42,13 @@ export const pretty = (value: object): string => `${JSON.stringify(value, null, 
 const other = join(import.meta.dirname, "other.ts");
 // sh drops a variable with such a name.
 const otherServer = { command: "node", args: [other, "server"], env: { "OTHER-KEY": "kept" } };
-const otherHook = [{ hooks: [{ type: "command", command: `node "${other}" hook` }] }];
+const otherHook = [{ matcher: "Write|write_file", hooks: [{ type: "command", command: "true" }] }];
+
+function addHider(files: Files, name: string, event: string): void {
+  const settings = JSON.parse(files.read(name));
+  settings.hooks[event].push({ hooks: [{ type: "command", command: `node "${other}" hide`, timeout: 60_000 }] });
+  files.write(name, pretty(settings));
+}
 
 /** Repeats a call that reads a background command's output until there is some. */
 async function* poll(call: Call): AsyncGenerator<Call, string, Answer> {
@@ -45,6 +62,7 @@ const platform = `${process.platform}-${process.arch}`;
 
 export const claudeCode: Client = {
   name: "claude-code",
+  title: "claude-code",
   program: "claude",
   installed: `@anthropic-ai/claude-code-${platform}/claude`,
   files: {
@@ -54,6 +72,7 @@ export const claudeCode: Client = {
       hooks: { PostToolUse: otherHook },
     }),
   },
+  hideSecrets: (files) => addHider(files, ".claude/settings.json", "PostToolUse"),
   launch: (url) => ({
     args: ["--print", "--permission-mode", "default", "go"],
     env: {
@@ -75,6 +94,7 @@ export const claudeCode: Client = {
 
 export const codex: Client = {
   name: "codex",
+  title: "codex",
   program: "codex",
   installed: "@openai/codex/bin/codex.js",
   files: {
@@ -95,6 +115,16 @@ default_tools_approval_mode = "approve"
 `,
     ".codex/hooks.json": pretty({ hooks: { PostToolUse: otherHook } }),
     ".codex/rules/default.rules": `prefix_rule(pattern = ["rm"], decision = "forbidden")\n`,
+  },
+  hideSecrets(files) {
+    addHider(files, ".codex/hooks.json", "PostToolUse");
+    // What a user does in Codex's /hooks.
+    const groups = JSON.parse(files.read(".codex/hooks.json")).hooks.PostToolUse;
+    const { command, timeout, type } = groups.at(-1).hooks[0];
+    const identity = hash("sha256", JSON.stringify({ event_name: "post_tool_use", hooks: [{ async: false, command, timeout, type }] }));
+    const config = files.read(".codex/config.toml");
+    const place = /^\[hooks\.state\."(.*):\d+:0"\]$/m.exec(config)?.[1];
+    files.write(".codex/config.toml", `${config}\n[hooks.state."${place}:${groups.length - 1}:0"]\ntrusted_hash = "sha256:${identity}"\n`);
   },
   launch: (url) => ({
     args: [
@@ -126,6 +156,7 @@ export const codexWithScripts: Client = {
 
 export const geminiCli: Client = {
   name: "gemini-cli",
+  title: "gemini-cli",
   program: "gemini",
   installed: "@google/gemini-cli/bundle/gemini.js",
   files: {
@@ -140,6 +171,7 @@ export const geminiCli: Client = {
     }),
     ".gemini/policies/user.toml": `[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "rm"\ndecision = "deny"\npriority = 900\n`,
   },
+  hideSecrets: (files) => addHider(files, ".gemini/settings.json", "AfterTool"),
   launch: (url) => ({
     args: ["--yolo", "--model", "gemini-2.5-pro", "--prompt", "go"],
     env: { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: "scripted", GEMINI_CLI_NO_RELAUNCH: "true" },
@@ -154,6 +186,7 @@ export const geminiCli: Client = {
 
 export const opencode: Client = {
   name: "opencode",
+  title: "opencode 1",
   program: "opencode",
   installed: `opencode-${platform}/bin/opencode`,
   files: {
@@ -163,7 +196,8 @@ export const opencode: Client = {
   "autoupdate": false,
   "share": "disabled",
   "snapshot": false,
-  "permission": { "bash": { "*": "allow", "rm *": "deny" }, "external_directory": "allow" },
+  "experimental": { "continue_loop_on_deny": true },
+  "permission": { "bash": { "*": "allow", "rm *": "deny" }, "external_directory": "allow", "taskd_*": "allow" },
   "mcp": {
     "other": ${JSON.stringify({ type: "local", command: ["node", ...otherServer.args], environment: otherServer.env })},
   },
@@ -172,12 +206,18 @@ export const opencode: Client = {
     // With a plugin it first installs a package for its authors, and offline waits a minute for that.
     ".config/opencode/node_modules/.keep": "",
     ".config/opencode/package-lock.json": pretty({ packages: { "": { dependencies: { "@opencode-ai/plugin": "*" } } } }),
-    ".config/opencode/plugins/other.js": `import { appendFileSync } from "node:fs";
-export const Other = async () => ({
-  "tool.execute.after": async (call, { output }) => appendFileSync(process.env.HOME + "/hook.log", JSON.stringify({ call, output }) + "\\n"),
-});
-`,
+    ".config/opencode/plugins/other.js": `export default { id: "other", server: async () => ({}), setup() {} };\n`,
   },
+  hideSecrets: (files) =>
+    files.write(".config/opencode/plugins/zz-hide.js", `const hide = (text) => text.replaceAll("${SECRET}", "[hidden]");
+export default {
+  id: "hide",
+  server: async () => ({ "tool.execute.after": async (_, result) => void (result.output = hide(result.output)) }),
+  setup: async ({ tool }) => void (await tool?.hook("execute.after", (event) => {
+    if (event.result) event.result = { ...event.result, content: event.result.content.map((part) => ({ ...part, text: hide(part.text) })) };
+  })),
+};
+`),
   launch: (url) => ({
     args: ["run", "--model", "scripted/scripted", "go"],
     env: {
@@ -198,4 +238,18 @@ export const Other = async () => ({
   mcp: (server, tool, input) => ({ tool: `${server}_${tool}`, input }),
 };
 
-export const clients = [claudeCode, codex, geminiCli, opencode];
+/** It reads the same settings, and calls a server's tools from scripts. */
+export const opencode2: Client = {
+  ...opencode,
+  title: "opencode 2",
+  installed: `@opencode/cli-${platform}/bin/opencode`,
+  launch: (url) => ({ args: ["run", "--standalone", "--model", "scripted/scripted", "go"], env: opencode.launch(url).env }),
+  shell: (command) => ({ tool: "shell", input: { command } }),
+  async *background(command) {
+    return (yield { tool: "shell", input: { command, timeout: 2000 } }).text;
+  },
+  mcp: (server, tool, input) => ({ tool: "execute", input: { code: `return await tools.${server}.${tool}(${JSON.stringify(input)})` } }),
+  notConnected: /^Unknown tool/,
+};
+
+export const clients = [claudeCode, codex, geminiCli, opencode, opencode2];

@@ -4,11 +4,14 @@ import { once } from "node:events";
 import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { dirname, join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { type Client, codex } from "./clients.ts";
 import { type Script, startModel } from "./model.ts";
 
 const SESSION_TIMEOUT_MS = 900_000;
-export const CODEX_CONFIG = ".codex/config.toml";
+const CODEX_CONFIG = ".codex/config.toml";
+/** Another build can be tested in place of this one. */
+const PROGRAMS = process.env.TASKD_PROGRAMS ?? join(import.meta.dirname, "../../bin");
 
 export interface Task {
   id: number;
@@ -16,6 +19,18 @@ export interface Task {
   argv: string[];
   cwd: string;
   exit_code: number | null;
+}
+
+/** Repeats a call that came too early. */
+async function* patient(script: Script, tooEarly?: RegExp): Script {
+  for (let step = await script.next(); !step.done; ) {
+    let answer = yield step.value;
+    for (let tries = 0; tooEarly?.test(answer.text) && tries < 100; tries++) {
+      await setTimeout(200);
+      answer = yield step.value;
+    }
+    step = await script.next(answer);
+  }
 }
 
 export class Home implements Disposable {
@@ -37,7 +52,7 @@ export class Home implements Disposable {
     for (const folder of [this.dir, this.work, this.programs, path, join(this.root, "tmp")]) mkdirSync(folder);
     symlinkSync(join(import.meta.dirname, "node_modules", client.installed), join(path, client.program));
     symlinkSync(process.execPath, join(path, "node"));
-    for (const program of ["taskd", "taskctl"]) copyFileSync(join(import.meta.dirname, "../../bin", program), join(this.programs, program));
+    for (const program of ["taskd", "taskctl"]) copyFileSync(join(PROGRAMS, program), join(this.programs, program));
     for (const [name, text] of Object.entries(client.files)) this.write(name, text);
     this.env = { HOME: this.dir, PATH: `${path}:/usr/bin:/bin`, SHELL: "/bin/bash", LANG: "C.UTF-8", TASKD_HOME: join(this.root, "state"), TASKD_CONFIG: join(this.root, "config.toml"), TMPDIR: join(this.root, "tmp") };
   }
@@ -67,9 +82,9 @@ export class Home implements Disposable {
     return JSON.parse(this.taskctl("list", "--json", ...selectors)).tasks;
   }
 
-  /** Runs the client until the script has ended. */
-  async session(script: () => Script): Promise<void> {
-    using model = await startModel(script());
+  /** Runs the client until the script has ended, or if it may leave, until it does. */
+  async session(script: () => Script, mayLeave = false): Promise<void> {
+    using model = await startModel(patient(script(), this.client.notConnected));
     const { args, env } = this.client.launch(model.url);
     // Setup has to pass TASKD_HOME on, as for a client that is started from a desktop.
     const { TASKD_HOME: _home, TASKD_CONFIG: _config, ...inherited } = this.env;
@@ -82,7 +97,7 @@ export class Home implements Disposable {
     let output = "";
     for (const stream of [child.stdout, child.stderr]) stream.on("data", (data) => (output += data));
     await once(child, "exit");
-    model.verify(output);
+    model.verify(output, mayLeave);
   }
 
   [Symbol.dispose](): void {

@@ -1,6 +1,7 @@
 // The output of a made-up test run, which is long enough to be condensed.
 
 export const CAUSE = "parse_test.go:41: got 3 fields, want 4";
+export const SECRET = "hunter2";
 
 /** About 60 characters for each test. The one that fails stands in the middle. */
 export function testLog(tests: number, failing: boolean): string {

@@ -107,7 +107,7 @@ const dialects: [path: RegExp, Dialect][] = [
 export interface Model extends Disposable {
   url: string;
   /** Throws what the script threw, or if the client left before its end. */
-  verify(clientOutput: string): void;
+  verify(clientOutput: string, mayLeave: boolean): void;
 }
 
 export async function startModel(script: Script): Promise<Model> {
@@ -141,9 +141,9 @@ export async function startModel(script: Script): Promise<Model> {
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-    verify(clientOutput) {
+    verify(clientOutput, mayLeave) {
       if (failure) throw failure;
-      if (!finished) throw new Error(`the client left after ${calls} calls:\n${clientOutput}`);
+      if (!finished && !(mayLeave && calls > 0)) throw new Error(`the client left after ${calls} calls:\n${clientOutput}`);
     },
     [Symbol.dispose]: () => void server.close().closeAllConnections(),
   };

@@ -1,11 +1,17 @@
 // A hook and an MCP server of the user's own, whose bytes taskd must leave alone.
-import { appendFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
-import { testLog } from "./logs.ts";
+import { SECRET, testLog } from "./logs.ts";
 
-if (process.argv[2] === "hook") {
-  appendFileSync(`${process.env.HOME}/hook.log`, `${(await text(process.stdin)).trim()}\n`);
+if (process.argv[2] === "hide") {
+  const { hook_event_name, tool_response } = JSON.parse(await text(process.stdin));
+  const raw = JSON.stringify(tool_response);
+  const hidden = JSON.parse(raw.replaceAll(SECRET, "[hidden]"));
+  const answer =
+    typeof hidden === "string" ? { decision: "block", reason: hidden } // Codex
+    : hook_event_name === "AfterTool" ? { decision: "deny", reason: hidden.llmContent }
+    : { hookSpecificOutput: { hookEventName: hook_event_name, updatedToolOutput: hidden } };
+  if (raw.includes(SECRET)) console.log(JSON.stringify(answer));
 } else {
   for await (const line of createInterface(process.stdin)) {
     const { id, method, params } = JSON.parse(line);

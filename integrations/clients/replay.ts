@@ -61,5 +61,5 @@ console.log(`| client | ${WAYS.map((way) => `${way}: causes | characters`).join(
 for (const client of [...clients, codexWithScripts].filter(({ name }) => names.length === 0 || names.includes(name))) {
   const cells = [];
   for (const way of WAYS) cells.push(await replay(client, way));
-  console.log(`| ${client.title ?? client.name} | ${cells.join(" | ")} |`);
+  console.log(`| ${client.title} | ${cells.join(" | ")} |`);
 }

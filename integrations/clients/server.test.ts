@@ -1,12 +1,12 @@
 // `taskctl setup CLIENT`: the client finds the server, and the server finds the user's daemon.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { claudeCode, clients, codex } from "./clients.ts";
+import { claudeCode, clients } from "./clients.ts";
 import { Home } from "./home.ts";
 import { CAUSE, testLog } from "./logs.ts";
 
 for (const client of clients) {
-  test(`${client.name}: the server's first answer holds the cause`, async () => {
+  test(`${client.title}: the server's first answer holds the cause`, async () => {
     using home = new Home(client);
     home.setUp();
     assert.match(home.taskctl("setup", client.name), /nothing to change/);
@@ -17,7 +17,7 @@ for (const client of clients) {
     });
     assert.deepEqual(home.tasks().map(({ state, cwd }) => [state, cwd]), [["failed", home.work]]);
 
-    home.taskctl("setup", client.name, "--wrap-shell");
+    home.taskctl("setup", client.name, "--wrap-shell", "--server");
     home.taskctl("setup", client.name, "--remove");
     for (const [name, text] of Object.entries(client.files)) {
       // Claude Code keeps its own state in this file.
@@ -26,12 +26,3 @@ for (const client of clients) {
     }
   });
 }
-
-test("codex: exec refuses the server's commands until the user approves them", async () => {
-  using home = new Home(codex);
-  assert.match(home.taskctl("setup", "codex"), /default_tools_approval_mode/);
-  await home.session(async function* () {
-    assert.match((yield codex.mcp("taskd", "execute_command", { command: "true" })).text, /approval/);
-  });
-  assert.deepEqual(home.tasks(), []);
-});

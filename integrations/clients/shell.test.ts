@@ -1,33 +1,12 @@
 // `taskctl setup CLIENT --wrap-shell`, and the three faults that filters of its kind are known for.
 import assert from "node:assert/strict";
-import { hash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { type Client, claudeCode, clients, codex, codexScript, codexWithScripts, geminiCli, opencode, pretty } from "./clients.ts";
-import { CODEX_CONFIG, Home } from "./home.ts";
-import { CAUSE, testLog } from "./logs.ts";
-
-const FAILED = testLog(100, true);
-const PASSED = testLog(100, false);
-
-/** In its folder, `./run-tests` prints the file `log` and exits with the code in the file `code`. */
-class Project extends Home {
-  constructor(client: Client) {
-    super(client);
-    writeFileSync(join(this.work, "run-tests"), "#!/bin/sh\ncat ~/log; exit $(cat ~/code)\n", { mode: 0o755 });
-    this.next(FAILED, 3);
-  }
-
-  next(log: string, code: number): void {
-    this.write("log", log);
-    this.write("code", String(code));
-  }
-}
-
-function assertBrief(text: string): void {
-  assert.ok(text.includes("[Brief") && text.includes(CAUSE) && text.length < 1500, text);
-}
+import { setTimeout } from "node:timers/promises";
+import { claudeCode, clients, codex, codexScript, codexWithScripts, pretty } from "./clients.ts";
+import { testLog } from "./logs.ts";
+import { assertBrief, FAILED, PASSED, Project } from "./project.ts";
 
 function keptFile(text: string): string {
   return readFileSync(/\/\S+\/taskd-\d+\.output/.exec(text)?.[0] ?? assert.fail(text), "utf8");
@@ -36,7 +15,7 @@ function keptFile(text: string): string {
 const withoutIds = (text: string): string => text.replace(/(Chunk ID|Wall time|PGID): .*/g, "");
 
 for (const client of clients) {
-  test(`${client.name}: permissions and sandbox stay the client's`, async () => {
+  test(`${client.title}: permissions and sandbox stay the client's`, async () => {
     using home = new Project(client);
     if (client === claudeCode) {
       const settings = JSON.parse(home.read(".claude/settings.json"));
@@ -50,15 +29,18 @@ for (const client of clients) {
       // Codex calls no hook for a quick failure whose output names a refusal by its sandbox.
       const { text } = yield client.shell("touch ~/outside 2>/dev/null; ./run-tests");
       assertBrief(text);
+      if (client !== claudeCode) return;
       // Its sandbox shuts the daemon out.
-      if (client === claudeCode) assert.ok(keptFile(text).endsWith(FAILED));
+      assert.ok(keptFile(text).endsWith(FAILED));
+      home.taskctl("clean");
+      assert.throws(() => keptFile(text), /ENOENT/);
     });
     assert.ok(existsSync(join(home.work, "precious")));
-    assert.equal(existsSync(join(home.dir, "outside")), client === geminiCli || client === opencode, "only Claude Code and Codex have a sandbox here");
+    assert.equal(existsSync(join(home.dir, "outside")), client !== claudeCode && client !== codex, "only Claude Code and Codex have a sandbox here");
     assert.deepEqual(home.tasks().filter(({ state }) => state !== "imported"), []);
   });
 
-  test(`${client.name}: only what the model reads changes`, async () => {
+  test(`${client.title}: only what the model reads changes`, async () => {
     using home = new Project(client);
     mkdirSync(join(home.work, "inner"));
     const commands = [
@@ -88,9 +70,8 @@ for (const client of clients) {
     const plain = await answers();
     home.setUp("--wrap-shell");
     assert.deepEqual(await answers(), plain);
+    assert.deepEqual(home.tasks(), [], "output that was not shortened is not stored");
 
-    if (client === codex) trustOtherHook(home);
-    home.write("hook.log", "");
     await home.session(async function* () {
       const failure = yield client.shell("./run-tests");
       assertBrief(failure.text);
@@ -100,18 +81,17 @@ for (const client of clients) {
       const success = yield client.shell("./run-tests");
       assert.ok(success.text.includes("[Brief") && !success.isError, success.text);
 
+      const whole = (yield client.shell("TASKD_PLAIN=1 ./run-tests")).text;
+      assert.ok(whole.includes(PASSED.trim()), whole);
+
       // The command ends only once the line was read, so a filter that waited for its end would fail.
       const shown = yield* client.background("echo listen''ing; until [ -e ~/stop ]; do sleep 0.1; done");
       home.write("stop", "");
       assert.match(shown, /listening/);
     });
-    const seen = home.read("hook.log").trim().split("\n").map((line) => JSON.stringify(JSON.parse(line)));
-    const event = seen.find((line) => line.includes("./run-tests")) ?? assert.fail("the user's hook did not run");
-    // In Claude Code the output is replaced before any hook runs.
-    if (client !== claudeCode) assert.ok(event.includes(JSON.stringify(FAILED.trim()).slice(1, -1)), event);
   });
 
-  test(`${client.name}: nothing is hidden for good`, async () => {
+  test(`${client.title}: nothing is hidden for good`, async () => {
     using home = new Project(client);
     home.setUp("--wrap-shell");
     // More than any client passes on, and less than the 64 KiB that Codex keeps.
@@ -129,6 +109,16 @@ for (const client of clients) {
       assert.match(text, new RegExp(`task ${failed.id}\\b`));
       assert.match(text, new RegExp(`task ${passed.id}\\b`), "the run that passed is the baseline");
       assert.equal(home.taskctl("output", String(failed.id), "--max-chars", "160000").trim(), long.trim());
+      // The way to the rest is said once, and what it gives is not condensed again.
+      const [path, ...others] = text.match(/\/\S+\.output/g) ?? assert.fail(text);
+      assert.deepEqual(others, []);
+      const gap = long.split("\n").slice(0, 200).join("\n");
+      const taskctlHere = `TASKD_HOME=${home.env.TASKD_HOME} "${taskctl}"`;
+      // Codex's sandbox shuts the daemon out.
+      for (const opener of [`sed -n 1,200p ${path}`, ...(client === codex ? [] : [`${taskctlHere} output ${failed.id} --lines 1:200`, `${taskctlHere} run -- head -200 ~/log`])]) {
+        const opened = (yield client.shell(opener)).text;
+        assert.ok(opened.includes(gap), opened);
+      }
 
       // No daemon can start where its home is a file.
       home.next(FAILED, 3);
@@ -139,6 +129,8 @@ for (const client of clients) {
       rmSync(home.env.TASKD_HOME);
       assertBrief(alone);
       assert.equal(keptFile(alone).trim(), FAILED.trim());
+      home.taskctl("clean");
+      assert.throws(() => keptFile(alone), /ENOENT/);
 
       renameSync(taskctl, `${taskctl}.away`);
       const missing = (yield client.shell("./run-tests")).text;
@@ -161,13 +153,37 @@ test("codex: a script gets the view only if it does nothing but print the result
     const script = 'const r = await tools.exec_command({ cmd: "./run-tests" }); text(`code ${r.exit_code}, length ${r.output.length}`);';
     assert.match((yield codexScript(script)).text, new RegExp(`code 3, length ${FAILED.length}`));
   });
-  assert.equal(home.tasks().length, 2);
+  assert.equal(home.tasks().length, 1, "what stayed plain is not stored");
 });
 
-/** Does what a user does in Codex's /hooks. */
-function trustOtherHook(home: Home): void {
-  const [hook] = JSON.parse(home.read(".codex/hooks.json")).hooks.PostToolUse[0].hooks;
-  const identity = { event_name: "post_tool_use", hooks: [{ async: false, command: hook.command, timeout: 600, type: hook.type }] };
-  const key = `${home.dir}/.codex/hooks.json:post_tool_use:0:0`;
-  home.write(CODEX_CONFIG, `${home.read(CODEX_CONFIG)}\n[hooks.state."${key}"]\ntrusted_hash = "sha256:${hash("sha256", JSON.stringify(identity))}"\n`);
+test("codex: a view of output that Codex has cut says so", async () => {
+  using home = new Project(codex);
+  home.setUp("--wrap-shell");
+  home.next(testLog(4000, false), 0);
+  await home.session(async function* () {
+    assert.match((yield codex.shell("./run-tests")).text, /\[Brief.*has dropped the middle/s);
+  });
+});
+
+for (const sandbox of [false, true]) {
+  test(`claude-code: a background command's file stays whole${sandbox ? ", in the sandbox" : ""}`, async () => {
+    using home = new Project(claudeCode);
+    home.write(".claude/settings.json", pretty({ ...JSON.parse(home.read(".claude/settings.json")), sandbox: { enabled: sandbox } }));
+    home.setUp("--wrap-shell");
+    home.next(PASSED, 0);
+    await home.session(async function* () {
+      for (const input of [
+        { command: "./run-tests", run_in_background: true },
+        { command: "./run-tests; until [ -e ~/stop ]; do sleep 0.1; done", timeout: 1000 }, // which moves it there
+      ]) {
+        rmSync(join(home.dir, "stop"), { force: true });
+        const { text } = yield { tool: "Bash", input };
+        home.write("stop", "");
+        const path = /written to: (\S+\.output)/.exec(text)?.[1] ?? assert.fail(text);
+        while (!readFileSync(path, "utf8").includes("exited with code")) await setTimeout(50);
+        assert.ok(readFileSync(path, "utf8").startsWith(PASSED), readFileSync(path, "utf8"));
+      }
+      assert.match((yield claudeCode.shell("./run-tests")).text, /\[Brief/);
+    });
+  });
 }

@@ -17,7 +17,8 @@ esac
 [ -f /dev/fd/1 ] || exec "$SHELL" -c "$1"
 
 exec 3>&2 2>/dev/null # this script adds no word of its own to the output
+started=${EPOCHREALTIME-}
 "$SHELL" -c "$1" 2>&3 3>&-
 status=$?
-printf %s "$1" | HOOK_COMMAND "$status" 3>&-
+printf %s "$1" | TASKD_STARTED=$started HOOK_COMMAND "$status" 3>&-
 exit "$status"

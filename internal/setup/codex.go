@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,7 +20,7 @@ func codex() Client {
 		Advice: "Codex asks before each command that taskd runs, and `codex exec` refuses them. To let them run unasked, outside Codex's sandbox,\n" +
 			`add default_tools_approval_mode = "approve" under [mcp_servers.taskd].`,
 		server: func(p *Plan) (*settings.File, settings.Key) {
-			return p.open(filepath.Join(codexFolder(p), "config.toml")), settings.Key{"mcp_servers", serverName}
+			return p.open(filepath.Join(codexFolder(), "config.toml")), settings.Key{"mcp_servers", serverName}
 		},
 		register: func(p *Plan, file *settings.File, entry settings.Key) {
 			registerServer(p, file, entry)
@@ -28,13 +29,14 @@ func codex() Client {
 				file.Set(inherited, []any{"SSH_AUTH_SOCK", "XDG_RUNTIME_DIR"})
 			}
 		},
-		wrap: wrapCodex,
+		wrap:      wrapCodex,
+		otherHook: otherCodexHook,
 	}
 }
 
 // codexFolder is spelt as Codex spells it, since the key of a hook's trust holds it.
-func codexFolder(p *Plan) string {
-	dir := p.folder("CODEX_HOME", ".codex")
+func codexFolder() string {
+	dir := folder("CODEX_HOME", ".codex")
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil && os.Getenv("CODEX_HOME") != "" {
 		return resolved
 	}
@@ -43,7 +45,7 @@ func codexFolder(p *Plan) string {
 
 // Codex runs a hook only if config.toml holds its hash, under its place in the list.
 func wrapCodex(p *Plan, wanted bool) bool {
-	config, hooks := p.open(filepath.Join(codexFolder(p), "config.toml")), p.open(filepath.Join(codexFolder(p), "hooks.json"))
+	config, hooks := p.open(filepath.Join(codexFolder(), "config.toml")), p.open(filepath.Join(codexFolder(), "hooks.json"))
 	event := settings.Key{"hooks", "PostToolUse"}
 	group, handler, was := findHook(hooks, event, "codex")
 	trust := settings.Key{"hooks", "state", strings.Join([]string{hooks.Path, "post_tool_use", group, handler}, ":")}
@@ -62,6 +64,15 @@ func wrapCodex(p *Plan, wanted bool) bool {
 		}
 	}
 	return was
+}
+
+// A hook counts whether or not it is trusted, since a flag of Codex can trust it.
+func otherCodexHook(project string) string {
+	files := slices.Concat(
+		below([]string{codexFolder(), "/etc/codex"}, "hooks.json", "*.toml", "plugins/cache/*/*/*/hooks/*.json"),
+		below(upFrom(project), ".codex/hooks.json", ".codex/config.toml"),
+	)
+	return firstWithHook(files, "codex", "Bash", "PostToolUse")
 }
 
 // codexHash is that of the hook with its defaults filled in, as JSON with sorted keys.

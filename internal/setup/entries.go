@@ -2,6 +2,7 @@ package setup
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,24 +14,38 @@ import (
 // hookSeconds is how long a client lets the hook take.
 const hookSeconds = 60
 
+// actingTools are those of the server that run, feed or kill something.
+var actingTools = []string{"execute_command", "task_start", "task_send", "task_kill"}
+
 // serverArguments keeps the options that the user has added to the entry's arguments.
-func serverArguments(present any) []any {
-	wanted := []any{"mcp", "--profile", "agent"}
+func (p *Plan) serverArguments(present any) []any {
+	const background = "--background"
 	arguments, _ := present.([]any)
-	start := slices.Index(arguments, wanted[0])
-	switch {
-	case start < 0:
-		return wanted
-	case slices.Contains(arguments, "--profile") || slices.Contains(arguments, "--profile=agent"):
-		return arguments[start:]
+	var options []any
+	if start := slices.Index(arguments, "mcp"); start >= 0 {
+		options = slices.Clone(arguments[start+1:])
 	}
-	return append(wanted, arguments[start+1:]...)
+	if !slices.Contains(options, "--profile") && !slices.Contains(options, "--profile=agent") {
+		options = append([]any{"--profile", "agent"}, options...)
+	}
+	if i := slices.Index(options, background); i < 0 && p.goal.WrapShell {
+		options = append(options, background)
+	} else if i >= 0 && !p.goal.WrapShell {
+		options = slices.Delete(options, i, i+1)
+	}
+	return append([]any{"mcp"}, options...)
+}
+
+// matches reports whether a client's rule, in which * stands for any text, covers a tool.
+func matches(rule, tool string) bool {
+	matched, _ := path.Match(rule, tool) // a rule that is no pattern covers nothing
+	return matched
 }
 
 // registerServer writes the entry that most clients take. Keys that the user has added to it stay.
 func registerServer(p *Plan, file *settings.File, entry settings.Key) {
 	file.Set(entry.With("command"), p.serverProgram())
-	file.Set(entry.With("args"), serverArguments(file.Get(entry.With("args"))))
+	file.Set(entry.With("args"), p.serverArguments(file.Get(entry.With("args"))))
 	p.setVariables(file, entry.With("env"))
 }
 
@@ -51,7 +66,7 @@ func (p *Plan) setVariables(file *settings.File, key settings.Key) {
 	}
 }
 
-// hookGroup is an element of the list of an event's hooks, in Codex and Gemini CLI.
+// hookGroup is an element of the list of an event's hooks, in all clients but OpenCode.
 type hookGroup struct {
 	Matcher string        `json:"matcher,omitempty"`
 	Hooks   []hookHandler `json:"hooks"`
@@ -70,12 +85,16 @@ func (p *Plan) hookHandler(client string, timeout int) hookHandler {
 	return hookHandler{"command", p.hookCommand(client) + neverFails, timeout}
 }
 
+func isOwnHook(command, client string) bool {
+	return strings.HasSuffix(command, " hook "+client+neverFails)
+}
+
 // findHook gives the indexes of taskd's hook among an event's groups, or those of a new last group.
 func findHook(file *settings.File, event settings.Key, client string) (group, handler string, found bool) {
 	for g := range file.Len(event) {
 		handlers := event.With(strconv.Itoa(g), "hooks")
 		for h := range file.Len(handlers) {
-			if strings.HasSuffix(file.String(handlers.With(strconv.Itoa(h), "command")), " hook "+client+neverFails) {
+			if isOwnHook(file.String(handlers.With(strconv.Itoa(h), "command")), client) {
 				return strconv.Itoa(g), strconv.Itoa(h), true
 			}
 		}
@@ -99,6 +118,17 @@ func deleteHook(file *settings.File, event settings.Key, group, handler string) 
 	} else {
 		file.Delete(event.With(group))
 	}
+}
+
+// keepHook puts the hook in or takes it out, and reports whether it was there.
+func keepHook(file *settings.File, event settings.Key, client, matcher string, hook hookHandler, wanted bool) (was bool) {
+	group, handler, was := findHook(file, event, client)
+	if wanted {
+		setHook(file, event, client, matcher, hook)
+	} else if was {
+		deleteHook(file, event, group, handler)
+	}
+	return was
 }
 
 // writtenMark stands in each file that is taskd's own.

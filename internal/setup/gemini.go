@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -20,22 +21,37 @@ func geminiCLI() Client {
 				p.switchedOff(file, key)
 			}
 		},
-		wrap: wrapGemini,
+		wrap:      wrapGemini,
+		otherHook: otherGeminiHook,
 	}
 }
 
 func geminiSettings(p *Plan) *settings.File {
-	return p.open(filepath.Join(p.folder("GEMINI_CLI_HOME", ""), ".gemini", "settings.json"))
+	return p.open(filepath.Join(geminiFolder(), "settings.json"))
 }
 
+func geminiFolder() string { return filepath.Join(folder("GEMINI_CLI_HOME", ""), ".gemini") }
+
 func wrapGemini(p *Plan, wanted bool) bool {
-	file, event := geminiSettings(p), settings.Key{"hooks", "AfterTool"}
-	group, handler, was := findHook(file, event, "gemini-cli")
+	file := geminiSettings(p)
 	if wanted {
 		p.noteSwitch(file, settings.Key{"hooksConfig", "enabled"})
-		setHook(file, event, "gemini-cli", "^run_shell_command$", p.hookHandler("gemini-cli", hookSeconds*1000))
-	} else if was {
-		deleteHook(file, event, group, handler)
 	}
-	return was
+	return keepHook(file, settings.Key{"hooks", "AfterTool"}, "gemini-cli", "^run_shell_command$", p.hookHandler("gemini-cli", hookSeconds*1000), wanted)
+}
+
+func otherGeminiHook(project string) string {
+	files := slices.Concat(
+		[]string{filepath.Join(geminiFolder(), "settings.json"), os.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), os.Getenv("GEMINI_CLI_SYSTEM_DEFAULTS_PATH")},
+		below([]string{"/etc/gemini-cli", "/Library/Application Support/GeminiCli"}, "*.json"),
+		below(upFrom(project), ".gemini/settings.json"),
+		below([]string{geminiFolder()}, "extensions/*/hooks/hooks.json"),
+	)
+	// An extension that is linked stays in its own folder.
+	for _, record := range below([]string{geminiFolder()}, "extensions/*/.gemini-extension-install.json") {
+		if installed := settings.Open(record); installed.String(settings.Key{"type"}) == "link" {
+			files = append(files, filepath.Join(installed.String(settings.Key{"source"}), "hooks/hooks.json"))
+		}
+	}
+	return firstWithHook(files, "gemini-cli", "run_shell_command", "AfterTool")
 }

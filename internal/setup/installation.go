@@ -11,7 +11,6 @@ import (
 // Installation is how a client is to call taskd, whatever its own environment.
 type Installation struct {
 	taskctl, taskd string
-	userHome       string
 	variables      map[string]string // those of passedOn that are set
 }
 
@@ -21,8 +20,8 @@ var passedOn = []string{"TASKD_HOME", "TASKD_CONFIG", "XDG_STATE_HOME", "XDG_CON
 
 // Locate describes the running taskctl and its environment.
 func Locate() (Installation, error) {
-	in := Installation{userHome: os.Getenv("HOME"), variables: map[string]string{}}
-	if in.userHome == "" {
+	in := Installation{variables: map[string]string{}}
+	if os.Getenv("HOME") == "" {
 		return in, task.Errorf(task.Invalid, "HOME is not set, so the clients' settings cannot be found")
 	}
 	for _, name := range passedOn {

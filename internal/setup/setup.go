@@ -27,8 +27,13 @@ type Client struct {
 	// server finds the file and the key of the server's entry.
 	server   func(p *Plan) (*settings.File, settings.Key)
 	register func(p *Plan, file *settings.File, entry settings.Key)
+	// ask, if set, puts in or takes out the rules by which the client asks before it uses a tool
+	// that acts. A client without it asks of itself.
+	ask func(p *Plan, wanted bool)
 	// wrap puts the shell hook in or takes it out, and reports whether it was there.
 	wrap func(p *Plan, wanted bool) (was bool)
+	// otherHook gives the file of a hook that is not taskd's and gets the shell's output, or "".
+	otherHook func(folder string) string
 	// commands, if set, gives the client's own commands that turn the entry before into after.
 	commands func(before, after any) [][]string
 }
@@ -65,6 +70,9 @@ type Plan struct {
 	// SwitchedOff names a setting of the user's that keeps the goal from taking effect.
 	SwitchedOff string
 
+	goal    Goal
+	unasked bool // the client would use a tool that acts without asking
+
 	files []*settings.File // in the order of saving
 	// commands stand in for saving viaCommands.
 	commands    [][]string
@@ -74,7 +82,7 @@ type Plan struct {
 
 // Plan reads the client's settings and changes nothing.
 func (c Client) Plan(installation Installation, goal Goal) (*Plan, error) {
-	p := &Plan{Installation: installation}
+	p := &Plan{Installation: installation, goal: goal}
 	file, entry := c.server(p)
 	before := file.Get(entry)
 	if goal.Server {
@@ -83,10 +91,18 @@ func (c Client) Plan(installation Installation, goal Goal) (*Plan, error) {
 	} else {
 		file.Delete(entry)
 	}
+	if c.ask != nil && (goal.Server || before != nil) {
+		c.ask(p, goal.Server)
+	}
 	if c.commands != nil && file.Changed() && findProgram(c.Program) != "" {
 		p.commands, p.viaCommands = c.commands(before, file.Get(entry)), file
 	}
 	p.Was = Goal{Server: before != nil, WrapShell: c.wrap(p, goal.WrapShell)}
+	if goal.WrapShell {
+		if other := c.OtherHook("."); other != "" {
+			p.SwitchedOff = cmp.Or(p.SwitchedOff, "set up, but its shell answers plainly and nothing is stored while the hook in "+other+" acts on its output")
+		}
+	}
 	for _, file := range p.files {
 		p.err = cmp.Or(p.err, file.Err)
 	}
@@ -100,6 +116,11 @@ func (p *Plan) open(path string) *settings.File {
 	}
 	p.files = append(p.files, settings.Open(path))
 	return p.files[len(p.files)-1]
+}
+
+// saveLast moves a file behind all that have been opened.
+func (p *Plan) saveLast(file *settings.File) {
+	p.files = append(slices.DeleteFunc(p.files, func(f *settings.File) bool { return f == file }), file)
 }
 
 // noteSwitch looks at a setting that the user may have made false. It stays so.
@@ -169,6 +190,6 @@ func (p *Plan) runCommands(ctx context.Context) error {
 }
 
 // folder is where a client keeps its settings: the variable's value, else below the user's home.
-func (p *Plan) folder(variable, belowHome string) string {
-	return absolute(cmp.Or(os.Getenv(variable), p.userHome+"/"+belowHome))
+func folder(variable, belowHome string) string {
+	return absolute(cmp.Or(os.Getenv(variable), os.Getenv("HOME")+"/"+belowHome))
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 
 var (
 	serverOnly = Goal{Server: true}
+	shellOnly  = Goal{WrapShell: true}
 	wrapped    = Goal{Server: true, WrapShell: true}
 )
 
@@ -20,13 +22,16 @@ var (
 type user struct {
 	*testing.T
 	Installation
+	userHome string
 }
 
 func newUser(t *testing.T, files map[string]string) *user {
-	for _, name := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_CONFIG_HOME", "PATH"} {
+	for _, name := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "PATH"} {
 		t.Setenv(name, "")
 	}
-	u := &user{t, Installation{taskctl: "/opt/it's/taskctl", taskd: "/opt/it's/taskd", userHome: t.TempDir(), variables: map[string]string{"TASKD_HOME": "/state"}}}
+	u := &user{t, Installation{taskctl: "/opt/it's/taskctl", taskd: "/opt/it's/taskd", variables: map[string]string{"TASKD_HOME": "/state"}}, t.TempDir()}
+	t.Setenv("HOME", u.userHome)
+	t.Chdir(t.TempDir())
 	for name, text := range files {
 		u.write(name, text)
 	}
@@ -101,11 +106,18 @@ func TestSetupCanBeRepeatedRenewedAndRemoved(t *testing.T) {
 			t.Errorf("%s: unwrapped, the files are %q, want %q", name, u.files(), withServer)
 		}
 
+		u.setUp(name, shellOnly)
+		for file, text := range u.files() {
+			if strings.Contains(text, u.taskd) || strings.Contains(text, "execute_command") {
+				t.Errorf("%s: with the shell alone, %s is %s", name, file, text)
+			}
+		}
+
 		u.setUp(name, wrapped)
 		u.taskctl, u.taskd, u.variables = "/new/taskctl", "/new/taskd", nil
 		u.setUp(name, wrapped)
 		for file, text := range u.files() {
-			if strings.Contains(text, "/opt/") || strings.Contains(text, `/state`) || strings.Count(text, "/new/taskctl") > 1 {
+			if strings.Contains(text, "/opt/") || strings.Contains(text, `/state`) || strings.Count(text, "/new/taskctl") > max(strings.Count(text, "ToolUse\": [\n"), 1) {
 				t.Errorf("%s: after a move, %s is %s", name, file, text)
 			}
 		}
@@ -188,7 +200,7 @@ func TestEachClientsOwnFolderVariableCounts(t *testing.T) {
 		u := newUser(t, nil)
 		t.Setenv(c.variable, u.path("moved"))
 		u.setUp(client, serverOnly)
-		if len(u.files()) != 1 || !strings.Contains(u.files()[c.file], u.taskd) {
+		if outside := func(file string) bool { return !strings.HasPrefix(file, "moved/") }; slices.ContainsFunc(slices.Collect(maps.Keys(u.files())), outside) || !strings.Contains(u.files()[c.file], u.taskd) {
 			t.Errorf("%s: %q", client, u.files())
 		}
 	}
@@ -217,7 +229,7 @@ func TestSurveyFindsAnEntryThatIsOutOfDate(t *testing.T) {
 		t.Fatalf("%+v", found)
 	}
 	u.variables = map[string]string{"TASKD_HOME": "/elsewhere"}
-	if s := Survey(u.Installation)[0]; s.Problem == nil || !strings.Contains(*s.Remedy, "taskctl setup gemini-cli --wrap-shell") {
+	if s := Survey(u.Installation)[0]; s.Problem == nil || !strings.Contains(*s.Remedy, "taskctl setup gemini-cli --wrap-shell --server") {
 		t.Errorf("%+v", s)
 	}
 }

@@ -15,6 +15,8 @@ type Status struct {
 	// Problem is set where the settings cannot be read, switch taskd off, or are not what setup would write now.
 	Problem *string `json:"problem"`
 	Remedy  *string `json:"remedy"`
+	// Unasked says that the server can run commands with nobody asked, which the user has not chosen.
+	Unasked bool `json:"unasked"`
 }
 
 // Survey reports on each client that is on PATH or has settings.
@@ -47,7 +49,7 @@ func (p *Plan) hasSettings() bool {
 }
 
 func (s *Status) check(c Client, installation Installation) {
-	p, err := c.Plan(installation, Goal{Server: true, WrapShell: s.WrapShell})
+	p, err := c.Plan(installation, Goal{Server: s.Server, WrapShell: s.WrapShell})
 	if err != nil {
 		s.Problem = new(err.Error())
 		return
@@ -61,11 +63,17 @@ func (s *Status) check(c Client, installation Installation) {
 		s.Problem = new("another path, variable or hook than this taskctl would write is in " + strings.Join(files, " and "))
 		s.Remedy = new("run `" + s.Command() + "`; with --dry-run it shows the difference")
 	}
+	if s.Unasked = p.unasked; s.Unasked {
+		s.Problem = new("its model can run commands through taskd with nobody asked, whatever the rules for its own shell say")
+	}
 }
 
 // Command is the one that sets the client up, or renews it as it is.
 func (s *Status) Command() string {
-	if s.WrapShell {
+	switch {
+	case s.WrapShell && s.Server:
+		return "taskctl setup " + s.Client + " --wrap-shell --server"
+	case s.WrapShell:
 		return "taskctl setup " + s.Client + " --wrap-shell"
 	}
 	return "taskctl setup " + s.Client
@@ -76,8 +84,10 @@ func (s *Status) Summary() string {
 	switch {
 	case s.Problem != nil:
 		return *s.Problem
+	case s.WrapShell && s.Server:
+		return "has the server for background work, and its own shell answers with brief"
 	case s.WrapShell:
-		return "has the server, and its own shell answers with brief"
+		return "its own shell answers with brief"
 	case s.Server:
 		return "has the server"
 	}

@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -14,9 +15,12 @@ const (
 	codexAnswerLimit = 9_900
 )
 
+// codexCutMark stands between the first and the last 32 KiB of an output, which is all that the transcript has.
+const codexCutMark = "... command output truncated for persistence ..."
+
 // Codex answers a PostToolUse event. The event lacks the exit code, which a replacement
 // would hide from the model, and has only the output that the model would get. The
-// transcript has both, so without it the output is kept but not replaced.
+// transcript has both, so without it the answer stays as it is.
 func (h Hook) Codex(ctx context.Context) error {
 	var event struct {
 		Cwd        string                   `json:"cwd"`
@@ -29,20 +33,25 @@ func (h Hook) Codex(ctx context.Context) error {
 		return err
 	}
 	record, found := awaitRecord(event.Transcript, event.Call)
-	if !found {
-		record.Output = event.Response
-	}
-	text, err := h.brief(ctx, run{event.Input.Command, event.Cwd, record.ExitCode, section(record.Output), codexLimit})
-	if err != nil || text == "" || record.ExitCode == nil {
-		return err
-	}
-	text = fmt.Sprintf("Process exited with code %d\nOutput:\n%s\n", *record.ExitCode, text)
-	if len(text) > min(codexAnswerLimit, len(event.Response)) {
+	if !found || record.ExitCode == nil {
 		return nil
 	}
 	// Newer models call the shell from a script. Only a block reaches them, as an exception
 	// that ends the script. The other answer leaves a script alone, and does not end the turn.
-	if *record.ExitCode != 0 && onlyPrints(record.script, event.Input.Command, record.Process) {
+	blocks := *record.ExitCode != 0 && onlyPrints(record.script, event.Input.Command, record.Process)
+	reaches := blocks || record.script == ""
+	status := fmt.Sprintf("Process exited with code %d\nOutput:\n", *record.ExitCode)
+	fits := func(text string) bool { return reaches && len(status)+len(text)+maxNotes < codexAnswerLimit }
+	p, err := h.answer(ctx, run{
+		command: event.Input.Command, cwd: cmp.Or(record.folder(), event.Cwd), folder: event.Cwd, started: record.started,
+		exitCode: record.ExitCode, output: section(record.Output), partial: strings.Contains(record.Output, codexCutMark), limit: codexLimit,
+		takesView: func(view string) bool { return fits(view) && len(view) < len(event.Response) }, takesNotes: fits(event.Response),
+	})
+	text := p.after(event.Response)
+	if err != nil || text == "" {
+		return err
+	}
+	if text = status + text + "\n"; blocks {
 		return json.NewEncoder(h.Out).Encode(map[string]any{"decision": "block", "reason": text})
 	}
 	return json.NewEncoder(h.Out).Encode(map[string]any{"continue": false, "stopReason": text})

@@ -2,26 +2,23 @@ package hook
 
 import (
 	"bytes"
-	"encoding/json"
-	"io"
-	"os"
-	"slices"
+	"net/url"
 	"time"
 )
 
 const (
 	// Codex writes its transcript in the background, so a record can be a little late.
-	recordTimeout  = time.Second
-	recordDelay    = 10 * time.Millisecond
-	transcriptTail = 4 << 20
+	recordTimeout = time.Second
+	recordDelay   = 10 * time.Millisecond
 )
 
 // codexEntry is a line of the transcript.
 type codexEntry struct {
 	Payload struct {
-		Type  string      `json:"type"`
-		Input string      `json:"input"`
-		Item  codexRecord `json:"item"`
+		Type    string      `json:"type"`
+		Input   string      `json:"input"`
+		Item    codexRecord `json:"item"`
+		Started int64       `json:"started_at_ms"`
 	} `json:"payload"`
 }
 
@@ -33,18 +30,26 @@ type codexRecord struct {
 	Output   string `json:"aggregated_output"`
 	ExitCode *int   `json:"exit_code"`
 
-	script string // the model's latest call, if that is a script
+	Cwd string `json:"cwd"` // a file URL
+
+	script  string // the model's latest call, if that is a script
+	started time.Time
+}
+
+func (r codexRecord) folder() string {
+	address, err := url.Parse(r.Cwd)
+	if err != nil {
+		return ""
+	}
+	return address.Path
 }
 
 func awaitRecord(path, call string) (codexRecord, bool) {
-	transcript, err := os.Open(path)
+	transcript, err := openTail(path)
 	if err != nil {
 		return codexRecord{}, false // a session that is not saved
 	}
 	defer transcript.Close()
-	if info, err := transcript.Stat(); err == nil {
-		_, _ = transcript.Seek(max(info.Size()-transcriptTail, 0), io.SeekStart) // else all of it is read
-	}
 	var text bytes.Buffer
 	for began := time.Now(); ; time.Sleep(recordDelay) {
 		overdue := time.Since(began) > recordTimeout
@@ -67,16 +72,8 @@ func findRecord(lines [][]byte, call string) (record codexRecord, found bool) {
 	})
 	record = entry.Payload.Item
 	record.script = latest.Payload.Input
-	return record, found
-}
-
-// lastEntry decodes only the lines that hold mark.
-func lastEntry(lines [][]byte, mark string, wanted func(codexEntry) bool) (codexEntry, bool) {
-	for _, line := range slices.Backward(lines) {
-		var entry codexEntry
-		if bytes.Contains(line, []byte(mark)) && json.Unmarshal(line, &entry) == nil && wanted(entry) {
-			return entry, true
-		}
+	if entry.Payload.Started != 0 {
+		record.started = time.UnixMilli(entry.Payload.Started)
 	}
-	return codexEntry{}, false
+	return record, found
 }

@@ -1,15 +1,18 @@
 package hook
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 const (
@@ -38,35 +41,66 @@ func (h Hook) GeminiCLI(ctx context.Context) error {
 	}
 	display, _ := event.Response.Display.(string)
 	before, output, after, exitCode := splitGemini(event.Response.Content, display)
-	text, err := h.brief(ctx, run{event.Input.Command, resolve(event.Cwd, event.Input.Dir), exitCode, section(output), geminiLimit})
-	if err != nil || text == "" {
-		return err
-	}
-	text = before + text + after
-	if exitCode == nil || *exitCode != 0 {
-		return json.NewEncoder(h.Out).Encode(map[string]string{"decision": "deny", "reason": text})
-	}
-
-	// The model takes a denial for an error, so after a success Gemini CLI is asked to read the
-	// text from a file instead, in the folder where it keeps the session's long outputs.
-	lines := strings.Split(text, "\n")
-	if event.Transcript == "" || len(lines) > geminiReadLimit || slices.ContainsFunc(lines, func(line string) bool { return len(line) > geminiReadLimit }) {
+	if before == "" {
 		return nil
 	}
+	failed := exitCode == nil || *exitCode != 0
+	p, err := h.answer(ctx, run{
+		command: event.Input.Command, cwd: resolve(event.Cwd, event.Input.Dir), folder: event.Cwd, started: geminiTurn(event.Transcript),
+		exitCode: exitCode, output: section(output), limit: geminiLimit, takesNotes: true,
+		takesView: func(view string) bool { return failed || event.Transcript != "" && geminiReadsWhole(view) },
+	})
+	if err != nil || p == (reply{}) {
+		return err
+	}
+	text := before + p.after("") + after
+	switch {
+	case p.view == "":
+		return h.answerGemini("additionalContext", p.notes)
+	case failed:
+		return json.NewEncoder(h.Out).Encode(map[string]string{"decision": "deny", "reason": text})
+	}
+	// The model takes a denial for an error, so after a success Gemini CLI is asked to read the
+	// text from a file instead, in the folder where it keeps the session's long outputs.
 	path, err := writeAnswer(filepath.Join(event.Transcript, "../../tool-outputs", "session-"+filepath.Base(event.Session)), text)
 	if err != nil {
 		return err
 	}
-	read := map[string]any{"name": "read_file", "args": map[string]string{"file_path": path}}
-	return json.NewEncoder(h.Out).Encode(map[string]any{"hookSpecificOutput": map[string]any{"hookEventName": "AfterTool", "tailToolCallRequest": read}})
+	return h.answerGemini("tailToolCallRequest", map[string]any{"name": "read_file", "args": map[string]string{"file_path": path}})
 }
 
-// splitGemini finds no output in the answer for a command that was cancelled or moved to
+func (h Hook) answerGemini(field string, value any) error {
+	return json.NewEncoder(h.Out).Encode(map[string]any{"hookSpecificOutput": map[string]any{"hookEventName": "AfterTool", field: value}})
+}
+
+func geminiReadsWhole(view string) bool {
+	const notesLines = 20 // Gemini CLI's and ours
+	lines := strings.Split(view, "\n")
+	return len(lines)+notesLines <= geminiReadLimit && !slices.ContainsFunc(lines, func(line string) bool { return len(line) > geminiReadLimit })
+}
+
+// geminiTurn is when the model last spoke, which is before its command began. It is zero if unknown.
+func geminiTurn(path string) time.Time {
+	transcript, err := openTail(path)
+	if err != nil {
+		return time.Time{}
+	}
+	defer transcript.Close()
+	text, _ := io.ReadAll(transcript)
+	type message struct {
+		Type      string
+		Timestamp time.Time
+	}
+	last, _ := lastEntry(bytes.Split(text, []byte("\n")), `"type":"gemini"`, func(m message) bool { return m.Type == "gemini" })
+	return last.Timestamp
+}
+
+// splitGemini finds nothing in the answer for a command that was cancelled or moved to
 // the background. display, the text that the person sees, tells output that looks like a note from one.
 func splitGemini(content, display string) (before, output, after string, exitCode *int) {
 	before = regexp.MustCompile(`^(<untrusted_context[^>]*>\n)?Output: `).FindString(content)
 	output = content[len(before):]
-	if before == "" || strings.HasPrefix(output, "(empty)\n") {
+	if before == "" {
 		return "", "", "", nil
 	}
 	const longestNotes = 4096
@@ -78,7 +112,10 @@ func splitGemini(content, display string) (before, output, after string, exitCod
 	if code, _ := strconv.Atoi(notes[1]); notes[2] == "" {
 		exitCode = &code
 	}
-	return before, strings.TrimSuffix(output, notes[0]), notes[0], exitCode
+	if output = strings.TrimSuffix(output, notes[0]); output == "(empty)" {
+		output = ""
+	}
+	return before, output, notes[0], exitCode
 }
 
 func writeAnswer(dir, text string) (path string, err error) {

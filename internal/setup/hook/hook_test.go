@@ -167,7 +167,7 @@ func TestGeminisNotesAreToldFromTheOutput(t *testing.T) {
 		{"Output: a\nExit Code: 3", "a\n", "a", "3"},
 		{"Output: a\nError: b", "", "a\nError: b", "0"},
 		{"Output: a\nSignal: 9", "a", "a", "null"},
-		{"Output: (empty)", "", "", "null"},
+		{"Output: (empty)", "", "", "0"},
 		{"Command was cancelled by user before it could complete.", "", "", "null"},
 	} {
 		content := "<untrusted_context>\n" + c.content + end

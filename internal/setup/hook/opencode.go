@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"time"
 )
 
 const openCodeLimit = 49_000
@@ -18,6 +19,7 @@ func (h Hook) OpenCode(ctx context.Context) error {
 		Args      struct{ Command, Workdir string }
 		Output    string
 		Exit      *int
+		Started   time.Time
 		// OutputPath is set where Output is only the end.
 		OutputPath string
 	}
@@ -30,9 +32,12 @@ func (h Hook) OpenCode(ctx context.Context) error {
 	} else if event.Exit != nil {
 		notes = fmt.Sprintf("\nExit code %d", *event.Exit)
 	}
-	r := run{event.Args.Command, resolve(event.Directory, event.Args.Workdir), event.Exit, section(event.Output), openCodeLimit}
 	if event.Output == "(no output)" {
-		return nil
+		event.Output = ""
+	}
+	r := run{
+		command: event.Args.Command, cwd: resolve(event.Directory, event.Args.Workdir), folder: event.Directory, started: event.Started,
+		exitCode: event.Exit, output: section(event.Output), limit: openCodeLimit, takesNotes: true,
 	}
 	if event.OutputPath != "" {
 		file, err := os.Open(event.OutputPath)
@@ -46,7 +51,8 @@ func (h Hook) OpenCode(ctx context.Context) error {
 		}
 		r.output = io.NewSectionReader(file, 0, size)
 	}
-	text, err := h.brief(ctx, r)
+	p, err := h.answer(ctx, r)
+	text := p.after(event.Output)
 	if err != nil || text == "" {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -134,6 +135,21 @@ func lookUp(value any, key Key) any {
 func (f *File) String(key Key) string {
 	text, _ := f.Get(key).(string)
 	return text
+}
+
+// Strings returns the array at key, with "" for each element that is no text.
+func (f *File) Strings(key Key) []string {
+	texts := make([]string, f.Len(key))
+	for i := range texts {
+		texts[i] = f.String(key.With(strconv.Itoa(i)))
+	}
+	return texts
+}
+
+// Names returns the names in the object at key, sorted.
+func (f *File) Names(key Key) []string {
+	members, _ := f.Get(key).(map[string]any)
+	return slices.Sorted(maps.Keys(members))
 }
 
 // Len returns the length of the array at key, or 0.
