@@ -25,22 +25,32 @@ func unwritten(t *testing.T, path string) uint64 {
 	return pages.Dirty + pages.Writeback
 }
 
-func homeOnDisk(t *testing.T) *testkit.Home {
-	h := newHome(t)
-	probe := filepath.Join(h.Work, "probe")
-	write(t, probe, "data")
-	if unwritten(t, probe) == 0 {
-		t.Skip("this file system does not tell what is unwritten")
+// expectSync waits until task 1's output is on the disk, while a stranger's older file
+// is not. Anyone may have the whole disk written meanwhile, so that gets another try.
+func expectSync(t *testing.T, within time.Duration, produce func(*testkit.Home)) {
+	t.Parallel()
+	for range 5 {
+		h := testkit.NewHome(t)
+		strangers := filepath.Join(h.Work, "strangers")
+		write(t, strangers, "data")
+		if unwritten(t, strangers) == 0 {
+			t.Skip("this file system does not tell what is unwritten")
+		}
+		produce(h)
+		for deadline := time.Now().Add(within); unwritten(t, h.Output(1)) > 0; time.Sleep(10 * time.Millisecond) {
+			if time.Now().After(deadline) {
+				t.Fatal("the output is not on the disk")
+			}
+		}
+		if unwritten(t, strangers) > 0 {
+			return
+		}
 	}
-	return h
+	t.Error("the output reaches the disk only together with a stranger's file")
 }
 
 func TestLongTaskIsSyncedBeforeItsResult(t *testing.T) {
-	h := homeOnDisk(t)
-	h.Ctl("run", "-c", "sleep 1.1; seq 2000")
-	if pages := unwritten(t, h.Output(1)); pages > 0 {
-		t.Errorf("%d pages are not on the disk", pages)
-	}
+	expectSync(t, 0, func(h *testkit.Home) { h.Ctl("run", "-c", "sleep 1.1; seq 2000") })
 }
 
 func TestOtherOutputIsSyncedSoon(t *testing.T) {
@@ -61,15 +71,6 @@ func TestOtherOutputIsSyncedSoon(t *testing.T) {
 			awaitOutput(h, "1", "2000")
 		},
 	} {
-		t.Run(name, func(t *testing.T) {
-			h := homeOnDisk(t)
-			produce(h)
-			const beforeTheKernel = 20 * time.Second // which writes a file by itself after 30 s
-			for deadline := time.Now().Add(beforeTheKernel); unwritten(t, h.Output(1)) > 0; time.Sleep(10 * time.Millisecond) {
-				if time.Now().After(deadline) {
-					t.Fatal("the output is not on the disk")
-				}
-			}
-		})
+		t.Run(name, func(t *testing.T) { expectSync(t, testkit.Timeout, produce) })
 	}
 }

@@ -133,3 +133,28 @@ func TestTheLastSpillCanStillBeShrunk(t *testing.T) {
 		}
 	}
 }
+
+func TestTheNextAttemptKeepsWhatAPowerCutLeft(t *testing.T) {
+	dir := t.TempDir()
+	path := filepath.Join(dir, "1.output")
+	attempt := func(prior Layout, text string) Layout {
+		w := NewWriter(path, dir, 1<<20, prior, func(int64) {})
+		_, _ = w.Write([]byte(text))
+		return w.Close()
+	}
+	first := attempt(Layout{}, "one\ntwo\n")
+	if err := os.Truncate(path, 4); err != nil {
+		t.Fatal(err)
+	}
+	second := attempt(first, "three\n")
+	stored, _ := os.ReadFile(path)
+	if want := "one\n\n[taskd: 4 bytes and 1 lines dropped at offset 4]\nthree\n"; string(stored) != want {
+		t.Errorf("the file holds %q, want %q", stored, want)
+	}
+	// The marker is no output, so losing it loses nothing.
+	for size, want := range map[int64]int64{0: 10, 3: 7, 4: 6, 20: 6, second.Stored - 1: 1, second.Stored: 0} {
+		if got := second.Beyond(size); got != want {
+			t.Errorf("a file of %d bytes lacks %d, want %d", size, got, want)
+		}
+	}
+}
