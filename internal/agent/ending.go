@@ -36,6 +36,11 @@ func (b Background) cause(ctx context.Context, t *task.Task) string {
 	if t.State == task.Succeeded || t.OutputBytes == 0 {
 		return ""
 	}
+	// A server may have outlived the failures before the last.
+	output, _ := b.Client.Output(ctx, task.RefTo(t.ID), api.OutputQuery{Budget: task.Budget{View: "brief"}})
+	if n := len(output.Failures); n > 0 && output.Failures[n-1].Kind == "crash" && output.Failures[n-1].Message != nil {
+		return *output.Failures[n-1].Message
+	}
 	summary, err := b.Client.Summary(ctx, api.Selection{Tasks: []task.Ref{task.RefTo(t.ID)}}, 0)
 	if err != nil || len(summary.Failures) == 0 {
 		return ""

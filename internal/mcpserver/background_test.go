@@ -2,6 +2,8 @@ package mcpserver_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -79,4 +81,13 @@ func TestEndingsKeepWithinTheLimit(t *testing.T) {
 	equal(t, strings.Count(long(500), "has ended"), 1)
 	contains(t, long(5000), "[Task 6 ", "[2 more tasks have ended, of which 2 did not succeed")
 	equal(t, strings.Contains(long(5000), "ended"), false)
+}
+
+func TestARunningTestSaysHowLongItUsuallyTakes(t *testing.T) {
+	a := newProfiledAgent(t)
+	const script = `printf '%s\n' '--- FAIL: TestCart (0.00s)' '    cart_test.go:9: got 1' '=== RUN   TestPay'; cat; echo FAIL; exit 1`
+	equal(t, os.WriteFile(filepath.Join(a.Work, "run-tests"), []byte(script), 0o600), nil)
+	a.try("execute_command", args{"command": "sh run-tests"})
+	got := a.call("task_start", args{"command": "sh run-tests", "stdin": true, "until": "TestPay"})
+	contains(t, got.text, "running", "[Usually takes ", "1 failure so far: TestCart]")
 }

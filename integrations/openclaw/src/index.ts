@@ -1,4 +1,4 @@
-// The taskd plugin for OpenClaw: shell results go through `taskctl condense`.
+// The taskd plugin for OpenClaw: shell results go through taskctl.
 //
 // The middleware sees a result before the model does, and what it returns is also what
 // the transcript gets. The transcript hook catches results that met no middleware.

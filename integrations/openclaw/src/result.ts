@@ -21,11 +21,15 @@ export interface ShellText {
   after: string;
   exitCode?: number;
   cwd?: string;
+  /** A timeout or an abort ended the command. */
+  stopped: boolean;
+  /** OpenClaw has dropped some of the output. */
+  partial: boolean;
 }
 
 const MIN_CHARACTERS = 200;
 const LONG_ENOUGH = new RegExp(`^.{${MIN_CHARACTERS}}`, "su");
-const GAP_MARKER = /^(\.\.\. \[\d+ lines? truncated by taskd: [\d-]+\] \.\.\.|\[… \d+-\d+\])$/m;
+const GAP_MARKER = /^(\.\.\. \[\d+ lines? truncated by taskd: [\d-]+\] \.\.\.|\[… \d+-\d+[^\]\n]*\])$/m;
 
 // The details that tell output from notes are missing from a large result and from the bash tool's.
 const LEADING_NOTE = /^\[earlier output was discarded .*\]\n\n/;
@@ -61,6 +65,8 @@ export function shellText(result: ToolResult): ShellText | undefined {
     after,
     exitCode: typeof exitCode === "number" ? exitCode : noted ? Number(noted[1]) : undefined,
     cwd: typeof cwd === "string" ? cwd : undefined,
+    stopped: exitCode === null || /Command (timed out|aborted)/.test(after),
+    partial: LEADING_NOTE.test(text) || after.includes("[Showing ") || hostCutNote(result) !== undefined,
   };
 }
 
@@ -75,10 +81,9 @@ function outputRange(text: string, aggregated: unknown): [number, number] {
 
 /** Returns a copy of the result that shows the view, or nothing if it is to stay as it is. */
 export function withView<R extends ToolResult>(result: R, { before, output, after }: ShellText, view: View): R | undefined {
-  const kept = view.taskId && GAP_MARKER.test(view.content) ? `\n[Omitted lines: taskctl output ${view.taskId} --lines A:B]` : "";
-  const shown = view.content + kept;
-  const text = before + shown + after;
-  if (view.view === "tail" || shown.length >= output.length || text.length > HOST_TEXT_LIMIT) return undefined;
+  const shorter = view.view !== "tail" && view.content.length < output.length;
+  const text = before + (shorter ? view.content : output) + (view.notes ? `\n${view.notes}` : "") + after;
+  if ((!shorter && !view.notes) || text.length > HOST_TEXT_LIMIT) return undefined;
   if (typeof result.content === "string") return { ...result, content: text };
 
   const first = result.content.findIndex(isText);

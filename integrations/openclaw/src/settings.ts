@@ -19,8 +19,11 @@ export interface Settings {
   enabled: boolean;
   taskctlPath: string;
   timeoutMs: number;
-  /** The flags of `taskctl condense` that are the same in every call. */
-  flags: string[];
+  keep: boolean;
+  view: string;
+  maxChars?: number;
+  /** What overrides taskd's config, each as `condense.KEY=VALUE`. */
+  set: string[];
 }
 
 const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
@@ -28,13 +31,10 @@ const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `
 export function readSettings(config: Config = {}): Settings {
   // brief leaves out most of a log, so the rest has to be somewhere.
   const { enabled = true, taskctlPath = "taskctl", timeoutMs = 2000, maxChars, view = "brief", keep = view === "brief" } = config;
-  const flags = KINDS.flatMap((kind) =>
+  const set = KINDS.flatMap((kind) =>
     Object.entries(config[kind] ?? {}).map(
-      ([key, value]) => `--set=condense.${snakeCase(kind)}.${snakeCase(key)}=${value}`,
+      ([key, value]) => `condense.${snakeCase(kind)}.${snakeCase(key)}=${value}`,
     ),
   );
-  flags.push(`--view=${view}`);
-  if (maxChars) flags.push(`--max-chars=${maxChars}`);
-  if (keep) flags.push("--keep");
-  return { enabled, taskctlPath: taskctlPath.includes("/") ? resolve(taskctlPath) : taskctlPath, timeoutMs, flags };
+  return { enabled, taskctlPath: taskctlPath.includes("/") ? resolve(taskctlPath) : taskctlPath, timeoutMs, keep, view, maxChars, set };
 }

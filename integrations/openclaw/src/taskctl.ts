@@ -1,4 +1,4 @@
-// Runs `taskctl condense`: asynchronously for the middleware, and blocking for
+// Runs taskctl: asynchronously for the middleware, and blocking for
 // the transcript hook, which may not return a promise.
 import { execFile, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
@@ -9,13 +9,15 @@ export interface Request {
   command?: string;
   exitCode?: number;
   cwd?: string;
+  stopped: boolean;
+  partial: boolean;
 }
 
 export interface View {
   content: string;
   view: string;
-  /** Set when the output was kept. */
-  taskId?: number;
+  /** Lines to add, also where the output stays as it is. */
+  notes?: string;
 }
 
 interface Failure {
@@ -38,20 +40,27 @@ export async function condense(settings: Settings, request: Request): Promise<Vi
       else resolve(stdout);
     });
     // A taskctl that exits early breaks the pipe; its exit status tells why.
-    child.stdin?.on("error", () => {}).end(request.output);
+    child.stdin?.on("error", () => {}).end(input(settings, request));
   });
   return parseView(answer);
 }
 
 export function condenseSync(settings: Settings, request: Request): View {
-  const run = spawnSync(settings.taskctlPath, argv(settings, request), { ...options(settings, request), input: request.output });
+  const run = spawnSync(settings.taskctlPath, argv(settings, request), { ...options(settings, request), input: input(settings, request) });
   if (run.status === 0) return parseView(run.stdout);
   const failure = run.status === null ? (run.error ?? { signal: run.signal }) : { code: run.status };
   throw new Error(explain(settings, failure, run.stderr || run.stdout || ""));
 }
 
-function argv({ flags }: Settings, { command, exitCode }: Request): string[] {
-  const args = ["condense", "--json", ...flags];
+// The hook stores output by the rules that hold for every agent's shell. Without keep, no daemon is needed.
+function input({ keep, view, maxChars, set }: Settings, { output, command, exitCode, stopped, partial }: Request): string {
+  return keep ? JSON.stringify({ output, command, exitCode: stopped ? null : (exitCode ?? 0), partial, view, maxChars, set }) : output;
+}
+
+function argv({ keep, view, maxChars, set }: Settings, { command, exitCode }: Request): string[] {
+  if (keep) return ["hook", "openclaw"];
+  const args = ["condense", "--json", `--view=${view}`, ...set.map((value) => `--set=${value}`)];
+  if (maxChars) args.push(`--max-chars=${maxChars}`);
   if (command) args.push(`--command=${command.slice(0, MAX_COMMAND_HINT)}`);
   if (exitCode !== undefined) args.push(`--exit-code=${exitCode}`);
   return args;
@@ -71,7 +80,7 @@ function explain({ taskctlPath, timeoutMs }: Settings, { code, signal, killed, m
 }
 
 function parseView(answer: string): View {
-  const { content, view, task } = JSON.parse(answer);
+  const { content, view, notes } = JSON.parse(answer);
   if (typeof content !== "string" || typeof view !== "string") throw new Error("taskctl's answer holds no view");
-  return { content, view, taskId: task?.id };
+  return { content, view, notes };
 }

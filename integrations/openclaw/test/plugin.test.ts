@@ -197,6 +197,18 @@ test("by default a failure is brief, kept, and compared with the run that passed
   assert.deepEqual([host.calls(), host.warnings], [3, []]);
 });
 
+test("only output that is shortened is stored, without the values of its command's variables", async (t) => {
+  t.after(() => taskctl(["shutdown"]));
+  taskctl(["clean"]);
+  const host = load({ view: undefined });
+  const run = (command: string, content: string) => host.middleware({ content, details: { exitCode: 0 } }, { args: { command } });
+  assert.equal(await run("cat .env", lines(30, (n) => `TOKEN_${n}=hunter2`)), undefined);
+  assert.equal(await run("TASKD_PLAIN=1 ./report", SAMPLES.build), undefined);
+  assert.ok(await run("TOKEN=hunter2 make", SAMPLES.build));
+  const commands = JSON.parse(taskctl(["list", "--json"])).tasks.map(({ argv }: { argv: string[] }) => argv.at(-1));
+  assert.deepEqual(commands, ["TOKEN=… make"]);
+});
+
 test("a result that passes both hooks goes to taskctl once", async () => {
   for (const content of [DIFF, PROSE]) {
     const host = load();

@@ -42,11 +42,15 @@ func (h Hook) Codex(ctx context.Context) error {
 	reaches := blocks || record.script == ""
 	status := fmt.Sprintf("Process exited with code %d\nOutput:\n", *record.ExitCode)
 	fits := func(text string) bool { return reaches && len(status)+len(text)+maxNotes < codexAnswerLimit }
-	p, err := h.answer(ctx, run{
+	r := run{
 		command: event.Input.Command, cwd: cmp.Or(record.folder(), event.Cwd), folder: event.Cwd, started: record.started,
-		exitCode: record.ExitCode, output: section(record.Output), partial: strings.Contains(record.Output, codexCutMark), limit: codexLimit,
+		exitCode: record.ExitCode, output: section(record.Output), limit: codexLimit,
 		takesView: func(view string) bool { return fits(view) && len(view) < len(event.Response) }, takesNotes: fits(event.Response),
-	})
+	}
+	if r.partial = strings.Contains(record.Output, codexCutMark); r.partial {
+		r.footer = "[Codex has dropped the middle of this output, so the file lacks it too. To see all, redirect the command to a file.]"
+	}
+	p, err := h.answer(ctx, r)
 	text := p.after(event.Response)
 	if err != nil || text == "" {
 		return err
