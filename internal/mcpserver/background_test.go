@@ -85,7 +85,8 @@ func TestEndingsKeepWithinTheLimit(t *testing.T) {
 
 func TestARunningTestSaysHowLongItUsuallyTakes(t *testing.T) {
 	a := newProfiledAgent(t)
-	const script = `printf '%s\n' '--- FAIL: TestCart (0.00s)' '    cart_test.go:9: got 1' '=== RUN   TestPay'; cat; echo FAIL; exit 1`
+	const script = `printf '%s\n' '--- FAIL: TestCart (0.00s)' '    cart_test.go:9: got 1' '=== RUN   TestPay'; cat
+printf '%s\n' '--- PASS: TestPay (0.00s)' FAIL; printf 'FAIL\tshop\t0.1s\n'; exit 1`
 	equal(t, os.WriteFile(filepath.Join(a.Work, "run-tests"), []byte(script), 0o600), nil)
 	a.try("execute_command", args{"command": "sh run-tests"})
 	got := a.call("task_start", args{"command": "sh run-tests", "stdin": true, "until": "TestPay"})

@@ -48,7 +48,7 @@ func (h Hook) Codex(ctx context.Context) error {
 		takesView: func(view string) bool { return fits(view) && len(view) < len(event.Response) }, takesNotes: fits(event.Response),
 	}
 	if r.partial = strings.Contains(record.Output, codexCutMark); r.partial {
-		r.footer = "[Codex has dropped the middle of this output, so the file lacks it too. To see all, redirect the command to a file.]"
+		r.footer = "\n[Codex has dropped the middle of this output, so the file lacks it too. To see all, redirect the command to a file.]"
 	}
 	p, err := h.answer(ctx, r)
 	text := p.after(event.Response)

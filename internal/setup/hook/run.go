@@ -73,16 +73,16 @@ func (r run) text(view format.View, path string, id int64) string {
 	case id == 0 && !strings.Contains(text, place):
 		text += "\n[Kept" + place + "]"
 	case id == 0:
+	case r.namesTaskctl && len(view.Gaps) == 0:
+		text = view.Content
 	case r.namesTaskctl:
-		if text = strings.Replace(text, place, "", 1); len(view.Gaps) > 0 {
-			text += fmt.Sprintf("\n[Omitted lines: taskctl output %d --lines A:B]", id)
-		}
+		text = strings.Replace(text, place, "", 1) + fmt.Sprintf("\n[Omitted lines: taskctl output %d --lines A:B]", id)
 	case strings.Contains(text, place):
 		text = strings.Replace(text, place, fmt.Sprintf(". Kept as task %d%s", id, place), 1)
 	default:
 		text += fmt.Sprintf("\n[Kept as task %d%s]", id, place)
 	}
-	text = joinLines(text, r.footer)
+	text += r.footer
 	// The view is tail where auto knows no kind for the output.
 	if view.Name == "tail" || int64(len(text))+1 >= r.output.Size() || r.takesView != nil && !r.takesView(text) {
 		return ""
