@@ -107,7 +107,7 @@ func (rec *Recorder) findOrMake(ctx context.Context, p plan) (storage.Outcome, e
 		o.Took = time.Unix(0, p.EndedAt).Sub(p.Started)
 	}
 	if !p.Started.IsZero() && !p.Elsewhere() {
-		o.Tree = rec.trees.during(ctx, at.project, p.Started, time.Unix(0, p.EndedAt))
+		o.Tree = rec.trees.during(ctx, at.project, p)
 	}
 	if filepath.IsAbs(at.project) {
 		sources := history.NewSources(os.DirFS(at.project))
@@ -116,10 +116,10 @@ func (rec *Recorder) findOrMake(ctx context.Context, p plan) (storage.Outcome, e
 		earlier, _ := rec.rd.Store.Earlier(o)
 		sources.Check(o.Outcome, history.FindGone(o.Outcome, earlier.Recent))
 	}
-	if err := cmp.Or(ctx.Err(), rec.ledger.KeepOutcome(o)); err != nil {
-		return storage.Outcome{}, err
+	if ctx.Err() != nil { // the look at its files was cut short
+		return storage.Outcome{}, ctx.Err()
 	}
-	return o, nil
+	return o, rec.ledger.KeepOutcome(o)
 }
 
 // readRun reads the latest attempt. Its report is nil for a run that neither builds nor tests.

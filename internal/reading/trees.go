@@ -34,7 +34,7 @@ type tree struct {
 }
 
 // during says which files a run had. It is empty unless they stayed as they were from its start until now.
-func (ts *trees) during(ctx context.Context, top string, started, ended time.Time) history.Tree {
+func (ts *trees) during(ctx context.Context, top string, p plan) history.Tree {
 	if !worktree.IsTop(top) {
 		return history.Tree{}
 	}
@@ -42,10 +42,15 @@ func (ts *trees) during(ctx context.Context, top string, started, ended time.Tim
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	// The tasks of a sweep that have ended by then share a look.
-	if t.files != nil && (!t.lookedAt.After(ended) || t.lookedAt.After(time.Now())) {
+	if t.files != nil && (!t.lookedAt.After(time.Unix(0, p.EndedAt)) || t.lookedAt.After(time.Now())) {
 		t.look(ctx)
 	}
-	if t.listing == nil || t.listing.ChangedSince(started) {
+	changedSince := (*worktree.Listing).ChangedSince
+	// A client's sandbox makes and removes mount points in the project for each command.
+	if p.Wrapped && !p.line.Ran("rm", "mv", "unlink", "find", "git") {
+		changedSince = (*worktree.Listing).KnownChangedSince
+	}
+	if t.listing == nil || changedSince(t.listing, p.Started) {
 		return history.Tree{}
 	}
 	return history.Tree(t.found)

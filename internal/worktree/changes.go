@@ -12,15 +12,20 @@ import (
 // ChangedSince reports whether a file may have been written, added or removed between
 // that time and the listing. It goes by the times of files and folders, so it needs no
 // look before a run. What was written to ignored paths is no change.
-func (l *Listing) ChangedSince(t time.Time) bool {
+func (l *Listing) ChangedSince(t time.Time) bool { return l.changedSince(t, true) }
+
+// KnownChangedSince is ChangedSince, but for a file that came and went between two listings.
+func (l *Listing) KnownChangedSince(t time.Time) bool { return l.changedSince(t, false) }
+
+func (l *Listing) changedSince(t time.Time, unseenToo bool) bool {
 	for i := range l.Files {
 		f := &l.Files[i]
-		if f.Inside == nil && f.stamp.changedSince(t) || f.Inside != nil && f.Inside.ChangedSince(t) {
+		if f.Inside == nil && f.stamp.changedSince(t) || f.Inside != nil && f.Inside.changedSince(t, unseenToo) {
 			return true
 		}
 	}
 	for name, folder := range l.folders {
-		if folder.changedSince(t) && (l.hasLost(name) || !l.gainedIgnored(name)) {
+		if folder.changedSince(t) && (l.hasLost(name) || unseenToo && !l.gainedIgnored(name)) {
 			return true
 		}
 	}

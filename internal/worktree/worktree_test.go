@@ -146,8 +146,12 @@ func TestChangedSince(t *testing.T) {
 			began := later()
 			later()
 			r.sh(during)
-			if got := r.list().ChangedSince(began); got != want {
+			listing := r.list()
+			if got := listing.ChangedSince(began); got != want {
 				t.Errorf("got %t", got)
+			}
+			if got := listing.KnownChangedSince(began); got != (want && during != "echo >src/new; rm src/new") {
+				t.Errorf("of the known files, got %t", got)
 			}
 		})
 	}
