@@ -1,7 +1,9 @@
 package history
 
 import (
+	"cmp"
 	"iter"
+	"maps"
 	"slices"
 
 	"taskd/internal/format"
@@ -38,13 +40,23 @@ type Gone struct {
 
 // Compare takes each failure to the newest run that tells of it, so a test that failed in a narrow run is known in a wide one.
 func Compare(run *Outcome, earlier Earlier) Comparison {
-	c := comparer{run: index(run), told: map[int64]int{}, untold: len(run.Failures)}
+	c := comparer{run: index(run), told: map[int64]int{}, lacking: map[int]int64{}, untold: len(run.Failures)}
 	for i := range run.Failures {
 		c.Changes = append(c.Changes, Change{Failure: &run.Failures[i]})
 	}
 	for o := range earlier.Recent {
 		if c.take(index(o)); c.covered && c.untold == 0 {
 			break
+		}
+	}
+	for i, id := range c.lacking {
+		if c.Changes[i].Change == "" {
+			c.tell(i, format.ChangeNew, id)
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(c.told)) {
+		if c.told[id] >= c.told[c.Previous] {
+			c.Previous = id
 		}
 	}
 	if run.Tree.Files != "" && len(run.Failures) > 0 {
@@ -82,28 +94,29 @@ type comparer struct {
 	between []*indexed
 	told    map[int64]int // how many failures each run told of
 	untold  int
+	// lacking has, for a failure, the newest run that had no such test. It is new, unless it failed before it was taken out.
+	lacking map[int]int64
 	covered bool // a run has been met that had all the tests of this one
 }
 
 func (c *comparer) take(earlier *indexed) {
 	p := newPair(earlier, c.run)
 	for i := range c.Changes {
-		change := &c.Changes[i]
-		if change.Change != "" {
+		f := c.Changes[i].Failure
+		if c.Changes[i].Change != "" {
 			continue
 		}
 		switch shown := p.shows(i); {
 		case shown == nothing:
-			continue
+		case shown == absent && f.isTest() && !p.ran(f):
+			c.lacking[i] = cmp.Or(c.lacking[i], earlier.ID)
 		case shown != failed:
-			change.Change = format.ChangeNew
-		case p.alike(change.Failure, p.twins[i]):
-			change.Change = format.ChangeSame
+			c.tell(i, format.ChangeNew, cmp.Or(c.lacking[i], earlier.ID))
+		case p.alike(f, p.twins[i]):
+			c.tell(i, format.ChangeSame, earlier.ID)
 		default:
-			change.Change = format.ChangeChanged
+			c.tell(i, format.ChangeChanged, earlier.ID)
 		}
-		c.untold--
-		c.told[earlier.ID]++
 	}
 	if !c.covered {
 		c.findGone(earlier)
@@ -113,9 +126,12 @@ func (c *comparer) take(earlier *indexed) {
 			c.Previous = earlier.ID
 		}
 	}
-	if c.told[earlier.ID] > c.told[c.Previous] {
-		c.Previous = earlier.ID
-	}
+}
+
+func (c *comparer) tell(i int, change string, run int64) {
+	c.Changes[i].Change = change
+	c.told[run]++
+	c.untold--
 }
 
 func (s Selection) includes(other Selection) bool {

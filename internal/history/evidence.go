@@ -1,6 +1,7 @@
 package history
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -22,8 +23,8 @@ func (e evidence) didNotFail() bool { return e == passed || e == absent }
 // Of one file, a compiler may list no more diagnostics than this.
 const listedDiagnostics = 10
 
-// wholeCheckers report on every file, whatever they have found in another.
-const wholeCheckers = " tsc eslint biome oxlint mypy pyright ruff flake8 pylint rubocop shellcheck "
+// The checkers of these files report on each, whatever they have found in another.
+const checkedWhole = " .ts .tsx .mts .cts .js .jsx .mjs .cjs .vue .py .rb .php .sh "
 
 // shows tells what the witness shows of the other run's failure i.
 func (p *pair) shows(i int) evidence {
@@ -96,8 +97,9 @@ func (p *pair) wouldListTest(f *Failure) bool {
 	if !counted { // go test, which tells of each package whether it ran
 		return suitePassed || w.Ended && (p.suiteFailed(f) || f.Suite == "" && same)
 	}
-	test := strings.TrimPrefix(f.Name, f.Suite+"::")
-	if !same && !asked.covers(theirs) && (f.Suite == "" || !asked.reaches(testPath(theirs.Dir, f.Suite+"::"+test))) {
+	test, _, _ := strings.Cut(strings.TrimPrefix(f.Name, f.Suite+"::"), " (")
+	reached := asked.covers(theirs) || f.Suite != "" && asked.reaches(testPath(theirs.Dir, f.Suite+"::"+test))
+	if !same && (!reached || !asked.finds(theirs.Dir, f.Suite)) {
 		return false
 	}
 	return suitePassed || w.Ended && p.gotAsFar() && (w.Totals.Skipped <= w.Skipped.count() || same && w.Totals.Skipped <= p.of.Totals.Skipped)
@@ -146,12 +148,14 @@ func (p *pair) wouldListDiagnostic(f *Failure) bool {
 		switch other := &w.Failures[i]; {
 		case other.Blocks || other.Kind == report.Crash:
 			return false
-		case other.Kind == f.Kind && other.Tool == f.Tool:
+		case other.Kind == f.Kind && other.Tool == f.Tool && in(checkedWhole, path.Ext(f.File)) == in(checkedWhole, path.Ext(other.File)):
 			fromTool++
 			if other.File == f.File {
 				inFile++
 			}
 		}
 	}
-	return fromTool > 0 && (len(p.others) == 0 || in(wholeCheckers, f.Tool) || inFile > 0 && fromTool < listedDiagnostics)
+	// A script may stop at the first package that fails.
+	checksAll := in(checkedWhole, path.Ext(f.File)) && len(steps) == 1 && !slices.Contains(w.Tools, "turbo")
+	return fromTool > 0 && (len(p.others) == 0 || checksAll || inFile > 0 && fromTool < listedDiagnostics)
 }

@@ -168,12 +168,17 @@ func (s Selection) covers(other Selection) bool {
 	return !slices.ContainsFunc(other.Targets, func(target string) bool { return !s.reaches(target) })
 }
 
-// reaches reports whether a target holds the test. In a folder, a runner finds only what is named as a test.
+// reaches reports whether a target holds the test.
 func (s Selection) reaches(test string) bool {
-	return slices.ContainsFunc(s.Targets, func(target string) bool {
-		rest, within := strings.CutPrefix(test, target)
-		return within && (rest == "" || strings.Contains(strings.ToLower(rest), "test") || strings.Contains(rest, "spec"))
-	})
+	return slices.ContainsFunc(s.Targets, func(target string) bool { return strings.HasPrefix(test, strings.TrimSuffix(target, "…/")) })
+}
+
+// finds reports whether a runner would look at a file that a target holds. In a folder, it
+// takes only the files that are named as tests.
+func (s Selection) finds(dir, file string) bool {
+	name := strings.ToLower(path.Base(file))
+	return !isFile(file) || strings.Contains(name, "test") || strings.Contains(name, "spec") ||
+		slices.ContainsFunc(s.Targets, func(target string) bool { return strings.HasPrefix(target, testPath(dir, file)) })
 }
 
 // picks reports whether the pattern is known to let a test run.

@@ -1,0 +1,208 @@
+package history
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	"taskd/internal/format"
+	"taskd/internal/format/command"
+	"taskd/internal/format/report"
+)
+
+// ran is a command and its output. It exits 1 if it reports a failure.
+type ran struct{ command, output string }
+
+func (r ran) outcome(t *testing.T, id int) *Outcome {
+	read, err := format.ReadReport(format.Source{Data: strings.NewReader(r.output), Size: int64(len(r.output))}, format.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	run := Run{Command: command.ParseText(r.command), ExitCode: new(min(len(read.Failures), 1)), Lines: int64(strings.Count(r.output, "\n"))}
+	if steps := MainSteps(run.Command); steps != nil {
+		run.Folder.Path = steps[0].Dir
+	}
+	run.Stopped = strings.HasPrefix(r.command, "timeout")
+	stored, _ := json.Marshal(New(run, read))
+	o := &Outcome{ID: int64(id), Skipped: Tests{}}
+	if err := json.Unmarshal(stored, o); err != nil {
+		t.Fatal(err)
+	}
+	return o
+}
+
+func compareLast(outcomes ...*Outcome) Comparison {
+	earlier := slices.Clone(outcomes[:len(outcomes)-1])
+	slices.Reverse(earlier)
+	all := slices.Values(earlier)
+	return Compare(outcomes[len(outcomes)-1], Earlier{all, all, all})
+}
+
+// pytest writes what pytest -q does. Each failure is "ID MESSAGE".
+func pytest(totals string, failures ...string) string {
+	text := "..F                                      [100%]\n=========== short test summary info ===========\n"
+	for _, f := range failures {
+		text += "FAILED " + strings.Replace(f, " ", " - ", 1) + "\n"
+	}
+	return text + totals + " in 0.12s\n"
+}
+
+// goFails writes a package in which tests fail. Each is "NAME MESSAGE".
+func goFails(pkg string, failures ...string) (text string) {
+	for i, f := range failures {
+		name, message, _ := strings.Cut(f, " ")
+		text += fmt.Sprintf("--- FAIL: %s (0.00s)\n    a_test.go:%d: %s\n", name, 10*i+len(f), message)
+	}
+	return text + "FAIL\nFAIL\t" + pkg + "\t0.01s\n"
+}
+
+func goOK(pkg string) string { return "ok  \t" + pkg + "\t0.01s\n" }
+
+func TestClaims(t *testing.T) {
+	const a, b, c = "test_a.py::test_a assert 1 == 2", "test_a.py::test_b assert 3 == 4", "test_c.py::test_c KeyError: 'c'"
+	both, onlyA := pytest("2 failed, 1 passed", a, b), pytest("1 failed, 2 passed", a)
+	goA := goFails("m/a", "TestA got 1")
+	const unused, undefined = "a.go:%d:2: declared and not used: x\n", "b.go:9:2: undefined: y\n"
+	vet := func(lines ...int) (text string) {
+		for _, line := range lines {
+			text += fmt.Sprintf(unused, line)
+		}
+		return "# m\n" + text
+	}
+	for name, test := range map[string]struct {
+		runs []ran
+		want string
+	}{
+		"other words, the same tests": {[]ran{{"cd . && sed -i s/a/b/ x && pytest -q test_a.py | tail -3", both}, {"python -m pytest --tb short test_a.py", onlyA}}, "1: 1 as before, 1 no longer failing"},
+		"from another folder":         {[]ran{{"cd x && pytest test_a.py", both}, {"pytest x/test_a.py", strings.ReplaceAll(onlyA, "test_a.py", "x/test_a.py")}}, "1: 1 as before, 1 no longer failing"},
+		"in a folder beside":          {[]ran{{"cd x && pytest", both}, {"cd y && pytest", onlyA}}, ""},
+		"broken":                      {[]ran{{"pytest", onlyA}, {"pytest", both}}, "1: 1 new, 1 as before"},
+		"broken, in a narrower run":   {[]ran{{"pytest", pytest("9 passed")}, {"pytest test_a.py::test_a", pytest("1 failed", a)}}, "1: 1 new"},
+		"wider":                       {[]ran{{"pytest test_a.py", onlyA}, {"pytest", pytest("3 failed", a, b, c)}}, "1: 1 new, 1 as before, 1 not compared"},
+		"narrower":                    {[]ran{{"pytest", pytest("2 failed", a, c)}, {"pytest test_a.py", onlyA}}, "1: 1 as before"},
+		"fixed, by its id":            {[]ran{{"pytest", both}, {"pytest test_a.py::test_b", pytest("1 passed")}}, "1: 1 no longer failing"},
+		"fixed, by a pattern":         {[]ran{{"pytest", both}, {"pytest -k test_b", pytest("1 passed, 2 deselected")}}, "1: 1 no longer failing"},
+		"left out by a pattern":       {[]ran{{"pytest", both}, {"pytest -k 'not test_b'", pytest("1 failed, 1 passed, 1 deselected", a)}}, "1: 1 as before"},
+		"left out by an option":       {[]ran{{"pytest --ignore x test_a.py", both}, {"pytest --ignore test_a.py", pytest("9 passed")}}, ""},
+		"a file that is not found":    {[]ran{{"pytest repro.py", pytest("1 failed", "repro.py::test_a no")}, {"pytest", pytest("9 passed")}}, ""},
+		"skipped":                     {[]ran{{"pytest", both}, {"pytest", pytest("1 failed, 1 passed, 1 skipped", a)}}, "1: 1 as before"},
+		"no longer skipped":           {[]ran{{"pytest", pytest("1 failed, 1 passed, 1 skipped", a)}, {"pytest", both}}, "1: 1 as before, 1 not compared"},
+		"deleted":                     {[]ran{{"pytest", both}, {"pytest", pytest("1 failed, 1 passed", a)}}, "1: 1 as before"},
+		"beyond -x":                   {[]ran{{"pytest", both}, {"pytest -x", pytest("1 failed, 2 passed", a)}}, "1: 1 as before"},
+		"after -x":                    {[]ran{{"pytest -x", onlyA}, {"pytest", both}}, "1: 1 as before, 1 not compared"},
+		"beyond a tail":               {[]ran{{"pytest", both}, {"pytest | tail -4", pytest("2 failed, 1 passed", b)}}, "1: 1 as before"},
+		"beyond a timeout":            {[]ran{{"pytest", both}, {"timeout 1 pytest", onlyA}}, "1: 1 as before"},
+		"a script stops at a failure": {[]ran{{"make test", pytest("9 passed") + pytest("1 failed", c)}, {"make test", pytest("1 failed, 20 passed", a)}}, "1: 1 new"},
+		"another script":              {[]ran{{"make test", both}, {"make test-unit", pytest("9 passed")}}, ""},
+		"a shortened message":         {[]ran{{"pytest", pytest("1 failed", a+" and some more words")}, {"pytest -q", pytest("1 failed", a+" and so...")}}, "1: 1 as before"},
+		"no command":                  {[]ran{{"", goA}, {"", goOK("m/a")}}, ""},
+
+		"go: fixed":                  {[]ran{{"go test ./...", goA}, {"go test -count=1 ./a", goOK("m/a")}}, "1: 1 no longer failing"},
+		"go: another package":        {[]ran{{"go test ./...", goA}, {"go test ./b", goFails("m/b", "TestA got 1")}}, ""},
+		"go: other tags":             {[]ran{{"go test -tags e2e ./a", goA}, {"go test ./a", goOK("m/a")}}, ""},
+		"go: another pattern":        {[]ran{{"go test ./a", goA}, {"go test -run TestB ./a", goOK("m/a")}}, ""},
+		"go: a package cut off":      {[]ran{{"go test ./...", goA + goOK("m/b")}, {"go test ./... | tail -1", goOK("m/b")}}, ""},
+		"go: a panic":                {[]ran{{"go test", goA}, {"go test", "panic: no\n\ngoroutine 1 [running]:\nFAIL\tm/a\t0.01s\n"}}, "1: 1 new"},
+		"go: now in a subtest":       {[]ran{{"go test", goA}, {"go test", goFails("m/a", "TestA/x got 2")}}, ""},
+		"go: told once":              {[]ran{{"go test ./...", goA}, {"go test -run TestA ./a", goOK("m/a")}, {"go test ./...", goOK("m/a")}}, ""},
+		"go: back again":             {[]ran{{"go test ./...", goA}, {"go test -run TestA ./a", goOK("m/a")}, {"go test ./...", goA}}, "2: 1 new"},
+		"go: just written":           {[]ran{{"go test -v", "--- PASS: TestB (0.00s)\n" + goOK("m/a")}, {"go test", goA}}, "1: 1 new"},
+		"go: taken out and put back": {[]ran{{"go test", goA}, {"go test -v", "--- PASS: TestB (0.00s)\n" + goOK("m/a")}, {"go test", goA}}, "1: 1 as before"},
+		"go: another value":          {[]ran{{"go test", goA}, {"go test", goFails("m/a", "TestA got 2")}}, "1: 1 changed"},
+		"go: another diff":           {[]ran{{"go test", goFails("m/a", "TestA differs:\n        -1")}, {"go test", goFails("m/a", "TestA differs:\n        -2")}}, "1: 1 changed"},
+		"go: another address, path":  {[]ran{{"go test", goFails("m/a", "TestA 0xc000123456 in /tmp/T1/001")}, {"go test", goFails("m/a", "TestA 0xc000654321 in /tmp/T22/001")}}, "1: 1 as before"},
+
+		"a diagnostic moves":       {[]ran{{"go vet", vet(3)}, {"go vet", vet(30)}}, "1: 1 as before"},
+		"a like one is added":      {[]ran{{"go vet", vet(3)}, {"go vet", vet(1, 3)}}, "1: 1 new, 1 as before"},
+		"one of two is fixed":      {[]ran{{"go vet", vet(3) + undefined}, {"go vet", vet(3)}}, "1: 1 as before, 1 no longer failing"},
+		"all are fixed":            {[]ran{{"go vet", vet(3)}, {"go vet", ""}}, "1: 1 no longer failing"},
+		"hidden by a syntax error": {[]ran{{"go vet", vet(3)}, {"go vet", "# m\na.go:1:9: syntax error: unexpected }\n"}}, "1: 1 new"},
+		"another step":             {[]ran{{"go vet && go test", vet(3)}, {"go test", goOK("m")}}, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var outcomes []*Outcome
+			for i, r := range test.runs {
+				outcomes = append(outcomes, r.outcome(t, i+1))
+			}
+			if len(outcomes[0].Failures)+len(outcomes[1].Failures) == 0 {
+				t.Fatal("no failure was read")
+			}
+			got := strings.Join(compareLast(outcomes...).History().Lines, "")
+			if got = strings.TrimSuffix(strings.TrimPrefix(got, "[Since task "), "]"); got != test.want {
+				t.Errorf("got %q, want %q", got, test.want)
+			}
+		})
+	}
+}
+
+func TestClaimsAboutFiles(t *testing.T) {
+	fails, other, passes := ran{"go test", goFails("m", "TestA got 1")}, ran{"go test", goFails("m", "TestA got 2")}, ran{"go test", goOK("m")}
+	clean, edited := Tree{"c1", true, "f1"}, Tree{"c1", false, "f2"}
+	for name, test := range map[string]struct {
+		earlier       ran
+		then, now     Tree
+		onHead, flaky int64
+	}{
+		"failed without edits":    {fails, clean, edited, 1, 0},
+		"failed in another way":   {other, clean, edited, 0, 0},
+		"failed with edits":       {fails, edited, edited, 0, 0},
+		"on another commit":       {fails, Tree{"c0", true, "f0"}, edited, 0, 0},
+		"passed with these files": {passes, edited, edited, 0, 1},
+		"passed with others":      {passes, clean, edited, 0, 0},
+		"passed alone":            {ran{"go test -run TestA", goOK("m")}, edited, edited, 0, 0},
+		"files not known":         {passes, Tree{}, Tree{}, 0, 0},
+	} {
+		earlier, now := test.earlier.outcome(t, 1), fails.outcome(t, 2)
+		earlier.Tree, now.Tree = test.then, test.now
+		if got := compareLast(earlier, now).Changes[0]; got.FailedOnHead != test.onHead || got.PassedWithSameFiles != test.flaky {
+			t.Errorf("%s: %+v", name, got)
+		}
+	}
+}
+
+func TestTheSourceTellsAFixFromATestThatIsGone(t *testing.T) {
+	const source = "package a\n\nfunc TestA(t *testing.T) {\n\tt.Run(\"one case\", check)\n}\n\nfunc TestB(t *testing.T) { t.Skip() }\n"
+	for edit, wantGone := range map[[2]string]int{
+		{"check", "checkBetter"}:                              1,
+		{"\tt.Run", "if testing.Short() { t.Skip() }\nt.Run"}: 1,
+		{"\tt.Run", "t.Skip()\nt.Run"}:                        0,
+		{"TestA", "TestA2"}:                                   0,
+		{"one case", "one case more"}:                         0,
+	} {
+		file := &fstest.MapFile{Data: []byte(source)}
+		project := fstest.MapFS{"a/a_test.go": file}
+		earlier, now := ran{"go test ./...", goFails("example.com/m/a", "TestA/one_case got 1")}.outcome(t, 1), ran{"go test ./...", goOK("example.com/m/a")}.outcome(t, 2)
+		NewSources(project).Locate(earlier)
+		file.Data = []byte(strings.Replace(source, edit[0], edit[1], 1))
+		NewSources(project).Check(now, FindGone(now, slices.Values([]*Outcome{earlier})))
+		if got := compareLast(earlier, now).Gone; len(got) != wantGone {
+			t.Errorf("%q: %d are gone", edit, len(got))
+		}
+	}
+}
+
+func TestAnOutcomeIsBounded(t *testing.T) {
+	var text strings.Builder
+	for i := range 3 * mostTests {
+		fmt.Fprintf(&text, "--- PASS: Test%d (0.00s)\n", i)
+		if i < 2*mostFailures {
+			fmt.Fprintf(&text, "--- FAIL: TestF%d%s (0.00s)\n    a_test.go:1: %[2]s\n", i, strings.Repeat("x", 400))
+		}
+	}
+	o := ran{"go test -v", text.String() + "FAIL\nFAIL\tm\t1s\n"}.outcome(t, 1)
+	if stored, _ := json.Marshal(o); len(stored) > 1<<20 || o.Ended || len(o.Failures) != mostFailures {
+		t.Errorf("%d bytes, %d failures, ended: %t", len(stored), len(o.Failures), o.Ended)
+	}
+}
+
+func TestProgress(t *testing.T) {
+	took := []time.Duration{time.Hour, 83400 * time.Millisecond, time.Second}
+	got := Progress(took, []Failure{{Name: "a\x1b[2J"}, {File: "b.go"}, {Kind: report.Crash}, {Name: "d"}}).Lines[0]
+	if want := "[Usually takes 1m23s; 4 failures so far: " + format.Printable("a\x1b[2J") + ", b.go, crash and 1 more]"; got != want || Progress(nil, nil) != nil {
+		t.Errorf("got %q", got)
+	}
+}
