@@ -82,10 +82,11 @@ func (c *compiler) diagnostic(s *stream, l *line, content string) bool {
 	if !ends(position, " ") || ends(position, "  ", "\t ") { // grep -n
 		return false
 	}
+	s.stopped = s.stopped || rest == "too many errors"
 	level, code, message := classify(file, like(position, ":#:#"), strings.TrimPrefix(rest, "- "))
 	switch {
 	case given != noDiagnostic:
-		level = given
+		level, message = given, rest
 	case level == noDiagnostic && like(rest, "~Warning: ") && !has(rest[:strings.Index(rest, "Warning: ")], " "):
 		if c.library = inLibrary(file); c.library {
 			return s.routine(l, LibraryWarnings)
@@ -118,7 +119,7 @@ func (s *stream) diagnostic(l *line, level severity, key, code, message, file st
 	} else {
 		s.beginWarning(code)
 	}
-	if s.diagnostics == nil {
+	if s.diagnostics == nil && key != "" {
 		s.diagnostics = map[string]*Failure{}
 	}
 	if key != "" && len(key) <= longestText && s.keys < mostFailures {
@@ -145,7 +146,7 @@ func classify(file string, hasColumn bool, rest string) (level severity, code, m
 		level = isWarning
 	case labelled && slices.Contains(noteWords, label):
 		level = isNote
-	case !hasColumn:
+	case !hasColumn && !ends(rest, " (dupl)", " (lll)", " (gofmt)", " (goimports)", " (gofumpt)", " (funlen)", " (godox)"):
 		return noDiagnostic, "", ""
 	case isCode(strings.TrimSuffix(first, ":")):
 		return isError, strings.TrimSuffix(first, ":"), strings.TrimPrefix(others, "[*] ")
@@ -193,9 +194,9 @@ func (c *compiler) other(s *stream, l *line) bool {
 			return false
 		}
 		s.diagnostics = nil
-		return s.total(l, 0, 0, 0)
+		return s.possibleTotal(l, 0, 0, 0)
 	case first-'0' <= 9:
-		return likeAny(l.text, "# issues:$", "# issues.$", "# errors, # warnings, ", "# error, # warning", "# error~ generated.$", "# errors$", "# error$", "# Error(s)$", "# Warning(s)$") && s.total(l, 0, 0, 0)
+		return likeAny(l.text, "# issues:$", "# issues.$", "# errors, # warnings, ", "# error, # warning", "# error~ generated.$", "# errors$", "# error$", "# Error(s)$", "# Warning(s)$") && s.possibleTotal(l, 0, 0, 0)
 	case first == 'e' && like(l.text, "error TS#: "):
 		code, message, _ := strings.Cut(l.rest(), ": ")
 		c.last = s.diagnostic(l, isError, l.text, code, message, "", 0)

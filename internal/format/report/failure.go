@@ -13,7 +13,8 @@ func (s *stream) commit(f *Failure) *Failure {
 	if len(s.failures) == mostFailures {
 		s.report.Unlisted++
 	} else {
-		s.failures = append(s.failures, f)
+		s.failures, f.listed = append(s.failures, f), true
+		f.Message, f.Detail, f.File = kept(f.Message), kept(f.Detail), kept(f.File)
 	}
 	return f
 }
@@ -21,7 +22,7 @@ func (s *stream) commit(f *Failure) *Failure {
 // begin opens the report of a new failure.
 func (s *stream) begin(kind Kind, name string) *Failure {
 	f := s.commit(s.draft(kind))
-	f.Name = kept(name)
+	f.Name = f.keep(name)
 	s.reopen(f)
 	return f
 }
@@ -29,10 +30,10 @@ func (s *stream) begin(kind Kind, name string) *Failure {
 // beginWarning opens the report of a warning.
 func (s *stream) beginWarning(name string) *Failure {
 	f := s.draft(Diagnostic)
-	f.Name = kept(name)
 	if len(s.warnings) < mostWarnings {
-		s.warnings = append(s.warnings, f)
+		s.warnings, f.listed = append(s.warnings, f), true
 	}
+	f.Name = f.keep(name)
 	s.reopen(f)
 	return f
 }
@@ -141,7 +142,11 @@ func (s *stream) addLines(first, last int64, role Role) {
 }
 
 func (s *stream) addPart(f *Failure, part Part) {
-	if s.parts < mostParts || len(f.Parts) < 2 {
+	switch {
+	case s.report.Unlisted > 0 && len(f.Parts) == 0: // it is only counted
+	case len(f.Parts) < freeParts:
+		f.Parts = append(f.Parts, part)
+	case s.parts < mostParts:
 		s.parts++
 		f.Parts = append(f.Parts, part)
 	}
@@ -158,18 +163,26 @@ func (s *stream) leaveOut(l *line, kind Routine) bool {
 // say adds a line of the message to the open report; what is the line without its marks and place.
 func (s *stream) say(l *line, what string) bool {
 	switch f := s.open; {
-	case f == nil || what == "":
+	case f == nil || what == "" || s.report.Unlisted > 0 && f.Message != "":
 	case f.Message == "":
-		f.Message = kept(what)
+		f.Message = f.keep(what)
 	case f.Detail == "" && ends(f.Message, ":") && !has(f.Message, " "): // such as "got:"
 		f.Message += " " + kept(what)
 	case len(f.Detail) >= longestText || len(s.failures) > mostDetailed:
 	case f.Detail == "":
-		f.Detail = kept(what)
+		f.Detail = f.keep(what)
 	default:
 		f.Detail += "\n" + kept(what)
 	}
 	return s.add(l, Message)
+}
+
+// keep is kept for a failure of the report. A draft is soon forgotten or committed, and needs no copy.
+func (f *Failure) keep(s string) string {
+	if f.listed {
+		return kept(s)
+	}
+	return s
 }
 
 func (f *Failure) cover(first, last int64) {
@@ -182,7 +195,7 @@ func (f *Failure) cover(first, last int64) {
 // at sets the place of a failure that has none.
 func (f *Failure) at(file string, line int) {
 	if f != nil && f.File == "" {
-		f.File, f.Line = kept(file), line
+		f.File, f.Line = f.keep(file), line
 	}
 }
 

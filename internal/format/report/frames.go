@@ -10,19 +10,45 @@ var frameSeed = maphash.MakeSeed()
 
 // A trace is what is remembered of the frames of one stack.
 type trace struct {
-	recent [16]uint64 // hashes of frames, to find a recursion
-	count  int
-	hidden Routine // why the latest frame is routine, if it is
-	indent int     // of the latest frame
-	framed bool    // the report has had a frame
+	recent   [16]uint64 // hashes of calls from one frame to the next
+	previous uint64
+	count    int
+	hidden   Routine // why the latest frame is routine, if it is
+	indent   int     // of the latest frame
+	framed   bool    // the report has had a frame
+}
+
+// recurs reports whether a frame repeats the one before it, or follows it as it did earlier.
+// A wrapper that many functions share is no recursion.
+func (t *trace) recurs(frame uint64) bool {
+	call, again := t.previous*31+frame, t.count > 0 && frame == t.previous
+	if t.previous = frame; again || slices.Contains(t.recent[:min(t.count, len(t.recent))], call) {
+		return true
+	}
+	t.recent[t.count%len(t.recent)] = call
+	t.count++
+	return false
 }
 
 // inLibrary recognises a path outside the project's own code.
 func inLibrary(file string) bool {
-	return starts(file, "node:", "internal/modules/", "internal/process/", "<frozen ", "<internal:", "<anonymous>", "native", "/usr/lib/", "/usr/include/",
-		"/usr/share/", "/usr/local/go/", "/rustc/", "node_modules/", "vendor/", "bun:") ||
-		has(file, "/node_modules/", `\node_modules\`, "/site-packages/", `\site-packages\`, "/dist-packages/", "/lib/python2", "/lib/python3", "/pkg/mod/",
-			"/.cargo/registry/", "/rustlib/", "/gems/", "/lib/ruby/", "/vendor/", "/hostedtoolcache/", "/libsanitizer/", "/sysdeps/")
+	for rest := file; ; {
+		slash := strings.IndexByte(rest, '/')
+		if slash < 0 {
+			break
+		}
+		switch rest[:slash] {
+		case "node_modules", "site-packages", "dist-packages", "vendor", "gems", "rustlib", "hostedtoolcache", "libsanitizer", "sysdeps":
+			return true
+		case "lib", "pkg", ".cargo":
+			if starts(rest, "lib/python2", "lib/python3", "lib/ruby/", "pkg/mod/", ".cargo/registry/") && len(rest) < len(file) {
+				return true
+			}
+		}
+		rest = rest[slash+1:]
+	}
+	return file == "native" || starts(file, "node:", "internal/modules/", "internal/process/", "<frozen ", "<internal:", "<anonymous>", "bun:",
+		"/usr/lib/", "/usr/include/", "/usr/share/", "/usr/local/go/", "/rustc/") || has(file, `\`) && has(file, `\node_modules\`, `\site-packages\`)
 }
 
 // frameAt adds a frame to the open report, if there is one. Its first line may lie above l.
@@ -31,14 +57,8 @@ func (s *stream) frameAt(l *line, first int64, file string, row int, library boo
 	t.hidden, t.indent, t.framed = 0, l.indent, true
 	if library {
 		t.hidden = LibraryFrames
-	} else {
-		hash := maphash.String(frameSeed, file) + uint64(row)
-		if slices.Contains(t.recent[:min(t.count, len(t.recent))], hash) {
-			t.hidden = Recursion
-		} else {
-			t.recent[t.count%len(t.recent)] = hash
-			t.count++
-		}
+	} else if s.open.at(file, row); t.recurs(maphash.String(frameSeed, l.text)) {
+		t.hidden = Recursion
 	}
 	if t.hidden != 0 {
 		if first < l.number {
@@ -46,7 +66,6 @@ func (s *stream) frameAt(l *line, first int64, file string, row int, library boo
 		}
 		return s.leaveOut(l, t.hidden)
 	}
-	s.open.at(file, row)
 	l.role = Place
 	s.addLines(first, l.number, Place)
 	return true
@@ -72,7 +91,7 @@ func (s *stream) outerFrameAt(l *line, file string, row int) bool {
 // atFrame takes a frame that starts with "at", as those of JavaScript, the JVM and .NET do.
 func (s *stream) atFrame(l *line) bool {
 	if l.word != "at" {
-		return like(l.text, "... # more$") && s.leaveOut(l, LibraryFrames) || like(l.text, "... # common frames omitted") && s.leaveOut(l, LibraryFrames)
+		return l.word == "..." && likeAny(l.text, "... # more$", "... # common frames omitted") && s.leaveOut(l, LibraryFrames)
 	}
 	return s.frame(l, l.rest())
 }
@@ -85,8 +104,8 @@ func (s *stream) frame(l *line, frame string) bool {
 		n, _, _ := number(row)
 		return s.frameAt(l, l.number, file, n, false)
 	}
-	if i := strings.LastIndex(frame, ") ~["); i > 0 { // the jar that a logger adds
-		frame = frame[:i+1]
+	if ends(frame, "]") { // the jar that a logger adds
+		frame = frame[:strings.LastIndexByte(frame, ')')+1]
 	}
 	function, where := "", frame
 	if open := strings.Index(frame, " ("); open >= 0 && ends(frame, ")") {
@@ -136,8 +155,8 @@ func (s *stream) body(l *line) bool {
 
 // isQuotedSource recognises a line of source behind its number, and the marks below one.
 func isQuotedSource(s string) bool {
-	_, rest, numbered := number(strings.TrimLeft(s, "> "))
-	if rest = strings.TrimLeft(rest, " "); numbered {
+	_, rest, numbered := number(trim(strings.TrimPrefix(s, ">")))
+	if rest = trim(rest); numbered {
 		return starts(rest, "|", "│")
 	}
 	return starts(rest, "|") && only(rest, "| \t^~")

@@ -56,7 +56,7 @@ func (g *goCrash) start(s *stream, l *line) bool {
 	if !g.race && !isGoCrash(l.full) {
 		return false
 	}
-	g.active = true
+	g.active, s.stopped = true, s.stopped || !g.race
 	if s.open == nil || s.open.Kind != FailedTest || s.open.Tool != s.tool() {
 		s.begin(Crash, "")
 	} else if g.race && !isComplaint(s.open.Message) {

@@ -14,7 +14,10 @@ type goTest struct {
 type goPackage struct {
 	name            string
 	current         string              // the test that is printing, with -v
+	headingAt       int64               // of the line that said so
+	concluded       bool                // the test binary has said PASS or FAIL
 	drafts          map[string]*Failure // what tests have printed before their verdicts
+	draft, spare    *Failure            // the latest of those, and one that is no longer needed
 	failed          []*Failure
 	parents         []*Failure // the failed tests that the next verdict may be a subtest of
 	justFailed      *Failure   // if no test has run since
@@ -79,14 +82,14 @@ func (g *goPackage) heading(s *stream, l *line) bool {
 	switch verb {
 	case "RUN", "CONT", "NAME", "PAUSE":
 		g.begin(s)
-		g.current, g.parents, g.justFailed = trim(name), nil, nil
+		g.current, g.headingAt, g.parents, g.justFailed = trim(name), l.number, nil, nil
 		return s.routine(l, Passed)
 	case "FAIL:": // gotestsum's closing list: "=== FAIL: package TestName (0.01s)"
 		suite, test, _ := strings.Cut(untimed(name), " ")
 		g.begin(s)
 		g.current, g.indent = "", 0
 		for _, f := range s.failures[max(len(s.failures)-mostDrafts, 0):] {
-			if f.Name == test && ends(f.Suite, suite) {
+			if f.Name == test && strings.HasSuffix(f.Suite, suite) {
 				return s.listing(l, f)
 			}
 		}
@@ -105,7 +108,7 @@ func (g *goPackage) verdict(s *stream, l *line, verdict string) bool {
 	}
 	name := untimed(verdict[len("--- PASS: "):])
 	g.begin(s)
-	g.current, g.indent = "", l.indent
+	g.current, g.headingAt, g.indent = "", 0, l.indent
 	switch verdict[len("--- ")] {
 	case 'F':
 		g.fail(s, l, name)
@@ -121,13 +124,20 @@ func (g *goPackage) verdict(s *stream, l *line, verdict string) bool {
 			s.routine(l, Skipped)
 		}
 	}
-	delete(g.drafts, name)
+	if f := g.takeDraft(name); f != nil {
+		g.spare = f
+	}
 	return true
 }
 
 func (g *goPackage) fail(s *stream, l *line, name string) *Failure {
-	f := g.drafts[name]
-	if delete(g.drafts, name); f == nil {
+	if f := g.justFailed; f != nil && f.Name == name && l.indent > 0 && f.Message == "" { // a fuzz test, within itself
+		s.reopen(f)
+		s.add(l, Title)
+		return f
+	}
+	f := g.takeDraft(name)
+	if f == nil {
 		f = s.draft(FailedTest)
 	}
 	f.Name, f.Suite = kept(name), g.name
@@ -135,17 +145,19 @@ func (g *goPackage) fail(s *stream, l *line, name string) *Failure {
 		g.parents = g.parents[:n-1]
 	}
 	for _, parent := range g.parents {
-		if parent.Message == "" && parent.Kind != withdrawn {
+		if !isComplaint(parent.Message) && parent.Kind != withdrawn {
 			parent.Kind = withdrawn
 			for _, part := range parent.Parts {
 				if part.Role == Title {
 					part.Role = Listing
+				} else {
+					part.Role = Output
 				}
 				s.addPart(f, part)
 			}
 		}
 	}
-	if n := len(g.failed); f.Message == "" && n > 0 && g.hasFailedSubtest(name) { // -json gives a parent's verdict last
+	if n := len(g.failed); g.name != "" && !isComplaint(f.Message) && n > 0 && g.hasFailedSubtest(name) { // -json gives a parent's verdict last
 		s.listing(l, g.failed[n-1])
 		return f
 	}
@@ -163,7 +175,7 @@ func (g *goPackage) hasFailedSubtest(name string) bool {
 	name += "/"
 	for _, f := range g.failed[max(len(g.failed)-mostDrafts, 0):] {
 		if starts(f.Name, name) {
-			return g.name != ""
+			return true
 		}
 	}
 	return false
@@ -175,7 +187,7 @@ func (g *goPackage) summary(s *stream, l *line) bool {
 	result = trim(result)
 	switch {
 	case l.text == "PASS" || l.text == "FAIL":
-		if !s.mine() {
+		if g.concluded = true; !s.mine() {
 			return false
 		}
 		s.open, g.current, g.example, g.crash = nil, "", false, goCrash{}
@@ -190,6 +202,7 @@ func (g *goPackage) summary(s *stream, l *line) bool {
 	case l.word == "PASS" || !like(result, "#s") && !starts(result, "(cached)") || isNumber(name):
 		return false
 	}
+	s.stopped = s.stopped || l.word == "FAIL" && !g.concluded // os.Exit, or a signal
 	g.end(s, kept(name))
 	switch {
 	case l.word == "FAIL":
@@ -221,111 +234,4 @@ func (g *goPackage) end(s *stream, name string) {
 	}
 	*g = goPackage{name: g.name}
 	s.endRun()
-}
-
-// output takes what a test or the runtime prints.
-func (g *goPackage) output(s *stream, l *line) bool {
-	if g.current != "" && s.open == nil && l.text != "" {
-		g.openDraft(s)
-	}
-	if !g.crash.active && isGoCrash(l.full) {
-		g.crashed(s, l)
-	}
-	if g.crash.read(s, l) {
-		return true
-	}
-	if ends(l.text, "s)") { // a print without a newline
-		if i := strings.Index(l.text, "--- "); i > 0 && g.verdict(s, l, l.text[i:]) {
-			return true
-		}
-	}
-	if !s.reading() {
-		return false
-	}
-	switch file, row, message, located := leadingPlace(l.text); {
-	case l.text == "":
-		return true
-	case g.example || l.full == "got:":
-		g.example = true
-		return s.say(l, l.text)
-	case g.logIndent > 0 && l.indent > g.logIndent:
-		return g.goesOn(s, l)
-	case located && l.indent > 0 && ends(file, ".go"):
-		return g.log(s, l, file, row, message)
-	case g.current == "" && l.indent <= g.indent:
-		s.open = nil
-		return false
-	case g.current == "":
-		return s.say(l, l.text)
-	}
-	g.logIndent = 0
-	return s.add(l, Output)
-}
-
-func (g *goPackage) openDraft(s *stream) {
-	f := g.drafts[g.current]
-	if f == nil {
-		if g.drafts == nil || len(g.drafts) == mostDrafts {
-			g.drafts = map[string]*Failure{}
-		}
-		f = s.draft(FailedTest)
-		g.drafts[g.current] = f
-	}
-	s.reopen(f)
-	g.complained = isComplaint(f.Message)
-}
-
-// crashed gives a panic to the test whose verdict is just above it, or else makes it a failure of its own.
-func (g *goPackage) crashed(s *stream, l *line) {
-	if s.stopped = true; !starts(l.full, "panic: ") || starts(l.full, "panic: test timed out") || !has(l.full, " [recovered") && s.above.role != Title {
-		g.justFailed = nil
-	}
-	if s.reopen(g.justFailed); s.open != nil {
-		s.open.supersede()
-		s.open.File = ""
-	}
-}
-
-// log takes a line of t.Log or t.Error, which look the same. The first one that
-// reads as a complaint is the message, and else the last.
-func (g *goPackage) log(s *stream, l *line, file string, row int, message string) bool {
-	g.logIndent = l.indent
-	f := s.open
-	if file == "testing.go" && f.Message != "" {
-		return s.add(l, Message)
-	}
-	if !g.complained {
-		for i := len(f.Parts) - 1; i >= max(len(f.Parts)-2, 0); i-- {
-			if f.Parts[i].Role == Message {
-				f.Parts[i].Role = Output
-			}
-		}
-		f.Message, f.Detail, f.File, f.Line = "", "", kept(file), row
-		g.complained = message == "" || isComplaint(message)
-	}
-	return s.say(l, message)
-}
-
-// goesOn takes a further line of a message, such as those of testify.
-func (g *goPackage) goesOn(s *stream, l *line) bool {
-	switch l.word {
-	case "Error":
-		if starts(l.text, "Error Trace:") {
-			s.trace.framed = true
-			return s.add(l, Place)
-		}
-	case "Error:":
-		s.trace.framed = false
-		return s.say(l, l.rest())
-	case "Test:":
-		return s.add(l, Source)
-	}
-	if _, _, found := place(l.text); found && s.trace.framed {
-		return s.add(l, Place)
-	}
-	return s.say(l, l.text)
-}
-
-func isComplaint(message string) bool {
-	return has(message, "want", "got ", "got:", "xpect", "fail", "Fail", "mismatch", "should", "must", "!=", "DATA RACE", "Not equal")
 }

@@ -1,13 +1,13 @@
 package report
 
 import (
-	"encoding/json"
+	"strconv"
 	"strings"
 )
 
 // event takes a line of go test -json, and reads the output in it as a plain line.
 func (g *goTest) event(s *stream, l *line) bool {
-	action, name := jsonField(l.text, `"Action":"`), jsonField(l.text, `"Package":"`)
+	action, rest := jsonField(l.text, `Action":"`)
 	if action == "" {
 		return false
 	}
@@ -20,15 +20,18 @@ func (g *goTest) event(s *stream, l *line) bool {
 		}
 		return s.routine(l, Passed)
 	}
+	name, rest := jsonField(rest, `Package":"`)
+	test, rest := jsonField(rest, `Test":"`)
+	output, _ := jsonField(rest, `Output":"`)
 	p := g.others[name]
 	if p == nil {
 		if g.others == nil || len(g.others) == mostStreams {
 			g.others = map[string]*goPackage{}
 		}
 		p = &goPackage{name: kept(name)}
-		g.others[name] = p
+		g.others[p.name] = p
 	}
-	output, whole := strings.CutSuffix(p.partial+jsonField(l.text, `"Output":"`), "\n")
+	output, whole := strings.CutSuffix(p.partial+output, "\n")
 	if p.partial = ""; !whole && len(output) < longestText {
 		p.partial = output
 		return true
@@ -36,7 +39,7 @@ func (g *goTest) event(s *stream, l *line) bool {
 	var inner line
 	inner.set(l.number, output)
 	inner.cut = l.cut
-	if test := jsonField(l.text, `"Test":"`); test != p.current && !p.example && !p.crash.active && (s.open == nil || s.open.Name != test) {
+	if test != p.current && !p.example && !p.crash.active && (s.open == nil || s.open.Name != test) {
 		p.current, s.open = test, nil
 	}
 	if action == "build-output" {
@@ -52,31 +55,30 @@ func (g *goTest) event(s *stream, l *line) bool {
 	return true
 }
 
-// jsonField returns the string that follows a key, which is given with its quotes.
-func jsonField(object, key string) string {
-	at := strings.Index(object, key)
-	if at < 0 {
-		return ""
+// jsonField returns the string that follows a key, and what follows that. The keys of an event have a fixed order.
+func jsonField(object, key string) (value, rest string) {
+	_, rest, found := strings.Cut(object, key)
+	if !found {
+		return "", object
 	}
-	rest := object[at+len(key):]
 	end := strings.IndexByte(rest, '"')
 	if end < 0 {
-		return rest
+		return rest, ""
 	}
-	if plain, newline := strings.CutSuffix(rest[:end], `\n`); !has(plain, `\`) {
-		if newline {
-			return plain + "\n"
+	if plain := strings.TrimSuffix(rest[:end], `\n`); !has(plain, `\`) {
+		if len(plain) < end {
+			plain += "\n"
 		}
-		return plain
+		return plain, rest[end:]
 	}
 	for end = 0; end < len(rest) && rest[end] != '"'; end++ {
-		if rest[end] == '\\' {
+		if rest[end] == '\\' && end+1 < len(rest) {
 			end++
 		}
 	}
-	var value string
-	if json.Unmarshal([]byte(`"`+rest[:min(end, len(rest))]+`"`), &value) != nil {
-		return rest
+	value, err := strconv.Unquote(`"` + rest[:end] + `"`) // Go writes no escape in JSON that it does not have itself
+	if err != nil {
+		return rest[:end], rest[end:]
 	}
-	return value
+	return value, rest[end:]
 }

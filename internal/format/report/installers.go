@@ -7,7 +7,7 @@ var (
 	npmPhrases = phrases{
 		Banner: {"> ~@#.#", "yarn run v#", "yarn install v#", "bun install v#", "# package~ looking for funding$", "run `npm fund` for details$", "npm notice$", "npm notice New ",
 			"npm notice Changelog: ", "npm notice To update run: ", "Scope: ~ workspace projects$", "Lockfile is up to date, "},
-		Download: {"npm http fetch ", "npm http cache ", "Progress: resolved #, ", "Packages: +#", "++++++++++", "[#/#] ~Resolving packages", "[#/#] ~Fetching packages",
+		Download: {"npm http fetch ", "npm http cache ", "Progress: resolved #, ", "Packages: +#", "?++++++++++", "[#/#] ~Resolving packages", "[#/#] ~Fetching packages",
 			"[#/#] ~Linking dependencies", "[#/#] ~Building fresh packages", "➤ YN0000: ┌ ", "➤ YN0000: └ Completed", "➤ YN0013: ", "➤ YN0007: ", "Resolved, downloaded and extracted ["},
 		LibraryWarnings: {"npm warn deprecated ", "npm WARN deprecated ", "WARN deprecated "},
 		Advice: {"npm error A complete log of this run", "npm ERR! A complete log of this run", "npm ERR! This is probably not a problem with npm",
@@ -20,9 +20,9 @@ var (
 	}
 
 	pipPhrases = phrases{
-		Download: {"Requirement already satisfied: ", "Collecting *$", "Collecting * (from ", "Downloading ~.whl", "Downloading ~.tar.gz (", "Using cached ~.whl", "Using cached ~.tar.gz",
+		Download: {"Requirement already satisfied: ", "?Collecting *$", "Collecting ~=#", "Collecting * (from ", "Downloading ~.whl", "Downloading ~.tar.gz (", "Using cached ~.whl", "Using cached ~.tar.gz",
 			"━━━━━━━━~B", "Installing collected packages: ", "Obtaining file://", "Attempting uninstall: ", "Found existing installation: ", "Uninstalling ~-#~:$",
-			"Successfully uninstalled ", "Looking in indexes: ", "+ ~==#"},
+			"Successfully uninstalled ", "Looking in indexes: "},
 		Progress: {"Installing build dependencies~done", "Installing build dependencies: started", "Getting requirements to build ~done", "Getting requirements to build ~started$",
 			"Preparing metadata (~done", "Preparing metadata (~started$", "Preparing editable metadata (~done", "Checking if build backend supports ~done", "Building wheels for collected packages: ",
 			"Building wheel for ~done", "Building wheel for ~started$", "Building editable for ~done", "Created wheel for ", "Stored in directory: "},
@@ -30,7 +30,7 @@ var (
 	}
 
 	aptPhrases = phrases{
-		Download: {"Get:# ", "Hit:# ", "Ign:# ", "Fetched # ~B in ", "Selecting previously unselected package ", "Preparing to unpack ", "Unpacking * (#", "Setting up * (#",
+		Download: {"Get:# ", "Hit:# ", "Ign:# ", "Fetched # ~B in ", "Selecting previously unselected package ", "Preparing to unpack ", "Unpacking * (#~) ...$", "Setting up * (#~) ...$",
 			"Processing triggers for ", "(Reading database ...", "Reading package lists...", "Building dependency tree", "Reading state information...", "update-alternatives: using ",
 			"(#/#) Installing * ("},
 	}

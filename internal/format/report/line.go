@@ -20,6 +20,10 @@ type line struct {
 	role    Role
 }
 
+const inPath, endsWord = 1, 2
+
+var byteClasses = [256]uint8{'.': inPath, ':': inPath, ' ': endsWord, '\t': endsWord}
+
 func (l *line) set(number int64, full string) {
 	end := len(full)
 	for end > 0 && isSpace(full[end-1]) {
@@ -29,17 +33,12 @@ func (l *line) set(number int64, full string) {
 	for start < end && isSpace(full[start]) {
 		start++
 	}
-	*l = line{number: number, full: full[:end], text: full[start:end], indent: start}
-	l.word = l.text
-	for i := range len(l.text) {
-		if b := l.text[i]; b <= ':' {
-			if isSpace(b) {
-				l.word = l.text[:i]
-				break
-			}
-			l.path = l.path || b == '.' || b == ':'
-		}
+	word, classes := start, uint8(0)
+	for ; word < end && byteClasses[full[word]] != endsWord; word++ {
+		classes |= byteClasses[full[word]]
 	}
+	l.number, l.full, l.text, l.indent, l.word = number, full[:end], full[start:end], start, full[start:word]
+	l.path, l.cut, l.routine, l.role = classes != 0, false, false, 0
 }
 
 // rest is what follows the first word.
@@ -47,7 +46,15 @@ func (l *line) rest() string { return trim(l.text[len(l.word):]) }
 
 func isSpace(b byte) bool { return b == ' ' || b == '\t' }
 
-func trim(s string) string { return strings.Trim(s, " \t") }
+func trim(s string) string {
+	for s != "" && isSpace(s[0]) {
+		s = s[1:]
+	}
+	for s != "" && isSpace(s[len(s)-1]) {
+		s = s[:len(s)-1]
+	}
+	return s
+}
 
 func starts(s string, prefixes ...string) bool {
 	for _, prefix := range prefixes {
@@ -60,7 +67,7 @@ func starts(s string, prefixes ...string) bool {
 
 func ends(s string, suffixes ...string) bool {
 	for _, suffix := range suffixes {
-		if strings.HasSuffix(s, suffix) {
+		if n := len(s) - len(suffix); n >= 0 && s[len(s)-1] == suffix[len(suffix)-1] && s[n:] == suffix {
 			return true
 		}
 	}
@@ -77,7 +84,9 @@ func has(s string, parts ...string) bool {
 }
 
 // only reports whether s is made of the given characters, and is not empty.
-func only(s, characters string) bool { return s != "" && strings.TrimLeft(s, characters) == "" }
+func only(s, characters string) bool {
+	return s != "" && strings.IndexByte(characters, s[0]) >= 0 && strings.TrimLeft(s, characters) == ""
+}
 
 // cutLast is strings.Cut at the last separator.
 func cutLast(s, separator string) (before, after string, found bool) {
@@ -134,7 +143,15 @@ func countAfter(s string, labels ...string) (sum int) {
 // isTime recognises "12ms", "0.3 s", "1m 2s" and "< 1 ms".
 func isTime(s string) bool {
 	s = strings.TrimPrefix(s, "< ")
-	return s != "" && text.IsDigit(s[0]) && ends(s, "s", "m") && only(s, "0123456789. mnµs")
+	_, unit, found := number(s)
+	if unit != "" && unit[0] == '.' {
+		_, unit, _ = number(unit[1:])
+	}
+	switch unit {
+	case "s", "ms", " s", " ms", "m", "µs":
+		return found
+	}
+	return found && likeAny(unit, "m #s$", " m # s$")
 }
 
 // untimed takes a duration such as "(12 ms)" or "[0.3ms]" off the end of a test's name.
@@ -142,7 +159,11 @@ func untimed(s string) string {
 	if !ends(s, "s)", "s]", "m)") {
 		return s
 	}
-	if i := strings.LastIndexAny(s, "(["); i > 0 && isTime(s[i+1:len(s)-1]) {
+	open := byte('(')
+	if s[len(s)-1] == ']' {
+		open = '['
+	}
+	if i := strings.LastIndexByte(s, open); i > 0 && isTime(s[i+1:len(s)-1]) {
 		return trim(s[:i])
 	}
 	return s

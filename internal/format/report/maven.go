@@ -9,14 +9,14 @@ type maven struct {
 }
 
 var mavenPhrases = phrases{
-	Banner: {"[INFO]$", "[ERROR]$", "[INFO] ----", "[INFO] Scanning for projects", "[INFO] T E S T S", "[INFO] Results:", "[INFO] Finished at: ", "[INFO] from pom.xml",
-		"[INFO] Using auto detected provider", "[INFO] Using '*", "[INFO] Surefire report directory", "[INFO] Reactor Build Order:"},
-	Progress: {"[INFO] --- ", "[INFO] Building ", "[INFO] Compiling # source", "[INFO] Copying # resource", "[INFO] skip non existing resourceDirectory", "[INFO] Changes detected - ",
-		"[INFO] Recompiling the module", "[INFO] Nothing to compile", "[INFO] No sources to compile", "[INFO] Deleting /", "[INFO] Installing /", "[INFO] ~ SUCCESS [", "[INFO] ~. SKIPPED$"},
-	Download: {"[INFO] Downloading from ", "[INFO] Downloaded from ", "Downloading from * http", "Downloaded from * http", "Downloading: http", "Downloaded: http",
-		"[INFO] Downloading: ", "[INFO] Downloaded: ", "Progress (#): "},
+	Banner: {"?[INFO]$", "?[ERROR]$", "?[INFO] ----", "[INFO] T E S T S", "?[INFO] Results:", "?[INFO] Finished at: ", "[INFO] from pom.xml",
+		"[INFO] Using auto detected provider", "?[INFO] Using '*", "[INFO] Surefire report directory", "[INFO] Reactor Build Order:"},
+	Progress: {"[INFO] Scanning for projects", "[INFO] --- ~:~ @ * ---$", "?[INFO] Building ", "[INFO] Compiling # source", "[INFO] Copying # resource", "[INFO] skip non existing resourceDirectory", "[INFO] Changes detected - ",
+		"[INFO] Recompiling the module", "[INFO] Nothing to compile", "[INFO] No sources to compile", "?[INFO] Deleting /", "?[INFO] Installing /", "?[INFO] ~ SUCCESS [", "?[INFO] ~. SKIPPED$"},
+	Download: {"?[INFO] Downloading from ", "?[INFO] Downloaded from ", "Downloading from * http", "Downloaded from * http", "Downloading: http", "Downloaded: http",
+		"?[INFO] Downloading: ", "?[INFO] Downloaded: ", "?Progress (#): "},
 	Advice: {"[ERROR] -> [Help #]", "[ERROR] [Help #] ", "[ERROR] To see the full stack trace", "[ERROR] Re-run Maven ", "[ERROR] For more information about the errors",
-		"[ERROR] Please refer to ", "[ERROR] See ~ for the individual test results", "[ERROR] See dump files", "[ERROR] After correcting the problems"},
+		"?[ERROR] Please refer to ", "[ERROR] See ~ for the individual test results", "[ERROR] See dump files", "[ERROR] After correcting the problems"},
 }
 
 func (m *maven) read(s *stream, l *line) bool {
@@ -32,7 +32,7 @@ func (m *maven) read(s *stream, l *line) bool {
 		return m.title(s, l, rest)
 	case !tagged:
 		return s.reading() && s.body(l)
-	case like(rest, "Running *$"):
+	case like(rest, "Running *$") && (s.recognised&(1<<s.family) != 0 || ends(rest, "Test", "Tests", "IT")):
 		s.testing()
 		m.results = false
 		return s.routine(l, Passed)

@@ -46,8 +46,13 @@ func (m *mocha) listed(s *stream, l *line) bool {
 	follows := s.above.number == m.latest
 	switch {
 	case l.word == "✔" || l.word == "✓" || l.word == "√":
+		if l.word != "✔" && m.heavy > 0 || starts(s.above.word, "console.") { // a print
+			return false
+		}
 		if l.word == "✔" {
-			m.heavy++
+			if m.heavy++; m.heavy == 1 {
+				m.passed, s.ticks = nil, held{}
+			}
 		}
 		m.passed = m.note(s, l, m.passed)
 		return s.ticks.add(s, l, Passed)
@@ -77,7 +82,7 @@ func (m *mocha) listed(s *stream, l *line) bool {
 
 // note adds a test to a list, and holds the headings above it.
 func (m *mocha) note(s *stream, l *line, names []string) []string {
-	name := m.outline.name(l.indent, untimed(l.rest()), " ")
+	m.outline.leave(l.indent)
 	for i, h := range m.outline {
 		if h.number != 0 && h.indent == 2*i+2 {
 			s.ticks.addLine(h.number, Passed)
@@ -87,6 +92,7 @@ func (m *mocha) note(s *stream, l *line, names []string) []string {
 	if m.latest = l.number; len(names) == mostTests || s.nameBytes >= longestNames {
 		return names
 	}
+	name := m.outline.name(l.indent, untimed(l.rest()), " ")
 	s.nameBytes += len(name) / 2 // they are counted in full when they are listed
 	return append(names, kept(name))
 }

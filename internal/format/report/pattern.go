@@ -1,6 +1,7 @@
 package report
 
 import (
+	"strings"
 	"sync"
 
 	"taskd/internal/format/text"
@@ -73,13 +74,15 @@ func after(s, pattern string) (rest string, found bool) {
 }
 
 // phrases are the routine lines of a family that need no parser, as patterns.
-// One must be of a form that nobody would print by chance.
+// One must be of a form that nobody would print by chance, or start with ? and
+// then holds only once the tool is recognised. Progress and downloads recognise it.
 type phrases map[Routine][]string
 
 type phrase struct {
 	pattern string
 	kind    Routine
 	family  int
+	unsure  bool
 }
 
 var phrasesByFirst = sync.OnceValue(func() *[256][]phrase {
@@ -87,6 +90,7 @@ var phrasesByFirst = sync.OnceValue(func() *[256][]phrase {
 	for i, f := range families {
 		for kind := range Routine(len(routines)) {
 			for _, pattern := range f.phrases[kind] {
+				pattern, unsure := strings.CutPrefix(pattern, "?")
 				firsts := pattern[:1]
 				switch firsts {
 				case "#":
@@ -95,7 +99,7 @@ var phrasesByFirst = sync.OnceValue(func() *[256][]phrase {
 					firsts = pattern[1:2]
 				}
 				for _, b := range []byte(firsts) {
-					index[b] = append(index[b], phrase{pattern, kind, i})
+					index[b] = append(index[b], phrase{pattern, kind, i, unsure})
 				}
 			}
 		}
@@ -109,12 +113,13 @@ func (s *stream) readPhrase(l *line) {
 		return
 	}
 	for _, p := range s.phrases[l.text[0]] {
-		if len(l.text) > 1 && text.IsLetter(p.pattern[1]) && text.IsLetter(p.pattern[0]) && p.pattern[1] != l.text[1] {
+		if p.unsure && s.recognised&(1<<p.family) == 0 || len(l.text) > 1 && text.IsLetter(p.pattern[1]) && text.IsLetter(p.pattern[0]) && p.pattern[1] != l.text[1] {
 			continue
 		}
 		if like(l.text, p.pattern) {
-			s.family = p.family
-			s.recognise()
+			if s.family = p.family; p.kind == Progress || p.kind == Download {
+				s.recognise()
+			}
 			s.routine(l, p.kind)
 			return
 		}

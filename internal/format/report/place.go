@@ -21,8 +21,8 @@ func place(s string) (file string, line int, found bool) {
 
 // leadingPlace reads the "file.ext:12:3: " or "file.ext(12,3): " that a diagnostic starts with.
 func leadingPlace(s string) (file string, line int, rest string, found bool) {
-	for i := 1; i < len(s) && !isSpace(s[i]); i++ {
-		if s[i] != ':' && s[i] != '(' {
+	for i := 1; i < len(s) && s[i] > ' '; i++ {
+		if s[i] > ':' || s[i] != ':' && s[i] != '(' {
 			continue
 		}
 		if line, rest, found = number(s[i+1:]); !found {
@@ -53,5 +53,10 @@ func isFile(s string) bool {
 			return false
 		}
 	}
-	return !has(s, "://") && !strings.ContainsAny(s, "\"'=")
+	for i := range dot {
+		if b := s[i]; b <= '=' && (b == '"' || b == '\'' || b == '=' || b == ':' && starts(s[i:], "://")) {
+			return false
+		}
+	}
+	return true
 }

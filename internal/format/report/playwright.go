@@ -104,9 +104,13 @@ func (p *playwright) totals(s *stream, l *line) bool {
 		return false
 	}
 	switch p.outcome = untimed(trim(what)); p.outcome {
-	case "failed": // the list of them follows
+	case "failed", "flaky": // the list of them follows
 		known := s.known
-		s.testTotal(l, 0, n, 0)
+		if p.outcome == "flaky" {
+			s.testTotal(l, n, 0, 0)
+		} else {
+			s.testTotal(l, 0, n, 0)
+		}
 		s.known = known
 		return true
 	case "passed":
@@ -116,8 +120,6 @@ func (p *playwright) totals(s *stream, l *line) bool {
 	case "did not run", "interrupted":
 		s.stopped = true
 		return s.total(l, 0, 0, 0)
-	case "flaky":
-		return s.total(l, n, 0, 0)
 	}
 	p.outcome = ""
 	return false

@@ -12,7 +12,7 @@ func servicePrefix(s string) int {
 	if len(s) < len("[00:00:00]") {
 		return 0
 	}
-	if n := stampLength(s); n > 0 {
+	if n := stampLength(s); n > 0 || s[0] <= ' ' || len(s) < len("a\tb\t2006-01-02T15:04:05.0000000Z") {
 		return n
 	}
 	if job := strings.IndexByte(s, '\t'); job > 0 {
@@ -41,6 +41,9 @@ func stampLength(s string) int {
 // taskTag splits off what a tool that runs several commands side by side puts
 // before their lines.
 func taskTag(s string) (tag, rest string) {
+	if s == "" || isSpace(s[0]) {
+		return "", s
+	}
 	end := strings.IndexByte(s, ' ')
 	if end < 0 {
 		end = len(s)

@@ -1,17 +1,19 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+
+	"taskd/internal/format/text"
 )
 
 // pytestReport reads the reports in pytest's FAILURES and ERRORS, in any --tb style.
 type pytestReport struct {
-	captured bool // in what the test printed
-	nested   bool // in the output of a pytest that the test ran
-	chained  bool // the next E line is that of a further exception
-	frame    int64
-	inShort  bool // below a "file:12: in name"
+	captured bool           // in what the test printed
+	nested   bool           // in the output of a pytest that the test ran
+	source   text.LineRange // of the frame whose place is yet to come
+	inShort  bool           // below a "file:12: in name"
 	native   python
 	cases    map[string][]*pytestCase // by the title of their reports
 	all      []*pytestCase
@@ -73,7 +75,7 @@ func (p *pytestReport) identify(s *stream, id string, isError, final bool) *Fail
 	file, _, _ := strings.Cut(id, "::")
 	title := titleOf(id, isError)
 	elsewhere := func(c *pytestCase) bool { // a cut has taken this test's report, and left a namesake's
-		return c.file != "" && !ends(c.file, file) && !ends(file, c.file) && isTestFile(c.file) && s.report.StartMissing
+		return c.file != "" && !strings.HasSuffix(c.file, file) && !strings.HasSuffix(file, c.file) && isTestFile(c.file) && s.report.StartMissing
 	}
 	c := p.find(s, title, func(c *pytestCase) bool { return final && !c.final && (c.id == id || c.id == "" && !elsewhere(c)) })
 	c.id, c.final = kept(id), final
@@ -91,7 +93,7 @@ func (p *pytestReport) complete() {
 	for i, c := range untitled {
 		if len(untitled) == len(p.lines) {
 			line := p.lines[i]
-			c.Message, c.File, c.Line, c.Parts = line.Message, line.File, line.Line, append(c.Parts, line.Parts...)
+			c.Message, c.File, c.Line, c.Parts = kept(line.Message), kept(line.File), line.Line, append(c.Parts, line.Parts...)
 			c.cover(line.First, line.Last)
 		}
 	}
@@ -120,7 +122,7 @@ func (p *pytestReport) title(s *stream, l *line, title string, isError bool) boo
 	if c.reported = true; c.Name == "" {
 		c.Name = kept(name)
 	}
-	p.captured, p.chained, p.inShort, p.frame, p.native, p.current = false, false, false, 0, python{}, c
+	p.captured, p.inShort, p.source, p.native, p.current = false, false, text.LineRange{}, python{}, c
 	s.reopen(c.Failure)
 	return s.add(l, Title)
 }
@@ -150,16 +152,14 @@ func (p *pytestReport) read(s *stream, l *line, isError bool) bool {
 	case p.captured:
 		return s.add(l, Output)
 	case starts(l.full, "E ") || l.full == "E":
-		if p.chained {
-			s.open.supersede()
-		}
-		p.chained, p.inShort, p.frame = false, false, 0
+		p.inShort = false
 		return s.say(l, l.rest())
 	case starts(l.full, "_ _ _"):
-		p.inShort, p.frame = false, 0
+		p.inShort, p.source = false, text.LineRange{}
 		return s.leaveOut(l, Banner)
 	case p.native.state == outsideTraceback && isChainLink(l.text):
-		p.chained, p.inShort, p.frame, s.trace = true, false, 0, trace{}
+		s.open.supersede()
+		p.inShort, p.source, s.trace = false, text.LineRange{}, trace{}
 		return s.add(l, Cause)
 	case p.place(s, l), (p.native.state != outsideTraceback || l.indent <= 2) && p.native.traceback(s, l):
 		return true
@@ -168,8 +168,10 @@ func (p *pytestReport) read(s *stream, l *line, isError bool) bool {
 	case like(l.full, "[gw#] "):
 		return s.leaveOut(l, Banner)
 	}
-	if p.inShort = false; p.frame == 0 {
-		p.frame = l.number
+	if p.inShort = false; (l.indent > 0 || l.full[0] == '>') && s.above.word != "E" {
+		p.source.First, p.source.Last = cmp.Or(p.source.First, l.number), l.number
+	} else if s.above.word != "E" { // the values of its arguments stay
+		p.source = text.LineRange{}
 	}
 	switch {
 	case l.full[0] == '>':
@@ -196,9 +198,9 @@ func (p *pytestReport) place(s *stream, l *line) bool {
 		p.current.file = kept(file)
 	}
 	s.outerFrameAt(l, file, row)
-	if s.trace.hidden != 0 && !p.inShort && p.frame != 0 {
-		s.mark(p.frame, l.number-1, s.trace.hidden)
+	if s.trace.hidden != 0 && !p.inShort && p.source.First != 0 {
+		s.mark(p.source.First, p.source.Last, s.trace.hidden)
 	}
-	p.frame = 0
+	p.source = text.LineRange{}
 	return true
 }

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"math/bits"
 	"slices"
 	"strings"
 
@@ -14,8 +13,9 @@ const (
 	mostRuns     = 1 << 17
 	mostFailures = 10000
 	mostWarnings = 2000
-	mostDetailed = 2000 // failures
-	mostParts    = 1 << 18
+	mostDetailed = 2000    // failures
+	freeParts    = 16      // of each failure
+	mostParts    = 1 << 17 // beyond those
 	mostTests    = 50000
 	mostTotals   = 5000
 	mostStreams  = 128
@@ -35,6 +35,7 @@ type Reader struct {
 
 	plain    *stream // of lines without a task's tag
 	streams  map[string]*stream
+	block    strings.Builder
 	line     line
 	previous string
 	repeats  int
@@ -45,8 +46,9 @@ type Reader struct {
 
 	phrases *[256][]phrase
 
-	stopped bool // a test run did not reach its end
-	counted int  // failed tests, by the totals
+	recognised uint64 // families, as bits
+	stopped    bool   // a test run did not reach its end
+	counted    int    // failed tests, by the totals
 }
 
 // NewReader starts before the first line.
@@ -73,7 +75,7 @@ func NewReader() *Reader {
 // Line reads a line as a terminal showed it. Numbers must ascend.
 func (r *Reader) Line(number int64, shown []byte) {
 	before := r.line.number
-	whole := string(shown[:min(len(shown), longestLine)])
+	whole := r.copyOf(shown[:min(len(shown), longestLine)])
 	whole = whole[servicePrefix(whole):]
 	if whole == r.previous && len(shown) <= longestLine {
 		r.repeats++
@@ -101,6 +103,16 @@ func (r *Reader) Line(number int64, shown []byte) {
 	}
 }
 
+// copyOf makes a string of a line. Lines share blocks, which saves an allocation for each.
+func (r *Reader) copyOf(line []byte) string {
+	if r.block.Len()+len(line) > r.block.Cap() {
+		r.block.Reset()
+		r.block.Grow(longestLine)
+	}
+	r.block.Write(line)
+	return r.block.String()[r.block.Len()-len(line):]
+}
+
 // streamOf takes the tag of a task off a line, and returns that task's stream.
 func (r *Reader) streamOf(whole string) (*stream, string) {
 	tag, rest := taskTag(whole)
@@ -113,40 +125,9 @@ func (r *Reader) streamOf(whole string) (*stream, string) {
 			return r.plain, rest
 		}
 		s = &stream{Reader: r}
-		r.streams[tag] = s
+		r.streams[kept(tag)] = s
 	}
 	return s, rest
-}
-
-// mark notes routine lines, which may lie above those that were noted last.
-func (r *Reader) mark(first, last int64, kind Routine) {
-	runs := r.report.Routine
-	if n := len(runs) - 1; n >= 0 && runs[n].Kind == kind && runs[n].Last+1 == first {
-		runs[n].Last = last
-		return
-	}
-	if len(runs) == mostRuns {
-		runs = longerHalf(runs)
-	}
-	r.report.Routine = append(runs, Run{first, last, kind})
-}
-
-// longerHalf forgets the short runs, and of equally short ones the earliest.
-func longerHalf(runs []Run) []Run {
-	size := func(run Run) int { return bits.Len64(uint64(run.Last - run.First)) }
-	var counts [65]int
-	for _, run := range runs {
-		counts[size(run)]++
-	}
-	left := len(runs) / 2
-	for i, n := range counts {
-		counts[i] = min(n, left)
-		left -= counts[i]
-	}
-	return slices.DeleteFunc(runs, func(run Run) bool {
-		counts[size(run)]--
-		return counts[size(run)] >= 0
-	})
 }
 
 // Finish returns the report. The Reader is of no use afterwards.
@@ -156,37 +137,19 @@ func (r *Reader) Finish() *Report {
 		s.finish()
 	}
 	out := r.report
-	out.Routine = joined(out.Routine)
 	out.Failures, out.Warnings = ordered(r.failures), ordered(r.warnings)
-	failed := out.Unlisted
+	out.Routine = withoutTitles(joined(out.Routine), out.Failures)
+	failed, failedSuites := out.Unlisted, map[string]bool{}
 	for _, f := range out.Failures {
-		if f.Kind == FailedTest {
+		if failedSuites[f.Suite] = true; f.Kind == FailedTest {
 			failed++
 		}
 	}
+	out.PassedSuites = slices.DeleteFunc(out.PassedSuites, func(suite string) bool { return failedSuites[suite] })
 	out.Ended = out.Tested && !r.stopped
 	out.Counted = out.Counted && failed == r.counted && out.Unlisted == 0
 	out.StartMissing = out.StartMissing || failed < r.counted
 	return &out
-}
-
-// joined sorts runs, and joins those of one kind that touch.
-func joined(runs []Run) []Run {
-	slices.SortStableFunc(runs, func(a, b Run) int { return cmp.Compare(a.First, b.First) })
-	out := runs[:0]
-	for _, run := range runs {
-		if n := len(out) - 1; n >= 0 {
-			run.First = max(run.First, out[n].Last+1)
-			if run.Kind == out[n].Kind && run.First == out[n].Last+1 {
-				out[n].Last = max(out[n].Last, run.Last)
-				continue
-			}
-		}
-		if run.First <= run.Last {
-			out = append(out, run)
-		}
-	}
-	return out
 }
 
 func ordered(failures []*Failure) []Failure {

@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"taskd/internal/format/text"
@@ -205,9 +206,13 @@ func BenchmarkRead(b *testing.B) {
 		output := strings.Repeat(all[name], 32<<20/len(all[name]))
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(output)))
+			var before, after syscall.Rusage
+			_ = syscall.Getrusage(syscall.RUSAGE_SELF, &before)
 			for b.Loop() {
 				read(b, output)
 			}
+			_ = syscall.Getrusage(syscall.RUSAGE_SELF, &after)
+			b.ReportMetric(float64(b.N*len(output))*1e3/float64(after.Utime.Nano()+after.Stime.Nano()-before.Utime.Nano()-before.Stime.Nano()), "MB/cpu-s")
 		})
 	}
 }

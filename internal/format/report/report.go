@@ -108,6 +108,7 @@ type Failure struct {
 	First, Last int64  // its report
 	Parts       []Part // ascending; lines of the report that are in no part are routine or empty
 
+	listed bool // it is in the report, so its strings are its own
 	titled bool // First and Last are those of a full report, not of a line in a list
 }
 
@@ -140,6 +141,9 @@ type Total struct {
 
 // Read reads the output after cursor.
 func Read(src text.Source, cursor int64) (*Report, error) {
+	if cursor >= src.Size {
+		return &Report{}, nil
+	}
 	lines, r := text.NewReader(src, cursor), NewReader()
 	for lines.Next() {
 		r.Line(lines.Number, lines.Text)

@@ -87,7 +87,8 @@ func (s *stream) tool() string { return families[s.family].name }
 
 // recognise notes that the family's tool surely wrote some of the output.
 func (s *stream) recognise() {
-	if !slices.Contains(s.report.Tools, s.tool()) {
+	if s.recognised&(1<<s.family) == 0 {
+		s.recognised |= 1 << s.family
 		s.report.Tools = append(s.report.Tools, s.tool())
 	}
 }
@@ -137,6 +138,11 @@ func (s *stream) routine(l *line, kind Routine) bool {
 // total notes a line that sums up something other than failed tests.
 func (s *stream) total(l *line, passed, failed, skipped int) bool {
 	s.recognise()
+	return s.possibleTotal(l, passed, failed, skipped)
+}
+
+// possibleTotal is total for a line that any program might print.
+func (s *stream) possibleTotal(l *line, passed, failed, skipped int) bool {
 	s.open = nil
 	if len(s.report.Totals) == mostTotals {
 		s.report.Totals = slices.Delete(s.report.Totals, 0, mostTotals/2)

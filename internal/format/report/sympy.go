@@ -1,6 +1,9 @@
 package report
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // sympy reads SymPy's bin/test and bin/doctest.
 type sympy struct {
@@ -20,7 +23,8 @@ func (y *sympy) read(s *stream, l *line) bool {
 		return s.routine(l, Banner)
 	case starts(strings.TrimLeft(l.text, "= "), "tests finished: "):
 		return s.testTotal(l, countBefore(l.text, "passed"), countBefore(l.text, "failed", "exceptions"), countBefore(l.text, "skipped", "expected to fail"))
-	case titled && has(title, ".py:"):
+	case titled && has(title, ".py:") || l.indent == 1 && l.word == l.text && starts(s.above.full, "____") && has(l.text, ".py:"):
+		title = cmp.Or(title, l.text) // one that fills the line has no rules
 		file, name, _ := strings.Cut(title, ":")
 		y.traceback = python{}
 		return s.title(l, title, file, name)
