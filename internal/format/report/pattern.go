@@ -67,6 +67,12 @@ func after(s, pattern string) (rest string, found bool) {
 				return "", false
 			}
 			retryAt++
+			if next := pattern[retry+1]; text.IsLetter(next) || next == '-' || next == '.' {
+				skipped := strings.IndexByte(s[retryAt:], next)
+				if retryAt += skipped; skipped < 0 {
+					return "", false
+				}
+			}
 			i, at = retry, retryAt
 		}
 	}
@@ -80,6 +86,7 @@ type phrases map[Routine][]string
 
 type phrase struct {
 	pattern string
+	literal string // what it starts with
 	kind    Routine
 	family  int
 	unsure  bool
@@ -99,7 +106,7 @@ var phrasesByFirst = sync.OnceValue(func() *[256][]phrase {
 					firsts = pattern[1:2]
 				}
 				for _, b := range []byte(firsts) {
-					index[b] = append(index[b], phrase{pattern, kind, i, unsure})
+					index[b] = append(index[b], phrase{pattern, pattern[:strings.IndexAny(pattern+" ", `#*~$ \`)], kind, i, unsure})
 				}
 			}
 		}
@@ -113,7 +120,7 @@ func (s *stream) readPhrase(l *line) {
 		return
 	}
 	for _, p := range s.phrases[l.text[0]] {
-		if p.unsure && s.recognised&(1<<p.family) == 0 || len(l.text) > 1 && text.IsLetter(p.pattern[1]) && text.IsLetter(p.pattern[0]) && p.pattern[1] != l.text[1] {
+		if p.unsure && s.recognised&(1<<p.family) == 0 || !strings.HasPrefix(l.text, p.literal) {
 			continue
 		}
 		if like(l.text, p.pattern) {

@@ -26,14 +26,27 @@ func servicePrefix(s string) int {
 	return 0
 }
 
+// stampLength measures "2006-01-02T15:04:05.0Z", with or without brackets, or "[15:04:05]", and the space after it.
 func stampLength(s string) int {
-	if len(s) < len("[00:00:00]") || s[0] != '[' && s[4] != '-' || !text.IsDigit(s[1]) {
+	if len(s) < len("[15:04:05]") || !text.IsDigit(s[1]) {
 		return 0
 	}
-	for _, stamp := range [...]string{"#-#-#T#:#:#Z", "[#-#-#T#:#:#Z]", "[#:#:#]"} {
-		if message, found := after(s, stamp); found && (message == "" || message[0] == ' ') {
-			return len(s) - max(len(message)-1, 0)
+	end, closing := 0, "Z"
+	if s[0] == '[' {
+		end, closing = 1, "Z]"
+	}
+	switch t := s[end:]; {
+	case len(t) > len("2006-01-02T15:04:05") && t[4] == '-' && t[7] == '-' && t[10] == 'T' && t[13] == ':' && t[16] == ':':
+		for end += len("2006-01-02T15:04:05"); end < len(s) && (text.IsDigit(s[end]) || s[end] == '.'); {
+			end++
 		}
+	case end == 1 && t[2] == ':' && t[5] == ':':
+		end, closing = len("[15:04:05"), "]"
+	default:
+		return 0
+	}
+	if rest, found := strings.CutPrefix(s[end:], closing); found && (rest == "" || rest[0] == ' ') {
+		return len(s) - max(len(rest)-1, 0)
 	}
 	return 0
 }

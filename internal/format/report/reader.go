@@ -147,8 +147,8 @@ func (r *Reader) Finish() *Report {
 	}
 	out.PassedSuites = slices.DeleteFunc(out.PassedSuites, func(suite string) bool { return failedSuites[suite] })
 	out.Ended = out.Tested && !r.stopped
-	out.Counted = out.Counted && failed == r.counted && out.Unlisted == 0
-	out.StartMissing = out.StartMissing || failed < r.counted
+	out.Counted = out.Counted && !out.Skimmed && failed == r.counted && out.Unlisted == 0
+	out.StartMissing = out.StartMissing || out.Skimmed || failed < r.counted
 	return &out
 }
 

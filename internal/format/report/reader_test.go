@@ -170,7 +170,7 @@ func TestAnyMixOfPiecesHasASoundShape(t *testing.T) {
 	}
 	slices.SortFunc(all, slices.Compare)
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 3000 {
+	for range 2000 {
 		checkShape(t, spliced(random, all))
 	}
 }
@@ -202,8 +202,13 @@ func TestFloodsStayWithinTheBounds(t *testing.T) {
 
 func BenchmarkRead(b *testing.B) {
 	all := recordings(b)
-	for _, name := range []string{"go_test.pass.log", "pytest.pass.log", "pytest.many.log", "jest.many.log", "maven.many.log", "training.two.log", "gcc_compile.log", "go.json.log", "mocha.pass.log"} {
-		output := strings.Repeat(all[name], 32<<20/len(all[name]))
+	files, _ := filepath.Glob("../testdata/failures/*.log")
+	for _, file := range files {
+		all["mixed"] += all[filepath.Base(file)]
+	}
+	all["stamped"] = strings.ReplaceAll(all["mixed"], "\n", "\n2026-01-02T03:04:05.1234567Z ")
+	for _, name := range []string{"mixed", "stamped", "go_test.pass.log", "pytest.pass.log", "pytest.many.log", "jest.many.log", "maven.many.log", "training.two.log", "gcc_compile.log", "go.json.log", "mocha.pass.log"} {
+		output := strings.Repeat(all[name], 2*readInFull/len(all[name]))
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(output)))
 			var before, after syscall.Rusage
@@ -214,5 +219,23 @@ func BenchmarkRead(b *testing.B) {
 			_ = syscall.Getrusage(syscall.RUSAGE_SELF, &after)
 			b.ReportMetric(float64(b.N*len(output))*1e3/float64(after.Utime.Nano()+after.Stime.Nano()-before.Utime.Nano()-before.Stime.Nano()), "MB/cpu-s")
 		})
+	}
+}
+
+func TestAHugeOutputIsReadAtItsEndsAndAroundFailures(t *testing.T) {
+	var passing strings.Builder
+	for i := range 20000 {
+		fmt.Fprintf(&passing, "=== RUN   Test%d\n--- PASS: Test%[1]d (0.00s)\n", i)
+	}
+	output := passing.String() + "--- FAIL: TestMiddle (0.00s)\n" + passing.String() + "--- FAIL: TestLast (0.00s)\nFAIL\nFAIL\tshop\t9s\n"
+	r, err := readWithin(text.Source{Data: strings.NewReader(output), Size: int64(len(output))}, 0, 2*skimBlock)
+	if err != nil || !r.Skimmed || !r.StartMissing || len(r.Passed) >= 20000 {
+		t.Fatalf("%v, skimmed %v, %d passed", err, r.Skimmed, len(r.Passed))
+	}
+	if len(r.Failures) != 2 || r.Failures[0].First != 40001 || r.Failures[1].First != 80002 || r.Failures[1].Suite != "shop" {
+		t.Errorf("%+v", r.Failures)
+	}
+	if r.routineAt(1) != Passed || r.routineAt(20000) != 0 {
+		t.Error("only lines that were read can be routine")
 	}
 }

@@ -6,8 +6,6 @@
 // only if a family can name it.
 package report
 
-import "taskd/internal/format/text"
-
 // A Report is what some output says. Line numbers are those of the output.
 type Report struct {
 	Tools    []string  // the families that were recognised, in order
@@ -32,6 +30,9 @@ type Report struct {
 	Counted bool
 	// Deselected says that a runner tells of tests that a filter left out.
 	Deselected bool
+	// Skimmed says that the output was so long that parts of its middle were not read.
+	// It then counts as one whose start is missing.
+	Skimmed bool
 }
 
 // A Run is some routine lines in a row, with the empty lines after them.
@@ -137,20 +138,4 @@ type Total struct {
 	Tool                    string
 	Line                    int64
 	Passed, Failed, Skipped int
-}
-
-// Read reads the output after cursor.
-func Read(src text.Source, cursor int64) (*Report, error) {
-	if cursor >= src.Size {
-		return &Report{}, nil
-	}
-	lines, r := text.NewReader(src, cursor), NewReader()
-	for lines.Next() {
-		r.Line(lines.Number, lines.Text)
-		if r.repeats > parsedRepeats && lines.SkipRepeats() > 0 {
-			r.Line(lines.Number, lines.Text)
-		}
-	}
-	_, err := lines.Finish()
-	return r.Finish(), err
 }
