@@ -36,3 +36,12 @@ CREATE INDEX outcomes_by_scope ON outcomes (scope, task, head, files, selection,
 CREATE TRIGGER output_expired AFTER UPDATE OF output_removed ON tasks WHEN new.output_removed BEGIN
     DELETE FROM outcomes WHERE task = new.id;
 END;
+
+-- Who has the task; see task.Phase.
+ALTER TABLE tasks ADD phase TEXT NOT NULL DEFAULT 'ended';
+UPDATE tasks SET phase = CASE
+    WHEN keeper != '' THEN iif(state = 'queued', 'ahead', 'claimed')
+    WHEN pool = '' OR uid = '' THEN 'waiting'
+    WHEN nullif(remote, '') ->> 'peer' IS NULL THEN 'offered'
+    ELSE 'at_worker' END
+WHERE state IN ('queued', 'running', 'paused');

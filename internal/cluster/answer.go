@@ -146,7 +146,7 @@ func (w *worker) processes(ctx context.Context, owner string, request processesR
 	if err != nil {
 		return task.Processes{}, err
 	}
-	t, err := w.link.Engine.Inspect(ctx, task.RefTo(r.ID))
+	t, err := w.link.Engine.Status.Inspect(ctx, task.RefTo(r.ID))
 	return task.Processes{Activity: t.Activity, LeftBehind: t.LeftBehind}, err
 }
 

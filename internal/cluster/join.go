@@ -38,7 +38,7 @@ func (l *Link) Join(ctx context.Context, request api.JoinRequest) (api.Machines,
 	l.stop()
 	joined, err := l.present(ctx, member, token, request)
 	if err == nil && !bytes.Equal(member.Pin, token.Pin) {
-		err = l.Engine.ForgetHub()
+		err = l.Engine.Sharing.ForgetHub()
 	}
 	if err == nil {
 		err = joined.save(l.Home)
@@ -107,7 +107,7 @@ func (l *Link) Leave(ctx context.Context, force bool) (left api.Left, err error)
 		left.HubWasTold = c.askHub(protocol.LeaveVerb, nil, nil) == nil
 		c.end(errHungUp)
 	}
-	err = errors.Join(l.Engine.CutOff(), l.Engine.ForgetHub())
+	err = errors.Join(l.Engine.Sharing.CutOff(), l.Engine.Sharing.ForgetHub())
 	if err == nil {
 		err = os.Remove(membershipFile(l.Home))
 	}

@@ -16,6 +16,7 @@ import (
 
 	"taskd/internal/cluster/protocol"
 	"taskd/internal/lifecycle"
+	"taskd/internal/lifecycle/sharing"
 	"taskd/internal/reading"
 	"taskd/internal/storage"
 	"taskd/internal/storage/home"
@@ -77,7 +78,7 @@ func Open(options Options) *Link {
 		l.Log.Error("cannot link to the hub", "error", err)
 		l.status.fault = err
 	}
-	l.Engine.SetPeers(l)
+	l.Engine.Sharing.SetPeers(l)
 	l.Reader.Workers = l
 	return l
 }
@@ -151,7 +152,7 @@ func (l *Link) run(ctx context.Context, member membership, tried func()) {
 		}
 		l.noteFault(err)
 		tried()
-		if errors.Is(err, errRevoked) && l.Engine.CutOff() == nil {
+		if errors.Is(err, errRevoked) && l.Engine.Sharing.CutOff() == nil {
 			return
 		}
 		if time.Since(began) > protocol.MaxRedialPause {
@@ -175,7 +176,7 @@ func (l *Link) noteFault(err error) {
 	})
 	if isNew {
 		l.Log.Warn("no link to the hub", "error", err)
-		l.Engine.WakeRemote()
+		l.Engine.Sharing.WakeRemote()
 	}
 }
 
@@ -197,8 +198,8 @@ func (l *Link) runSession(ctx context.Context, member *membership, seen *task.Po
 		return err
 	}
 	l.update(func(status *status) { status.conn, status.fault, status.roster = c, nil, protocol.Roster{} })
-	l.Engine.Follow(l.noteChanged)
-	defer l.Engine.Follow(nil)
+	l.Engine.Sharing.Follow(l.noteChanged)
+	defer l.Engine.Sharing.Follow(nil)
 	if err := part.readRoster(s.welcome.Roster); err != nil {
 		return err
 	}
@@ -248,7 +249,7 @@ func (l *Link) takeChanged(all bool) ([]string, error) {
 	uids := l.changed
 	l.changed = nil
 	l.mu.Unlock()
-	if all || slices.Contains(uids, lifecycle.AllShared) {
+	if all || slices.Contains(uids, sharing.AllShared) {
 		return l.store.Unsettled()
 	}
 	return uids, nil

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"taskd/internal/cluster/protocol"
-	"taskd/internal/lifecycle"
+	"taskd/internal/lifecycle/sharing"
 	"taskd/internal/storage"
 	"taskd/internal/task"
 )
@@ -104,12 +104,12 @@ func (l *Link) makeOffer(r *storage.Record, from string) (offer, error) {
 }
 
 // readOffer makes a guest of any offer. One that cannot run here carries the reason.
-func (w *worker) readOffer(m message, checkouts map[task.Text]*task.Checkout) lifecycle.Arrival {
+func (w *worker) readOffer(m message, checkouts map[task.Text]*task.Checkout) sharing.Arrival {
 	var o offer
 	decoder := json.NewDecoder(bytes.NewReader(m.raw.Data))
 	decoder.DisallowUnknownFields()
 	unknown := decoder.Decode(&o)
-	g := lifecycle.Arrival{Definition: o.Definition, UID: m.UID, Guest: task.Guest{Owner: m.Owner, Machine: o.From, OwnersID: o.ID}}
+	g := sharing.Arrival{Definition: o.Definition, UID: m.UID, Guest: task.Guest{Owner: m.Owner, Machine: o.From, OwnersID: o.ID}}
 	g.On, g.Name, g.Group, g.Input = "", "", "", ""
 	if o.InHome != "" {
 		g.Cwd = task.Text(filepath.Join(cmp.Or(os.Getenv("HOME"), "/"), string(o.InHome)))
@@ -133,7 +133,7 @@ func (w *worker) readOffer(m message, checkouts map[task.Text]*task.Checkout) li
 	return g
 }
 
-func check(g *lifecycle.Arrival, unreadable error) error {
+func check(g *sharing.Arrival, unreadable error) error {
 	if unreadable != nil {
 		return fmt.Errorf("it needs something that taskd there does not know (%w); upgrade taskd on that machine", unreadable)
 	}

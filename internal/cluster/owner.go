@@ -11,7 +11,7 @@ import (
 
 	"taskd/internal/cluster/protocol"
 	"taskd/internal/crashpoint"
-	"taskd/internal/lifecycle"
+	"taskd/internal/lifecycle/sharing"
 	"taskd/internal/storage"
 	"taskd/internal/task"
 )
@@ -33,7 +33,7 @@ type owner struct {
 
 	exchanges map[string]*exchange // what the stream holds, by UID
 	agenda    agenda
-	news      map[string]*lifecycle.News // not yet committed, by UID
+	news      map[string]*sharing.News // not yet committed, by UID
 	newsDue   time.Time
 	orphans   map[string]string // the pools of unfinished tasks of which the stream holds nothing, by UID
 
@@ -60,7 +60,7 @@ type claim struct {
 }
 
 func newOwner(l *Link, s *session, member *membership) *owner {
-	return &owner{session: s, link: l, member: member, exchanges: map[string]*exchange{}, news: map[string]*lifecycle.News{}, orphans: map[string]string{}}
+	return &owner{session: s, link: l, member: member, exchanges: map[string]*exchange{}, news: map[string]*sharing.News{}, orphans: map[string]string{}}
 }
 
 func (o *owner) subscribe() error {
@@ -103,12 +103,12 @@ func (x *exchange) claim(worker string) *claim {
 }
 
 // note returns the task's news, to be added to and committed within delay.
-func (o *owner) note(uid string, delay time.Duration) *lifecycle.News {
+func (o *owner) note(uid string, delay time.Duration) *sharing.News {
 	if due := time.Now().Add(delay); len(o.news) == 0 || due.Before(o.newsDue) {
 		o.newsDue = due
 	}
 	if o.news[uid] == nil {
-		o.news[uid] = &lifecycle.News{}
+		o.news[uid] = &sharing.News{}
 	}
 	return o.news[uid]
 }
@@ -147,7 +147,7 @@ func (o *owner) read(m message) error {
 }
 
 func (o *owner) readReport(m message, c *claim) error {
-	report := lifecycle.WorkersReport{Worker: m.Party, Name: o.latest.Name(m.Party)}
+	report := sharing.WorkersReport{Worker: m.Party, Name: o.latest.Name(m.Party)}
 	ended := m.Kind == protocol.End
 	if err := json.Unmarshal(m.raw.Data, &report.Report); err != nil || !report.Fits(ended) {
 		report.Report = task.Report{State: task.Running}
@@ -170,7 +170,7 @@ func (o *owner) readReport(m message, c *claim) error {
 
 func (o *owner) commit() error {
 	crashpoint.Reach("owner-heard")
-	if err := o.link.Engine.RecordNews(*o.seen, o.news); err != nil {
+	if err := o.link.Engine.Sharing.RecordNews(*o.seen, o.news); err != nil {
 		return err
 	}
 	crashpoint.Reach("owner-recorded")
@@ -193,7 +193,7 @@ func (o *owner) act(changed []string) (due time.Time, err error) {
 	}
 	o.followRoster()
 	if room := offerWindow - o.onTheirWay(); room >= offerWindow/2 {
-		o.link.Engine.AllowOffers(o.welcome.Epoch, room)
+		o.link.Engine.Sharing.AllowOffers(o.welcome.Epoch, room)
 	}
 	if len(o.news) > 0 {
 		due = o.newsDue

@@ -46,7 +46,7 @@ func (l *Link) adoptRoster(c *connection, roster protocol.Roster) {
 			r.end()
 		}
 	}
-	l.Engine.WakeRemote()
+	l.Engine.Sharing.WakeRemote()
 }
 
 // Explain says why an unfinished task for another machine is held up, if it is.

@@ -37,7 +37,7 @@ func (w *worker) measureRoom() (r *room, err error) {
 		w.groups, err = w.link.store.Groups()
 		w.groupsAt = commits
 	}
-	r = &room{total: w.link.Engine.MaxRunning(), byGroup: map[string]int{"": runtime.NumCPU()}}
+	r = &room{total: w.link.Engine.Sharing.MaxRunning(), byGroup: map[string]int{"": runtime.NumCPU()}}
 	for _, g := range w.groups {
 		r.total -= g.Running
 		if g.Name != "" && g.Paused {

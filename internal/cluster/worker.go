@@ -10,7 +10,7 @@ import (
 
 	"taskd/internal/cluster/protocol"
 	"taskd/internal/crashpoint"
-	"taskd/internal/lifecycle"
+	"taskd/internal/lifecycle/sharing"
 	"taskd/internal/storage"
 	"taskd/internal/task"
 )
@@ -33,7 +33,7 @@ type worker struct {
 	agenda  agenda
 	offers  []message      // that have come and are not yet taken
 	asked   map[string]int // offers that are asked for and have not come, by pool
-	changes lifecycle.GuestChanges
+	changes sharing.GuestChanges
 	settled time.Time // when the first of changes.Settle was added
 
 	groups   []task.Group
@@ -168,9 +168,9 @@ func (w *worker) commit() error {
 		return nil
 	}
 	crashpoint.Reach("worker-committing")
-	err := w.link.Engine.ChangeGuests(*w.seen, *c)
+	err := w.link.Engine.Sharing.ChangeGuests(*w.seen, *c)
 	crashpoint.Reach("worker-committed")
-	*c = lifecycle.GuestChanges{}
+	*c = sharing.GuestChanges{}
 	return err
 }
 

@@ -22,7 +22,10 @@ import (
 	"taskd/internal/config"
 	"taskd/internal/display"
 	"taskd/internal/lifecycle"
+	"taskd/internal/lifecycle/keepers"
+	"taskd/internal/lifecycle/ledger"
 	"taskd/internal/lifecycle/proc"
+	"taskd/internal/lifecycle/status"
 	"taskd/internal/reading"
 	"taskd/internal/storage/home"
 	"taskd/internal/task"
@@ -40,6 +43,13 @@ type Daemon struct {
 	hold   *hold
 	server *server.Server
 	link   *cluster.Link
+}
+
+// live is the parts of the engine that reading needs.
+type live struct {
+	*lifecycle.Engine
+	*keepers.Set
+	*status.Tasks
 }
 
 // Open takes the home and listens. A service takes it from a daemon that has it.
@@ -71,7 +81,7 @@ func Open(ctx context.Context, asService bool) (*Daemon, error) {
 	cgroup := proc.DelegatedCgroup(asService)
 	_ = proc.EnableMemory(cgroup) // it must precede the first keeper; a task that needs it gets the error
 	d.server.Engine, err = lifecycle.Open(lifecycle.Options{
-		Home: h, Limits: lifecycle.Limits(settings.Limits), Generation: generation(asService), Cgroup: cgroup, Log: log,
+		Home: h, Limits: ledger.Limits(settings.Limits), Generation: generation(asService), Cgroup: cgroup, Log: log,
 		Describe: display.Reason,
 	})
 	if err != nil {
@@ -79,10 +89,11 @@ func Open(ctx context.Context, asService bool) (*Daemon, error) {
 		d.hold.listener.Close()
 		return nil, err
 	}
-	d.server.Reader = &reading.Reader{Home: h, Store: d.server.Engine.Store(), Live: d.server.Engine}
+	tasks := live{d.server.Engine, d.server.Engine.Keepers, d.server.Engine.Status}
+	d.server.Reader = &reading.Reader{Home: h, Store: d.server.Engine.Store(), Live: tasks}
 	d.link = cluster.Open(cluster.Options{Home: h, Engine: d.server.Engine, Reader: d.server.Reader, Log: log})
 	d.server.Link = d.link
-	d.server.Reader.StartRecorder(d.server.Engine, log)
+	d.server.Reader.StartRecorder(tasks, log)
 	log.Info("started", "version", version.String(), "pid", os.Getpid(), "service", asService)
 	return d, nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"taskd/internal/lifecycle/ledger"
 	"taskd/internal/storage"
 	"taskd/internal/task"
 )
@@ -12,7 +13,7 @@ import (
 const maxEdges = 2_000_000
 
 // edgesOf returns an edge from each task that the spec's tasks start after.
-func (s *step) edgesOf(spec *task.Spec) (edges []storage.Edge, err error) {
+func edgesOf(s *ledger.Step, spec *task.Spec) (edges []storage.Edge, err error) {
 	for _, kind := range []struct {
 		option string
 		refs   []task.Ref
@@ -40,12 +41,4 @@ func (s *step) edgesOf(spec *task.Spec) (edges []storage.Edge, err error) {
 func sortEdges(edges []storage.Edge) []storage.Edge {
 	slices.SortStableFunc(edges, func(a, b storage.Edge) int { return cmp.Compare(a.Needed, b.Needed) })
 	return slices.CompactFunc(edges, func(a, b storage.Edge) bool { return a.Needed == b.Needed })
-}
-
-func neededBy(edges []storage.Edge) []int64 {
-	ids := make([]int64, len(edges))
-	for i := range edges {
-		ids[i] = edges[i].Needed
-	}
-	return ids
 }

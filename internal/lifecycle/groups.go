@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"taskd/internal/lifecycle/ledger"
+	"taskd/internal/lifecycle/sharing"
 	"taskd/internal/storage"
 	"taskd/internal/task"
 )
@@ -26,7 +28,7 @@ func (e *Engine) SetGroup(name string, change task.GroupChange) (task.Group, err
 	if err := task.CheckGroupName(name); err != nil {
 		return task.Group{}, err
 	}
-	err := e.do(func(s *step) error {
+	err := e.ledger.Do(func(s *ledger.Step) error {
 		group, err := s.Group(name)
 		if err != nil && !task.NotFound.Is(err) {
 			return err
@@ -45,7 +47,7 @@ func (e *Engine) SetGroup(name string, change task.GroupChange) (task.Group, err
 
 // RemoveGroup removes a group that has no unfinished task.
 func (e *Engine) RemoveGroup(name string) (group task.Group, err error) {
-	err = e.do(func(s *step) (err error) {
+	err = e.ledger.Do(func(s *ledger.Step) (err error) {
 		if group, err = s.Group(name); err != nil {
 			return err
 		}
@@ -69,8 +71,8 @@ func (e *Engine) SetGroupPaused(ctx context.Context, name string, paused bool) (
 		from, reason.Code = task.Running, task.PausedWithGroup
 	}
 	var pending pauses
-	err := e.do(func(s *step) error {
-		if err := s.requireGroup(name); err != nil {
+	err := e.ledger.Do(func(s *ledger.Step) error {
+		if err := requireGroup(s, name); err != nil {
 			return err
 		}
 		group, err := s.Group(name)
@@ -81,7 +83,8 @@ func (e *Engine) SetGroupPaused(ctx context.Context, name string, paused bool) (
 		if err != nil {
 			return err
 		}
-		group.Paused, s.shared = paused, append(s.shared, AllShared)
+		group.Paused = paused
+		s.Share(sharing.AllShared)
 		if err := s.SaveGroup(group); err != nil {
 			return err
 		}
@@ -89,7 +92,7 @@ func (e *Engine) SetGroupPaused(ctx context.Context, name string, paused bool) (
 			if !paused && r.Reason.V.Code != task.PausedWithGroup {
 				return nil
 			}
-			return s.setPaused(r, paused, reason, &pending)
+			return s.SetPaused(r, paused, reason, pending.add)
 		})
 	})
 	if err := cmp.Or(err, pending.await(ctx)); err != nil {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"taskd/internal/lifecycle/ledger"
 	"taskd/internal/storage"
 	"taskd/internal/storage/output"
 	"taskd/internal/task"
@@ -30,7 +31,7 @@ func (e *Engine) Import(origin Origin, text io.Reader) (id int64, err error) {
 	if err := task.CheckArguments("the command", task.Text(origin.Command)); err != nil {
 		return 0, err
 	}
-	folder, limits := e.options.Home.Imports(), e.limits.Load()
+	folder, limits := e.home.Imports(), e.ledger.Limits()
 	upload := filepath.Join(folder, rand.Text())
 	defer os.Remove(upload)
 	writer := output.NewWriter(upload, folder, min(limits.TaskQuota, limits.TotalQuota), output.Layout{}, func(int64) {})
@@ -39,27 +40,27 @@ func (e *Engine) Import(origin Origin, text io.Reader) (id int64, err error) {
 	if err != nil {
 		return 0, task.Errorf(task.Invalid, "the input broke off, so it was not kept: %v", err)
 	}
-	err = e.doAside(func(s *step) (err error) {
-		r := storage.Record{State: task.Imported, CreatedAt: s.now, EndedAt: s.now, ExitCode: origin.ExitCode, Wrapped: origin.Wrapped}
+	err = e.ledger.Commit(ledger.Change{Priority: ledger.Aside, NewTasks: 1, Apply: func(s *ledger.Step) (err error) {
+		r := storage.Record{State: task.Imported, CreatedAt: s.Now, EndedAt: s.Now, ExitCode: origin.ExitCode, Wrapped: origin.Wrapped}
 		r.Name, r.Cwd, r.Project, r.Encoding = origin.Name, task.Text(origin.Cwd), task.Text(origin.Project), origin.Encoding
 		if origin.Command != "" {
 			r.SetCommand(task.Text(origin.Command))
 		}
-		if r.ID, err = s.newIDs(1); err != nil {
+		if r.ID, err = s.NewIDs(1); err != nil {
 			return err
 		}
 		if err := s.Insert(&r); err != nil {
 			return err
 		}
 		id, r.Output.V = r.ID, layout
-		path := e.options.Home.Output(id)
+		path := e.home.Output(id)
 		if err := os.Link(upload, path); err != nil {
 			return task.Errorf(task.DiskFull, "cannot keep the input: %v; free some space and try again", err)
 		}
-		s.undo = append(s.undo, func() { os.Remove(path) })
-		s.then(func() { e.syncer.Add(path) })
-		s.then(e.sweeper.due.raise)
-		return s.save(&r)
-	})
+		s.OnRollback(func() { os.Remove(path) })
+		s.Then(func() { e.syncer.Add(path) })
+		s.NoteStored()
+		return s.Save(&r)
+	}})
 	return id, err
 }

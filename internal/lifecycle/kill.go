@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"taskd/internal/lifecycle/keeper"
+	"taskd/internal/lifecycle/keepers"
+	"taskd/internal/lifecycle/ledger"
+	"taskd/internal/lifecycle/sharing"
 	"taskd/internal/storage"
 	"taskd/internal/task"
 )
@@ -26,12 +29,12 @@ func (e *Engine) Kill(ctx context.Context, selection task.Selection, grace time.
 		err = e.killLeftBehind(selected.IDs, grace)
 	}
 	if err == nil {
-		err = e.killLeftAtWorkers(ctx, selected.IDs, grace)
+		err = e.Sharing.KillLeftBehind(ctx, selected.IDs, grace)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return e.Tasks(ctx, selected.IDs)
+	return e.Status.Of(ctx, selected.IDs)
 }
 
 func (e *Engine) killAll(ctx context.Context, ids []int64, grace time.Duration) error {
@@ -61,8 +64,6 @@ func (e *Engine) killAll(ctx context.Context, ids []int64, grace time.Duration) 
 
 func isUnclaimed(r *storage.Record) bool { return !r.Claimed() && !r.State.Final() }
 
-func isWaiting(r *storage.Record) bool { return isUnclaimed(r) && !r.Offered() }
-
 func (e *Engine) idsWhere(ids []int64, holds func(*storage.Record) bool) (found []int64, err error) {
 	err = e.store.Each(ids, func(r *storage.Record) error {
 		if holds(r) {
@@ -75,13 +76,13 @@ func (e *Engine) idsWhere(ids []int64, holds func(*storage.Record) bool) (found 
 
 // killWaiting goes from the newest on, so that a dependant is killed, not skipped.
 func (e *Engine) killWaiting(ids []int64, grace time.Duration) error {
-	return e.do(func(s *step) error {
+	return e.ledger.Do(func(s *ledger.Step) error {
 		for _, id := range slices.Backward(ids) {
 			r, err := s.Get(id)
-			if err == nil && isWaiting(&r) {
-				err = s.end(&r, task.Killed, task.Reason{}, s.now)
+			if err == nil && r.Phase == task.Waiting {
+				err = s.End(&r, task.Killed, task.Reason{}, s.Now)
 			} else if err == nil && r.Offered() {
-				err = s.askToKill(&r, grace)
+				err = sharing.AskToKill(s, &r, grace)
 			}
 			if err != nil && !task.NotFound.Is(err) {
 				return err
@@ -94,20 +95,20 @@ func (e *Engine) killWaiting(ids []int64, grace time.Duration) error {
 // kill goes on until the task has ended, which outlasts a retry or a keeper that
 // is being reconnected. It asks the keeper directly, so it works on a full disk.
 func (e *Engine) kill(ctx context.Context, id int64, grace time.Duration) error {
-	_, err := e.Await(ctx, id, task.Forever, func() (bool, error) {
+	_, err := e.Status.Await(ctx, id, task.Forever, func() (bool, error) {
 		r, err := e.store.Get(id)
 		if err != nil || r.State.Final() {
 			return true, err
 		}
 		if r.Offered() && r.Remote.V.KillGrace != nil {
-			return e.outOfReach(&r), nil
+			return e.Sharing.OutOfReach(&r), nil
 		}
-		ended, err := e.command(ctx, &r, func(ctx context.Context, client *keeper.Client, key keeper.Key) error {
+		ended, err := e.Keepers.Command(ctx, &r, func(ctx context.Context, client *keeper.Client, key keeper.Key) error {
 			return client.Kill(ctx, key, grace)
 		})
 		if err == nil && ended {
-			e.flush()
-			return e.troubleText() != "", nil
+			e.ledger.Flush()
+			return e.ledger.Trouble() != "", nil
 		}
 		if err == nil && !r.Claimed() {
 			err = e.killWaiting([]int64{id}, grace)
@@ -128,32 +129,32 @@ func (e *Engine) Signal(ctx context.Context, selection task.Selection, sig sysca
 	}
 	var records []storage.Record
 	err = e.store.Each(selected.IDs, func(r *storage.Record) error {
-		if selected.Named[r.ID] && isUnclaimed(r) && !atWorker(r) {
+		if selected.Named[r.ID] && isUnclaimed(r) && r.Phase != task.AtWorker {
 			return task.Errorf(task.Conflict, "task %d has no process to signal while it is %s; kill it without a signal", r.ID, r.State)
 		}
-		if selected.Named[r.ID] || r.Claimed() || atWorker(r) {
+		if selected.Named[r.ID] || r.Claimed() || r.Phase == task.AtWorker {
 			records = append(records, *r)
 		}
 		return nil
 	})
 	for i := 0; i < len(records) && err == nil; i++ {
-		if atWorker(&records[i]) {
-			err = e.peers().Signal(ctx, &records[i], sig)
+		if records[i].Phase == task.AtWorker {
+			err = e.Sharing.Signal(ctx, &records[i], sig)
 			continue
 		}
-		for _, tree := range leftTrees(&records[i]) {
+		for _, tree := range keepers.LeftTrees(&records[i]) {
 			tree.Signal(sig)
 		}
 		var answered bool
-		answered, err = e.command(ctx, &records[i], func(ctx context.Context, client *keeper.Client, key keeper.Key) error {
+		answered, err = e.Keepers.Command(ctx, &records[i], func(ctx context.Context, client *keeper.Client, key keeper.Key) error {
 			return client.Signal(ctx, key, sig)
 		})
 		if err == nil && !answered && records[i].Claimed() {
-			err = unreachable(&records[i])
+			err = keepers.Unreachable(&records[i])
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	return e.Tasks(ctx, idsOf(records))
+	return e.Status.Of(ctx, storage.IDsOf(records))
 }

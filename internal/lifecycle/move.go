@@ -4,6 +4,7 @@ import (
 	"context"
 	"strconv"
 
+	"taskd/internal/lifecycle/ledger"
 	"taskd/internal/storage"
 	"taskd/internal/task"
 )
@@ -19,10 +20,10 @@ func (e *Engine) Move(ctx context.Context, selection task.Selection, to task.Mov
 		}
 	}
 	var ids []int64
-	err := e.do(func(s *step) error {
+	err := e.ledger.Do(func(s *ledger.Step) error {
 		selected, err := s.Select(selection, unfinishedOfBatches)
 		if err == nil && to.ToGroup != nil {
-			err = s.requireGroup(*to.ToGroup)
+			err = requireGroup(s, *to.ToGroup)
 		}
 		if err != nil {
 			return err
@@ -30,10 +31,10 @@ func (e *Engine) Move(ctx context.Context, selection task.Selection, to task.Mov
 		ids = nil
 		return s.Each(selected.IDs, func(r *storage.Record) error {
 			switch {
-			case isWaiting(r):
+			case r.Phase == task.Waiting:
 				ids = append(ids, r.ID)
-				return s.requeue(r, to)
-			case selected.Named[r.ID] && r.Offered() && !atWorker(r):
+				return requeue(s, r, to)
+			case selected.Named[r.ID] && r.Phase == task.Offered:
 				return task.Errorf(task.Conflict, "task %d is already offered to the pool %s, whose tasks keep their order; pause it, move it and resume it", r.ID, r.On)
 			case selected.Named[r.ID]:
 				return task.Errorf(task.Conflict, "task %d is %s, and only a task that waits can be moved", r.ID, r.State)
@@ -44,16 +45,16 @@ func (e *Engine) Move(ctx context.Context, selection task.Selection, to task.Mov
 	if err != nil {
 		return nil, err
 	}
-	return e.Tasks(ctx, ids)
+	return e.Status.Of(ctx, ids)
 }
 
-func (s *step) requeue(r *storage.Record, to task.Move) error {
+func requeue(s *ledger.Step, r *storage.Record, to task.Move) error {
 	if to.Priority != nil {
 		r.Priority = *to.Priority
 	}
 	if to.ToGroup != nil && r.HookOf == 0 {
 		r.Group = *to.ToGroup
 	}
-	s.touched = append(s.touched, r.ID)
+	s.Touch(r.ID)
 	return s.Requeue(r)
 }

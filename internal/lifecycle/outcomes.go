@@ -1,8 +1,11 @@
 package lifecycle
 
-import "taskd/internal/storage"
+import (
+	"taskd/internal/lifecycle/ledger"
+	"taskd/internal/storage"
+)
 
 // KeepOutcome stores what the tests of a finished task showed.
 func (e *Engine) KeepOutcome(o storage.Outcome) error {
-	return e.doAside(func(s *step) error { return s.KeepOutcome(o) })
+	return e.ledger.DoAside(func(s *ledger.Step) error { return s.KeepOutcome(o) })
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"taskd/internal/lifecycle/ledger"
 	"taskd/internal/storage"
 	"taskd/internal/task"
 )
@@ -30,7 +31,7 @@ func (p *pauses) await(ctx context.Context) (err error) {
 func (e *Engine) SetPaused(ctx context.Context, selection task.Selection, paused bool) ([]task.Task, error) {
 	var ids []int64
 	var pending pauses
-	err := e.do(func(s *step) error {
+	err := e.ledger.Do(func(s *ledger.Step) error {
 		selected, err := s.Select(selection, unfinishedOfBatches)
 		if err != nil {
 			return err
@@ -40,7 +41,7 @@ func (e *Engine) SetPaused(ctx context.Context, selection task.Selection, paused
 			switch {
 			case !r.State.Final():
 				ids = append(ids, r.ID)
-				return s.setPaused(r, paused, task.Reason{}, &pending)
+				return s.SetPaused(r, paused, task.Reason{}, pending.add)
 			case selected.Named[r.ID]:
 				return task.Errorf(task.Conflict, "task %d has ended (%s), so it cannot be paused or resumed", r.ID, r.State)
 			}
@@ -50,46 +51,6 @@ func (e *Engine) SetPaused(ctx context.Context, selection task.Selection, paused
 	if err := cmp.Or(err, pending.await(ctx)); err != nil {
 		return nil, err
 	}
-	e.awaitWorkers(ctx, ids)
-	return e.Tasks(ctx, ids)
-}
-
-func (s *step) setPaused(r *storage.Record, paused bool, reason task.Reason, pending *pauses) error {
-	next := task.Paused
-	if !paused && (r.Claimed() || atWorker(r)) {
-		next = task.Running
-	} else if !paused {
-		next = task.Queued
-	}
-	if r.Offered() {
-		r.Remote.V.WasPaused = true
-		if err := s.UpdateRemote(r); err != nil {
-			return err
-		}
-	}
-	err := s.move(r, next, reason)
-	s.tellPause(r, pending.add)
-	return err
-}
-
-// tellPause has the keeper follow the task's state. One that is not connected
-// does so when it says hello.
-func (s *step) tellPause(r *storage.Record, sent func(done func(context.Context) error)) {
-	if !r.Claimed() {
-		return
-	}
-	e, keeperID, key, paused := s.engine, r.Keeper, keyOf(r), r.State == task.Paused
-	s.then(func() {
-		client := e.client(keeperID)
-		if client == nil {
-			return
-		}
-		done := client.Pause(key, paused)
-		sent(func(ctx context.Context) error {
-			return e.whileAnswering(ctx, client, silenceTimeout, func(ctx context.Context) error {
-				done(ctx)
-				return ctx.Err()
-			})
-		})
-	})
+	e.Sharing.AwaitPauses(ctx, ids)
+	return e.Status.Of(ctx, ids)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"taskd/internal/lifecycle/ledger"
 	"taskd/internal/storage"
 	"taskd/internal/task"
 )
@@ -19,17 +20,17 @@ func (e *Engine) Retry(selection task.Selection, rerun task.Rerun) (ids []int64,
 		return nil, err
 	}
 	origins := origins{}
-	apply := func(s *step) error {
+	apply := func(s *ledger.Step) error {
 		// The selection may by now mean the tasks that the first try of this request made.
 		first, repeated, err := s.FromRequest(rerun.RequestID)
 		if repeated {
 			ids, err = s.MadeWith(&first)
 		} else if err == nil {
-			ids, err = (&retry{step: s, Rerun: rerun, replaced: map[int64]int64{}, environments: map[task.Text][]byte{}, origins: origins}).run(selection)
+			ids, err = (&retry{Step: s, Rerun: rerun, replaced: map[int64]int64{}, environments: map[task.Text][]byte{}, origins: origins}).run(selection)
 		}
 		return cmp.Or(err, origins.complete())
 	}
-	for err = e.do(apply); errors.Is(err, errOriginsMissing); err = e.do(apply) {
+	for err = e.ledger.Do(apply); errors.Is(err, errOriginsMissing); err = e.ledger.Do(apply) {
 		if err := origins.fill(e, rerun.Env); err != nil {
 			return nil, err
 		}
@@ -39,7 +40,7 @@ func (e *Engine) Retry(selection task.Selection, rerun task.Rerun) (ids []int64,
 
 // retry is one call of Retry.
 type retry struct {
-	*step
+	*ledger.Step
 	task.Rerun
 	broughtBack  map[int64]bool           // skipped tasks that were not selected themselves
 	replaced     map[int64]int64          // the new ids by the old
@@ -63,7 +64,7 @@ func (t *retry) run(selection task.Selection) (made []int64, err error) {
 	if err := t.findEdges(ids); err != nil {
 		return nil, err
 	}
-	next, err := t.newIDs(len(ids))
+	next, err := t.NewIDs(len(ids))
 	if err != nil {
 		return nil, err
 	}
@@ -83,9 +84,9 @@ func (t *retry) run(selection task.Selection) (made []int64, err error) {
 		}
 	}
 	for i := 0; i < len(skipped) && err == nil; i++ {
-		err = t.addHook(&skipped[i])
+		err = t.AddHook(&skipped[i])
 	}
-	t.touched = append(t.touched, ids...)
+	t.Touch(ids...)
 	return made, err
 }
 
@@ -134,10 +135,10 @@ func (t *retry) again(old *storage.Record, id int64) (r storage.Record, err erro
 			return r, err
 		}
 	}
-	if err := t.prepare(&r, edges, environment); err != nil {
+	if err := t.Prepare(&r, edges, environment); err != nil {
 		return r, err
 	}
-	if err := t.add(&r, edges); err != nil {
+	if err := t.Add(&r, edges); err != nil {
 		return r, err
 	}
 	t.replaced[old.ID] = id
@@ -158,7 +159,7 @@ func (t *retry) check(old, r *storage.Record) error {
 	case old.HookOf != 0:
 		return nil
 	}
-	return cmp.Or(r.CheckFolder(), t.requireGroup(r.Group))
+	return cmp.Or(r.CheckFolder(), requireGroup(t.Step, r.Group))
 }
 
 // findEdges wires each task to the others that run again with it, in whichever run it

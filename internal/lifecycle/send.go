@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"taskd/internal/lifecycle/keeper"
+	"taskd/internal/lifecycle/keepers"
 	"taskd/internal/task"
 )
 
@@ -18,19 +19,19 @@ func (e *Engine) Send(ctx context.Context, ref task.Ref, data []byte, eof bool, 
 	if r.Input == "" && !r.State.Final() {
 		return task.Task{}, task.Errorf(task.Conflict, "task %d has no input; start a task with --stdin or --pty to send to it", r.ID)
 	}
-	sent, err := e.command(ctx, &r, func(ctx context.Context, client *keeper.Client, key keeper.Key) error {
+	sent, err := e.Keepers.Command(ctx, &r, func(ctx context.Context, client *keeper.Client, key keeper.Key) error {
 		return client.Send(ctx, key, data, eof, timeout)
 	})
 	switch {
 	case err != nil:
 		return task.Task{}, task.Errorf(task.AsError(err).Code, "task %d: %v", r.ID, err)
 	case sent:
-		return e.Get(ctx, task.RefTo(r.ID))
+		return e.Status.Get(ctx, task.RefTo(r.ID))
 	case r.State.Final():
 		return task.Task{}, task.Errorf(task.Conflict, "task %d has ended (%s), so nothing was sent", r.ID, r.State)
 	case !r.Claimed():
 		return task.Task{}, task.Errorf(task.Conflict, "task %d is %s and has no process yet; send when it runs", r.ID, r.State)
 	default:
-		return task.Task{}, unreachable(&r)
+		return task.Task{}, keepers.Unreachable(&r)
 	}
 }

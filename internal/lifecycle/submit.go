@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"taskd/internal/crashpoint"
+	"taskd/internal/lifecycle/ledger"
+	"taskd/internal/lifecycle/sharing"
 	"taskd/internal/storage"
 	"taskd/internal/task"
 )
@@ -19,19 +21,19 @@ func (e *Engine) Submit(spec task.Spec) (first int64, err error) {
 	}
 	var remote task.Remote
 	if spec.On != "" {
-		if remote, err = e.origin(&spec.Definition, spec.Env); err != nil {
+		if remote, err = e.Sharing.Origin(&spec.Definition, spec.Env); err != nil {
 			return 0, err
 		}
-		spec.Environment = travelling(spec.Environment, spec.EnvNames)
+		spec.Environment = sharing.Travelling(spec.Environment, spec.EnvNames)
 	}
 	environment, err := json.Marshal(spec.Environment)
 	if err != nil {
 		return 0, err
 	}
-	err = e.commitChange(&change{priority: spec.Priority, apply: func(s *step) (err error) {
-		first, err = s.repeated(&spec)
+	err = e.ledger.Commit(ledger.Change{Priority: spec.Priority, NewTasks: spec.Count(), Apply: func(s *ledger.Step) (err error) {
+		first, err = repeated(s, &spec)
 		if first == 0 && err == nil {
-			first, err = s.accept(&spec, environment, remote)
+			first, err = accept(s, &spec, environment, remote)
 		}
 		return err
 	}})
@@ -40,7 +42,7 @@ func (e *Engine) Submit(spec task.Spec) (first int64, err error) {
 }
 
 // repeated returns the task that an earlier submit of the same spec made, or 0.
-func (s *step) repeated(spec *task.Spec) (int64, error) {
+func repeated(s *ledger.Step, spec *task.Spec) (int64, error) {
 	if spec.RequestID != "" {
 		r, found, err := s.FromRequest(spec.RequestID)
 		if found || err != nil {
@@ -61,13 +63,13 @@ func (s *step) repeated(spec *task.Spec) (int64, error) {
 	return r.ID, err
 }
 
-func (s *step) accept(spec *task.Spec, environment []byte, remote task.Remote) (first int64, err error) {
+func accept(s *ledger.Step, spec *task.Spec, environment []byte, remote task.Remote) (first int64, err error) {
 	r := storage.Record{Key: spec.Key, RequestID: spec.RequestID}
 	r.Remote.V = remote
-	if r.Due, err = s.dueOf(spec); err != nil {
+	if r.Due, err = s.DueOf(spec); err != nil {
 		return 0, err
 	}
-	edges, err := s.edgesOf(spec)
+	edges, err := edgesOf(s, spec)
 	if err != nil {
 		return 0, err
 	}
@@ -75,13 +77,13 @@ func (s *step) accept(spec *task.Spec, environment []byte, remote task.Remote) (
 	if spec.IsBatch() {
 		group = cmp.Or(group, task.BatchGroup)
 	}
-	if err := s.requireGroup(group); err != nil {
+	if err := requireGroup(s, group); err != nil {
 		return 0, err
 	}
-	if err := s.prepare(&r, edges, environment); err != nil {
+	if err := s.Prepare(&r, edges, environment); err != nil {
 		return 0, err
 	}
-	if first, err = s.newIDs(spec.Count()); err != nil {
+	if first, err = s.NewIDs(spec.Count()); err != nil {
 		return 0, err
 	}
 	if spec.IsBatch() {
@@ -90,55 +92,24 @@ func (s *step) accept(spec *task.Spec, environment []byte, remote task.Remote) (
 	r.ID = first
 	for r.Definition = range spec.Definitions() {
 		r.Group = group
-		if err := checkOfferSize(&r.Definition, environment); err != nil {
+		if err := sharing.CheckOfferSize(&r.Definition, environment); err != nil {
 			return 0, err
 		}
-		if err := s.add(&r, edges); err != nil {
+		if err := s.Add(&r, edges); err != nil {
 			return 0, err
 		}
 		r.ID, r.RequestID = r.ID+1, ""
 	}
-	s.touched = append(s.touched, first)
+	s.Touch(first)
 	// Hooks come last, so that they leave no gap in the ids.
 	for r.ID, r.Name = first, spec.Name; r.State == task.Skipped && r.ID < first+int64(spec.Count()) && err == nil; r.ID++ {
-		err = s.addHook(&r)
+		err = s.AddHook(&r)
 	}
 	return first, err
 }
 
-// prepare gives a new task its state. If a task that it needs has already ended
-// badly, it is skipped from the start.
-func (s *step) prepare(r *storage.Record, edges []storage.Edge, environment []byte) error {
-	r.State, r.CreatedAt, r.Needs = task.Queued, s.now, len(edges)
-	err := s.Each(neededBy(edges), func(needed *storage.Record) error {
-		i, _ := slices.BinarySearchFunc(edges, needed.ID, func(e storage.Edge, id int64) int { return cmp.Compare(e.Needed, id) })
-		if !needed.State.Final() {
-			r.Blockers++
-		} else if !satisfies(needed, edges[i]) {
-			r.State, r.Reason.V, r.EndedAt, r.Due = task.Skipped, skipReason(needed), s.now, storage.Due{}
-		}
-		return nil
-	})
-	if err == nil && r.State == task.Queued {
-		r.Environment, err = s.StoreEnvironment(environment)
-	}
-	return err
-}
-
-// add stores a prepared task.
-func (s *step) add(r *storage.Record, edges []storage.Edge) error {
-	if err := s.checkMemory(&r.Definition); err != nil {
-		return err
-	}
-	err := s.Insert(r)
-	for i := 0; i < len(edges) && err == nil; i++ {
-		err = s.AddEdge(storage.Edge{Needed: edges[i].Needed, Dependant: r.ID, AnyEnd: edges[i].AnyEnd})
-	}
-	return err
-}
-
 // requireGroup makes the group of batches on its first use.
-func (s *step) requireGroup(name string) error {
+func requireGroup(s *ledger.Step, name string) error {
 	if name == "" {
 		return nil
 	}

@@ -4,13 +4,18 @@ import "time"
 
 // ClaimAhead stores the claim of a task that stays queued.
 func (tx *Tx) ClaimAhead(r *Record) error {
-	return tx.writeRow(r, `UPDATE tasks SET keeper = ?, claim = ?, due_uptime = ? WHERE id = ?`, r.Keeper, r.Claim, r.Due.Uptime, r.ID)
+	return tx.writeRow(r, `UPDATE tasks SET phase = ?, keeper = ?, claim = ?, due_uptime = ? WHERE id = ?`, string(r.Phase), r.Keeper, r.Claim, r.Due.Uptime, r.ID)
 }
 
-const isAhead = `INDEXED BY tasks_claimed WHERE keeper != '' AND state = 'queued'`
+const isAhead = `INDEXED BY tasks_claimed WHERE keeper != '' AND phase = 'ahead'`
 
 // ClaimsAhead returns the tasks that are claimed ahead.
 func (q queries) ClaimsAhead() ([]Record, error) { return q.records(isAhead) }
+
+// KeepersAhead returns the keepers that hold such claims.
+func (q queries) KeepersAhead() ([]string, error) {
+	return all[string](q, `SELECT DISTINCT keeper FROM tasks `+isAhead)
+}
 
 // AheadUntil returns the uptime at which the first claim ahead lapses.
 func (q queries) AheadUntil() (time.Duration, error) {

@@ -42,3 +42,12 @@ func (q queries) LatestRun(id int64) (int64, error) {
 	) SELECT id FROM runs ORDER BY id DESC LIMIT 1`, id)
 	return latest, err
 }
+
+// NeededBy returns the tasks that the edges wait for.
+func NeededBy(edges []Edge) []int64 {
+	ids := make([]int64, len(edges))
+	for i := range edges {
+		ids[i] = edges[i].Needed
+	}
+	return ids
+}

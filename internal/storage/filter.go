@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/jmoiron/sqlx"
 
@@ -109,7 +108,7 @@ func (q queries) Matching(f Filter) (ids []int64, err error) {
 	var newerThan int64
 	if f.Since != 0 {
 		// Ids follow the order of submits, so this reads only the tasks that pass.
-		newerThan, _, err = one[int64](q, `SELECT id FROM tasks WHERE created_at < ? ORDER BY id DESC LIMIT 1`, time.Now().UnixNano()-int64(f.Since))
+		newerThan, _, err = one[int64](q, `SELECT id FROM tasks WHERE created_at < ? ORDER BY id DESC LIMIT 1`, q.now()-int64(f.Since))
 		if err != nil {
 			return nil, err
 		}

@@ -71,5 +71,5 @@ func (tx *Tx) DeleteGroup(name string) error {
 
 // HeldSlots returns the slot of each claimed task of a group. A claim ahead has none yet.
 func (q queries) HeldSlots(group string) ([]string, error) {
-	return all[string](q, `SELECT slot FROM tasks INDEXED BY tasks_claimed WHERE keeper != '' AND state != 'queued' AND group_name = ?`, group)
+	return all[string](q, `SELECT slot FROM tasks INDEXED BY tasks_claimed WHERE keeper != '' AND phase = 'claimed' AND group_name = ?`, group)
 }

@@ -19,6 +19,7 @@ type queries struct {
 	prepared *sync.Map // of *sqlx.Stmt by text
 	// known returns a task's row if that takes no query.
 	known func(id int64) (Record, bool)
+	now   func() int64
 }
 
 func (q queries) with(query string, use func(*sqlx.Stmt) error) error {

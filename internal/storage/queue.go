@@ -65,8 +65,8 @@ func (q queries) headOfQueue(filter Filter, limit int) (head []Record, total int
 		return nil, 0, err
 	}
 	head = slices.DeleteFunc(head, func(r Record) bool { return !filter.covers(r.Group, r.State) })
-	ready := slices.DeleteFunc(slices.Clone(head), func(r Record) bool { return !r.ClaimedAhead() })
-	head = slices.DeleteFunc(head, func(r Record) bool { return r.ClaimedAhead() })
+	ready := slices.DeleteFunc(slices.Clone(head), func(r Record) bool { return r.Phase != task.ClaimedAhead })
+	head = slices.DeleteFunc(head, func(r Record) bool { return r.Phase == task.ClaimedAhead })
 	groups, err := q.Groups()
 	for i := 0; i < len(groups) && err == nil; i++ {
 		if group := groups[i]; !group.Paused && group.Queued > 0 && filter.covers(group.Name, task.Queued) {

@@ -58,7 +58,7 @@ func TestGetAgreesWithTheTable(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 300 {
-		tx, err := store.Begin()
+		tx, err := store.Begin(0)
 		must(err)
 		for range random.IntN(3) {
 			id := 1 + random.Int64N(tasks)

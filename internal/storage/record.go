@@ -1,6 +1,8 @@
 package storage
 
 import (
+	"time"
+
 	"github.com/jmoiron/sqlx"
 
 	"taskd/internal/storage/output"
@@ -22,6 +24,7 @@ type Record struct {
 	Wrapped   bool
 
 	// Changed by Update.
+	Phase         task.Phase
 	State         task.State
 	Reason        JSON[task.Reason]
 	Environment   int64
@@ -60,13 +63,30 @@ type Due struct {
 }
 
 // Claimed reports whether a keeper has, or is about to get, the task.
-func (r *Record) Claimed() bool { return r.Keeper != "" && r.State != task.Queued }
+func (r *Record) Claimed() bool { return r.Phase == task.Claimed }
 
-// ClaimedAhead reports whether a keeper may start the queued task when another ends.
-func (r *Record) ClaimedAhead() bool { return r.Keeper != "" && r.State == task.Queued }
+// IDsOf returns the ids of tasks.
+func IDsOf(records []Record) []int64 {
+	ids := make([]int64, len(records))
+	for i := range records {
+		ids[i] = records[i].ID
+	}
+	return ids
+}
+
+// TimeOf reads a stored time.
+func TimeOf(nanoseconds int64) time.Time { return time.Unix(0, nanoseconds).UTC() }
+
+// TimeOrNil is nil for no time.
+func TimeOrNil(nanoseconds int64) *time.Time {
+	if nanoseconds == 0 {
+		return nil
+	}
+	return new(TimeOf(nanoseconds))
+}
 
 const selectRecords = `SELECT id, definition, argv, cwd, name, group_name, priority, key, request_id, batch, hook_of, needs, created_at, uid, wrapped,
-	state, reason, environment, blockers, not_before, due_boot, due_uptime, attempt, keeper, claim, slot, process, pid,
+	phase, state, reason, environment, blockers, not_before, due_boot, due_uptime, attempt, keeper, claim, slot, process, pid,
 	exit_code, signal, started_at, ended_at, attempts, facts, output, stored_bytes, output_removed,
 	was_due, retried_as, remote, unsettled FROM tasks `
 
@@ -77,7 +97,7 @@ func (q queries) records(rest string, args ...any) (records []Record, err error)
 		r := &records[len(records)-1]
 		return rows.Scan(&r.ID, jsonInto{&r.Definition}, (*argv)(&r.Argv), (*string)(&r.Cwd), &r.Name, &r.Group, &r.Priority,
 			&r.Key, &r.RequestID, &r.Batch, &r.HookOf, &r.Needs, &r.CreatedAt, &r.UID, &r.Wrapped,
-			(*string)(&r.State), &r.Reason, &r.Environment, &r.Blockers, &r.Due.At, &r.Due.Boot, &r.Due.Uptime,
+			(*string)(&r.Phase), (*string)(&r.State), &r.Reason, &r.Environment, &r.Blockers, &r.Due.At, &r.Due.Boot, &r.Due.Uptime,
 			&r.Attempt, &r.Keeper, &r.Claim, &r.Slot, &r.Process, &r.Pid,
 			&r.ExitCode, &r.Signal, &r.StartedAt, &r.EndedAt, &r.Attempts, &r.Facts, &r.Output, &r.StoredBytes, &r.OutputRemoved,
 			&r.WasDue, &r.RetriedAs, remoteColumn{r}, &r.Unsettled)
@@ -94,18 +114,21 @@ func (q queries) record(rest string, args ...any) (r Record, found bool, err err
 	return records[0], true, nil
 }
 
-// Insert adds an unclaimed task under the ID that it has.
+// Insert adds a task that waits or has ended, under the ID that it has.
 func (tx *Tx) Insert(r *Record) error {
+	if r.Phase = task.Waiting; r.State.Final() {
+		r.Phase = task.Ended
+	}
 	rest := r.Definition
 	rest.Argv, rest.Cwd, rest.Name, rest.Group, rest.Priority = nil, "", "", "", 0
 	return tx.writeBeside(`INSERT INTO tasks (
 		id, definition, argv, cwd, name, group_name, priority, command_hash, pool, project,
 		key, request_id, batch, hook_of, needs, created_at, uid, wrapped, reported,
-		state, reason, environment, blockers, not_before, due_boot, due_uptime, ended_at, remote, unsettled
-	) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		phase, state, reason, environment, blockers, not_before, due_boot, due_uptime, ended_at, remote, unsettled
+	) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		r.ID, asJSON(rest), argv(r.Argv), string(r.Cwd), r.Name, r.Group, r.Priority, hashCommand(&r.Definition), r.On, string(r.Project),
 		r.Key, r.RequestID, r.Batch, r.HookOf, r.Needs, r.CreatedAt, r.UID, r.Wrapped,
-		string(r.State), r.Reason, r.Environment, r.Blockers, r.Due.At, r.Due.Boot, r.Due.Uptime, r.EndedAt, remoteColumn{r}, r.Unsettled)
+		string(r.Phase), string(r.State), r.Reason, r.Environment, r.Blockers, r.Due.At, r.Due.Boot, r.Due.Uptime, r.EndedAt, remoteColumn{r}, r.Unsettled)
 }
 
 // Update stores the fields that can change. A layout's line index goes to a table
@@ -122,11 +145,11 @@ func (tx *Tx) Update(r *Record) error {
 		r.StoredBytes = 0
 	}
 	return tx.writeRow(r, `UPDATE tasks SET
-		state = ?, reason = ?, environment = ?, blockers = ?, not_before = ?, due_boot = ?, due_uptime = ?,
+		phase = ?, state = ?, reason = ?, environment = ?, blockers = ?, not_before = ?, due_boot = ?, due_uptime = ?,
 		attempt = ?, keeper = ?, claim = ?, slot = ?, process = ?, pid = ?, exit_code = ?, signal = ?,
 		started_at = ?, ended_at = ?, attempts = ?, facts = ?, output = ?, stored_bytes = ?, output_removed = ?
 	WHERE id = ?`,
-		string(r.State), r.Reason, r.Environment, r.Blockers, r.Due.At, r.Due.Boot, r.Due.Uptime,
+		string(r.Phase), string(r.State), r.Reason, r.Environment, r.Blockers, r.Due.At, r.Due.Boot, r.Due.Uptime,
 		r.Attempt, r.Keeper, r.Claim, r.Slot, r.Process, r.Pid, r.ExitCode, r.Signal,
 		r.StartedAt, r.EndedAt, r.Attempts, r.Facts, r.Output, r.StoredBytes, r.OutputRemoved, r.ID)
 }

@@ -28,7 +28,7 @@ func (c remoteColumn) Scan(column any) error {
 func (r *Record) Elsewhere() bool { return r.On != "" }
 
 // Offered reports whether a worker has the task, or may take it at any time.
-func (r *Record) Offered() bool { return r.Elsewhere() && r.UID != "" && !r.State.Final() }
+func (r *Record) Offered() bool { return r.Phase == task.Offered || r.Phase == task.AtWorker }
 
 // Report is what a worker tells the owner of a guest.
 func (r *Record) Report() task.Report {
@@ -47,9 +47,9 @@ func (r *Record) TakeProgress(report *task.Report) {
 	r.Remote.V.TheirCheckout, r.Remote.V.OutputPath, r.Remote.V.Dropped = report.Checkout, report.OutputPath, report.Dropped
 }
 
-// UpdateRemote stores the fields that Update leaves out.
+// UpdateRemote stores the phase, and the fields that Update leaves out.
 func (tx *Tx) UpdateRemote(r *Record) error {
-	return tx.write(`UPDATE tasks SET uid = ?, remote = ?, unsettled = ? WHERE id = ?`, r.UID, remoteColumn{r}, r.Unsettled, r.ID)
+	return tx.write(`UPDATE tasks SET phase = ?, uid = ?, remote = ?, unsettled = ? WHERE id = ?`, string(r.Phase), r.UID, remoteColumn{r}, r.Unsettled, r.ID)
 }
 
 // ToOffer returns the tasks of a group that could go to a worker now, first come first.

@@ -11,6 +11,7 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/jmoiron/sqlx"
 	"modernc.org/sqlite"
@@ -74,7 +75,7 @@ func (s *Store) open(migrations fs.FS) (err error) {
 	}
 	s.readers.SetMaxOpenConns(maxReaders)
 	s.readers.SetMaxIdleConns(maxReaders)
-	s.queries = queries{store: s, on: s.readers, prepared: new(sync.Map), known: s.recent.get}
+	s.queries = queries{store: s, on: s.readers, prepared: new(sync.Map), known: s.recent.get, now: func() int64 { return time.Now().UnixNano() }}
 	steps, err := fs.Glob(migrations, "*.sql")
 	if err != nil {
 		return err
@@ -135,14 +136,14 @@ type Tx struct {
 // Writes counts the statements that have changed something.
 func (tx *Tx) Writes() int { return tx.writes }
 
-// Begin starts the one transaction. It has no context: a commit that is given up
+// Begin starts the one transaction, whose queries take now for the time. It has no context: a commit that is given up
 // halfway could still take effect.
-func (s *Store) Begin() (*Tx, error) {
+func (s *Store) Begin(now int64) (*Tx, error) {
 	if err := s.Damage(); err != nil {
 		return nil, err
 	}
 	tx := &Tx{queries: s.writer, changed: map[int64]Record{}}
-	tx.known = tx.knownRow
+	tx.known, tx.now = tx.knownRow, func() int64 { return now }
 	_, err := tx.exec("BEGIN IMMEDIATE")
 	return tx, err
 }

@@ -36,9 +36,9 @@ func FinalStates() []State {
 // transitions holds every legal change. A state without a row is final.
 // Running goes back to Queued for a retry, and a task that is paused before it
 // starts goes back to Queued when it is resumed. A queued task is lost if it
-// has run before a restore of the database.
+// has run before a restore of the database, and fails if its worker refuses it.
 var transitions = map[State][]State{
-	Queued:  {Running, Paused, Killed, Skipped, Lost},
+	Queued:  {Running, Paused, Killed, Skipped, Lost, Failed},
 	Running: {Succeeded, Failed, Killed, TimedOut, Lost, Paused, Queued},
 	Paused:  {Succeeded, Failed, Killed, TimedOut, Lost, Running, Queued, Skipped},
 }

@@ -51,7 +51,7 @@ func TestEveryFieldOfADefinitionIsStored(t *testing.T) {
 	database, d := filepath.Join(t.TempDir(), "taskd.db"), fullDefinition(t, "/")
 	store, err := storage.Open(database, migrations.Files)
 	must(t, err)
-	tx, err := store.Begin()
+	tx, err := store.Begin(0)
 	must(t, err)
 	must(t, tx.Insert(&storage.Record{ID: 1, Definition: d, State: task.Queued}))
 	must(t, tx.Commit())

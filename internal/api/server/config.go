@@ -6,7 +6,7 @@ import (
 
 	"taskd/internal/api"
 	"taskd/internal/config"
-	"taskd/internal/lifecycle"
+	"taskd/internal/lifecycle/ledger"
 	"taskd/internal/task"
 )
 
@@ -26,7 +26,7 @@ func (s *Server) reloadLimits() {
 	s.configFault = ""
 	if own.Limits != s.limits {
 		s.limits = own.Limits
-		s.Engine.SetLimits(lifecycle.Limits(own.Limits))
+		s.Engine.SetLimits(ledger.Limits(own.Limits))
 	}
 }
 

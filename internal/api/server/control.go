@@ -86,6 +86,6 @@ func (s *Server) clean(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	removal, err := s.Engine.Clean(c.context(), filter, time.Duration(q.OlderThan), q.DryRun)
+	removal, err := s.Engine.Retention.Clean(c.context(), filter, time.Duration(q.OlderThan), q.DryRun)
 	return api.Removed{IDs: listOf(removal.IDs), Bytes: removal.Bytes, DryRun: q.DryRun}, err
 }

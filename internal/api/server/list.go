@@ -17,12 +17,12 @@ func (s *Server) list(c *call) (any, error) {
 	if err := cmp.Or(err, c.err); err != nil {
 		return nil, err
 	}
-	list := s.Engine.List
+	list := s.Engine.Status.List
 	if order == api.OrderQueue {
 		if filter.Before != 0 {
 			return nil, task.Errorf(task.Invalid, "before pages through the newest tasks; for more of the queue, raise the limit")
 		}
-		list = s.Engine.Queue
+		list = s.Engine.Status.Queue
 	}
 	page, err := list(c.context(), filter, int(limit))
 	return api.Page{Tasks: listOf(page.Tasks), Total: page.Total, Next: task.OrNil(page.Next), Seq: page.Seq}, err

@@ -31,7 +31,7 @@ func (s *Server) raw(c *call) (any, error) {
 		return nil, c.err
 	}
 	if !out.contiguous { // its caller cannot see the gaps, and may not see a trailer
-		t, err := s.Engine.Get(c.context(), c.ref())
+		t, err := s.Engine.Status.Get(c.context(), c.ref())
 		if err != nil {
 			return nil, err
 		}

@@ -14,9 +14,9 @@ func (s *Server) status(c *call) (any, error) {
 	case c.err != nil:
 		return nil, c.err
 	case activity:
-		return s.Engine.Inspect(c.context(), c.ref())
+		return s.Engine.Status.Inspect(c.context(), c.ref())
 	}
-	return s.Engine.Get(c.context(), c.ref())
+	return s.Engine.Status.Get(c.context(), c.ref())
 }
 
 func (s *Server) output(c *call) (any, error) {
@@ -45,7 +45,7 @@ func (s *Server) output(c *call) (any, error) {
 func (s *Server) view(c *call, ref task.Ref, query reading.Query) (any, error) {
 	viewed, err := s.Reader.View(c.context(), ref, query)
 	if err == nil && query.UntilEnd {
-		s.Engine.Reported(viewed.Task)
+		s.Engine.Status.Reported(viewed.Task)
 	}
 	return api.Output{View: viewed.View, Task: &viewed.Task, Baseline: task.OrNil(viewed.Baseline)}, err
 }

@@ -51,7 +51,7 @@ func (s *Server) taskMade(id int64, err error) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.Engine.Stored(id)
+	return s.Engine.Status.Stored(id)
 }
 
 func (s *Server) submitBatch(c *call) (any, error) {
@@ -106,7 +106,7 @@ func (s *Server) retry(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.Engine.Stored(ids[0])
+	return s.Engine.Status.Stored(ids[0])
 }
 
 func (s *Server) retryAll(c *call) (any, error) {

@@ -26,14 +26,14 @@ func (s *Server) wait(c *call) (any, error) {
 	case q.Empty() && !q.All:
 		return nil, task.Errorf(task.Invalid, "name the tasks to wait for, or ask for all")
 	}
-	ids, err := s.Engine.Select(q.Selection, q.All)
+	ids, err := s.Engine.Status.Select(q.Selection, q.All)
 	if err != nil {
 		return nil, err
 	}
 	limit := orDefault(q.Timeout, task.Forever)
-	tasks, ended, err := s.Engine.Wait(c.context(), ids, limit)
+	tasks, ended, err := s.Engine.Status.Wait(c.context(), ids, limit)
 	if ended && err == nil && limit > 0 {
-		s.Engine.Reported(tasks...)
+		s.Engine.Status.Reported(tasks...)
 	}
 	s.Reader.Recorder.BeforeTelling(c.context(), tasks...)
 	return api.Waited{Tasks: listOf(tasks), Reason: reason(false, ended), Seq: seq}, err
@@ -49,7 +49,7 @@ func (s *Server) waitForMatch(c *call, q api.WaitRequest, seq int64) (any, error
 	}
 	match, err := s.Reader.WaitForMatch(c.context(), q.Tasks[0], pattern, q.Cursor, orDefault(q.Timeout, task.Forever))
 	if err == nil && !match.Matched {
-		s.Engine.Reported(match.Task)
+		s.Engine.Status.Reported(match.Task)
 	}
 	return api.Waited{Tasks: []task.Task{match.Task}, Reason: reason(match.Matched, match.Exhausted), Seq: seq}, err
 }
@@ -87,7 +87,7 @@ func (s *Server) events(c *call) (any, error) {
 	if err = cmp.Or(c.err, err); err != nil {
 		return nil, err
 	}
-	events, err := s.Engine.Events(c.context(), after, limit)
+	events, err := s.Engine.Status.Events(c.context(), after, limit)
 	if len(events) > 0 {
 		after = events[len(events)-1].Seq
 	}
@@ -100,8 +100,8 @@ func (s *Server) eventStream(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	events, err := s.Engine.Events(c.context(), after, 0)
-	for ; err == nil; events, err = s.Engine.Events(c.context(), after, task.Forever) {
+	events, err := s.Engine.Status.Events(c.context(), after, 0)
+	for ; err == nil; events, err = s.Engine.Status.Events(c.context(), after, task.Forever) {
 		c.streaming = true
 		c.w.Header().Set("Content-Type", "text/event-stream")
 		for _, event := range events {

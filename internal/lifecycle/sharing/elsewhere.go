@@ -1,0 +1,160 @@
+package sharing
+
+import (
+	"context"
+	"syscall"
+	"time"
+
+	"taskd/internal/lifecycle/ledger"
+	"taskd/internal/storage"
+	"taskd/internal/task"
+)
+
+const (
+	// A pause returns when the workers have followed it, or after this time. They still do.
+	pauseTimeout  = 5 * time.Second
+	pauseInterval = 5 * time.Millisecond
+)
+
+// lookAtWorkers returns the tasks that are at a worker, and what those that answer say of them.
+func (sh *Sharing) lookAtWorkers(ctx context.Context, records []storage.Record) (away []*storage.Record, reports map[string]task.Report) {
+	for i := range records {
+		if r := &records[i]; r.Phase == task.AtWorker || r.Elsewhere() && r.Facts.V.OutputOpen {
+			away = append(away, r)
+		}
+	}
+	if away == nil || sh.peers() == nil {
+		return nil, nil
+	}
+	return away, sh.peers().Look(ctx, away)
+}
+
+// Overlay adds to records what their workers know.
+func (sh *Sharing) Overlay(ctx context.Context, records []storage.Record) {
+	away, reports := sh.lookAtWorkers(ctx, records)
+	for _, r := range away {
+		if report, known := reports[r.UID]; known && report.Attempt >= r.Attempt {
+			r.TakeProgress(&report)
+			if r.State.Final() && !report.Facts.OutputOpen {
+				sh.closeAtWorker(r.ID, &report)
+			}
+		}
+	}
+}
+
+// closeAtWorker records the last word on an output that stayed open after its task's end.
+func (sh *Sharing) closeAtWorker(id int64, report *task.Report) {
+	_ = sh.Ledger.DoAside(func(s *ledger.Step) error { // after a failure, the worker is asked again
+		r, err := s.Get(id)
+		if err != nil {
+			return err
+		}
+		r.TakeProgress(report)
+		return s.SaveRemote(&r)
+	})
+}
+
+// AwaitPauses lets a pause or resume take effect on other machines before it returns.
+func (sh *Sharing) AwaitPauses(ctx context.Context, ids []int64) {
+	if sh.follower.Load() == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, pauseTimeout)
+	defer cancel()
+	for ; ctx.Err() == nil; time.Sleep(pauseInterval) {
+		records, _ := sh.Store.Records(ids)
+		away, reports := sh.lookAtWorkers(ctx, records)
+		ids = nil
+		for _, r := range away {
+			report, known := reports[r.UID]
+			if known && !report.State.Final() && (report.State == task.Paused) != (r.State == task.Paused) {
+				ids = append(ids, r.ID)
+			}
+		}
+		if ids == nil {
+			return
+		}
+	}
+}
+
+// HeldUp says why an unfinished task for another machine does not go on, if it does not.
+func (sh *Sharing) HeldUp(r *storage.Record) task.Reason {
+	if sh.peers() == nil {
+		return task.Reason{}
+	}
+	why := sh.peers().Explain(r)
+	why.Killing = why.Code != "" && r.Remote.V.KillGrace != nil
+	return why
+}
+
+// OutOfReach reports whether a kill has to wait for a machine that is away.
+func (sh *Sharing) OutOfReach(r *storage.Record) bool {
+	code := sh.HeldUp(r).Code
+	return code == task.HubIsAway || code == task.WorkerIsAway || code == task.WaitsForReports
+}
+
+// AskToKill stores the wish. Whether the task is withdrawn or killed is decided at the hub.
+func AskToKill(s *ledger.Step, r *storage.Record, grace time.Duration) error {
+	r.Remote.V.KillGrace = new(task.Duration(grace))
+	return s.SaveRemote(r)
+}
+
+// Inspect leaves the task as it is stored if its worker does not answer.
+func (sh *Sharing) Inspect(ctx context.Context, r *storage.Record, t *task.Task) {
+	if r.Remote.V.Worker == "" || sh.peers() == nil {
+		return
+	}
+	if seen, err := sh.peers().Processes(ctx, r, nil); err == nil {
+		t.Activity, t.LeftBehind = seen.Activity, seen.LeftBehind
+	}
+}
+
+// KillLeftBehind ends what finished tasks have left behind on other machines.
+func (sh *Sharing) KillLeftBehind(ctx context.Context, ids []int64, grace time.Duration) error {
+	if sh.peers() == nil || !sh.peers().Joined() {
+		return nil
+	}
+	return sh.Store.Each(ids, func(r *storage.Record) error {
+		if left := r.Facts.V.LeftBehind; !r.Elsewhere() || !r.State.Final() || left == nil || left.Killed {
+			return nil
+		}
+		seen, err := sh.peers().Processes(ctx, r, new(task.Duration(grace)))
+		if err != nil {
+			return task.Errorf(task.Conflict, "what task %d left behind on machine %s was not ended: %v", r.ID, r.Remote.V.Machine, err)
+		}
+		return sh.Ledger.Do(func(s *ledger.Step) error {
+			now, err := s.Get(r.ID)
+			if err != nil {
+				return err
+			}
+			now.Facts.V.LeftBehind = seen.LeftBehind
+			return s.Save(&now)
+		})
+	})
+}
+
+// RefuseOffered fails for a task whose kill has not yet reached it.
+func (sh *Sharing) RefuseOffered(r *storage.Record) error {
+	if !r.Offered() {
+		return nil
+	}
+	return task.Errorf(task.Conflict, "task %d is still %s: %s; remove it once it has ended", r.ID, r.State, sh.Describe(sh.HeldUp(r)))
+}
+
+// TellRemoved passes a removal on to the workers that hold the output.
+func (sh *Sharing) TellRemoved(records []storage.Record) {
+	var ranElsewhere []*storage.Record
+	for i := range records {
+		if r := &records[i]; r.Elsewhere() && r.Remote.V.Worker != "" {
+			ranElsewhere = append(ranElsewhere, r)
+		}
+	}
+	if ranElsewhere != nil && sh.peers() != nil {
+		sh.peers().Removed(ranElsewhere)
+	}
+}
+
+// Signal has a task's worker send one signal to its tree.
+func (sh *Sharing) Signal(ctx context.Context, r *storage.Record, sig syscall.Signal) error {
+	return sh.peers().Signal(ctx, r, sig)
+}
