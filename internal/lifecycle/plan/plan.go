@@ -105,7 +105,7 @@ func (p *Planner) Decide(heads []Head, limits Limits) (d Decisions) {
 	}
 	var candidates []candidate
 	for i := range heads {
-		candidates = append(candidates, heads[i].candidates(i, free)...)
+		candidates = append(candidates, heads[i].candidates(i, free, limits.Offers)...)
 	}
 	sortCandidates(candidates)
 	started, slots := make([]int, len(heads)), make([][]string, len(heads))
@@ -133,7 +133,7 @@ func (p *Planner) Decide(heads []Head, limits Limits) (d Decisions) {
 }
 
 // candidates shares a group's room between its tasks for this machine and those for workers.
-func (h *Head) candidates(index, free int) (list []candidate) {
+func (h *Head) candidates(index, free, offers int) (list []candidate) {
 	if h.Paused {
 		return nil
 	}
@@ -141,7 +141,7 @@ func (h *Head) candidates(index, free int) (list []candidate) {
 	for _, t := range h.Ready[:min(len(h.Ready), room, max(free, 0))] {
 		list = append(list, candidate{t, index, false})
 	}
-	for _, t := range h.ToOffer {
+	for _, t := range h.ToOffer[:min(len(h.ToOffer), offers)] {
 		list = append(list, candidate{t, index, true})
 	}
 	if h.Automatic {
