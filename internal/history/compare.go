@@ -40,7 +40,7 @@ type Gone struct {
 
 // Compare takes each failure to the newest run that tells of it, so a test that failed in a narrow run is known in a wide one.
 func Compare(run *Outcome, earlier Earlier) Comparison {
-	c := comparer{run: index(run), told: map[int64]int{}, lacking: map[int]int64{}, untold: len(run.Failures)}
+	c := comparer{run: index(run), told: map[int64]int{}, lacking: map[int]int64{}, renamed: map[int]bool{}, untold: len(run.Failures)}
 	for i := range run.Failures {
 		c.Changes = append(c.Changes, Change{Failure: &run.Failures[i]})
 	}
@@ -96,17 +96,21 @@ type comparer struct {
 	untold  int
 	// lacking has, for a failure, the newest run that had no such test. It is new, unless it failed before it was taken out.
 	lacking map[int]int64
-	covered bool // a run has been met that had all the tests of this one
+	renamed map[int]bool // the runs before that had it under another name
+	covered bool         // a run has been met that had all the tests of this one
 }
 
 func (c *comparer) take(earlier *indexed) {
 	p := newPair(earlier, c.run)
 	for i := range c.Changes {
 		f := c.Changes[i].Failure
-		if c.Changes[i].Change != "" {
+		if c.Changes[i].Change != "" || c.renamed[i] {
 			continue
 		}
 		switch shown := p.shows(i); {
+		case shown == nothing && p.isRenamed(f):
+			c.renamed[i] = true
+			c.untold--
 		case shown == nothing:
 		case shown == absent && f.isTest() && !p.ran(f):
 			c.lacking[i] = cmp.Or(c.lacking[i], earlier.ID)

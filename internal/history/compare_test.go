@@ -99,6 +99,7 @@ func TestClaims(t *testing.T) {
 		"a script stops at a failure": {[]ran{{"make test", pytest("9 passed") + pytest("1 failed", c)}, {"make test", pytest("1 failed, 20 passed", a)}}, "1: 1 new"},
 		"another script":              {[]ran{{"make test", both}, {"make test-unit", pytest("9 passed")}}, ""},
 		"a shortened message":         {[]ran{{"pytest", pytest("1 failed", a+" and some more words")}, {"pytest -q", pytest("1 failed", a+" and so...")}}, "1: 1 as before"},
+		"named only by its title":     {[]ran{{"pytest", "=== FAILURES ===\n___ Cart.test_a ___\nE   assert 1 == 2\n=== 1 failed in 0.1s ===\n"}, {"pytest", pytest("1 failed", "test_a.py::Cart::test_a assert 1 == 2")}}, "1: 1 as before"},
 		"no command":                  {[]ran{{"", goA}, {"", goOK("m/a")}}, ""},
 
 		"go: fixed":                  {[]ran{{"go test ./...", goA}, {"go test -count=1 ./a", goOK("m/a")}}, "1: 1 no longer failing"},
@@ -112,16 +113,20 @@ func TestClaims(t *testing.T) {
 		"go: back again":             {[]ran{{"go test ./...", goA}, {"go test -run TestA ./a", goOK("m/a")}, {"go test ./...", goA}}, "2: 1 new"},
 		"go: just written":           {[]ran{{"go test -v", "--- PASS: TestB (0.00s)\n" + goOK("m/a")}, {"go test", goA}}, "1: 1 new"},
 		"go: taken out and put back": {[]ran{{"go test", goA}, {"go test -v", "--- PASS: TestB (0.00s)\n" + goOK("m/a")}, {"go test", goA}}, "1: 1 as before"},
+		"go: renamed":                {[]ran{{"go test", goOK("m/a")}, {"go test", goA}, {"go test", goFails("m/a", "TestB got 1")}}, ""},
 		"go: another value":          {[]ran{{"go test", goA}, {"go test", goFails("m/a", "TestA got 2")}}, "1: 1 changed"},
 		"go: another diff":           {[]ran{{"go test", goFails("m/a", "TestA differs:\n        -1")}, {"go test", goFails("m/a", "TestA differs:\n        -2")}}, "1: 1 changed"},
 		"go: another address, path":  {[]ran{{"go test", goFails("m/a", "TestA 0xc000123456 in /tmp/T1/001")}, {"go test", goFails("m/a", "TestA 0xc000654321 in /tmp/T22/001")}}, "1: 1 as before"},
 
-		"a diagnostic moves":       {[]ran{{"go vet", vet(3)}, {"go vet", vet(30)}}, "1: 1 as before"},
-		"a like one is added":      {[]ran{{"go vet", vet(3)}, {"go vet", vet(1, 3)}}, "1: 1 new, 1 as before"},
-		"one of two is fixed":      {[]ran{{"go vet", vet(3) + undefined}, {"go vet", vet(3)}}, "1: 1 as before, 1 no longer failing"},
-		"all are fixed":            {[]ran{{"go vet", vet(3)}, {"go vet", ""}}, "1: 1 no longer failing"},
-		"hidden by a syntax error": {[]ran{{"go vet", vet(3)}, {"go vet", "# m\na.go:1:9: syntax error: unexpected }\n"}}, "1: 1 new"},
-		"another step":             {[]ran{{"go vet && go test", vet(3)}, {"go test", goOK("m")}}, ""},
+		"a diagnostic moves":             {[]ran{{"go vet", vet(3)}, {"go vet", vet(30)}}, "1: 1 as before"},
+		"a like one is added":            {[]ran{{"go vet", vet(3)}, {"go vet", vet(1, 3)}}, "1: 1 new, 1 as before"},
+		"one of two is fixed":            {[]ran{{"go vet", vet(3) + undefined}, {"go vet", vet(3)}}, "1: 1 as before, 1 no longer failing"},
+		"all are fixed":                  {[]ran{{"go vet", vet(3)}, {"go vet", ""}}, "1: 1 no longer failing"},
+		"hidden by a syntax error":       {[]ran{{"go vet", vet(3)}, {"go vet", "# m\na.go:1:9: syntax error: unexpected }\n"}}, "1: 1 new"},
+		"hidden by another kind":         {[]ran{{"golangci-lint run", "a.go:3:2: error is not checked (errcheck)\n"}, {"golangci-lint run", "a.go:9:2: undefined: y (typecheck)\n"}}, ""},
+		"in a file that was not reached": {[]ran{{"make", "b.c:3:2: error: no x\n"}, {"make", "a.c:3:2: error: no y\n"}}, ""},
+		"tsc checks every file":          {[]ran{{"tsc", "b.ts(3,2): error TS2304: No x.\n"}, {"tsc", "a.ts(3,2): error TS2322: No y.\n"}}, "1: 1 new, 1 no longer failing"},
+		"another step":                   {[]ran{{"go vet && go test", vet(3)}, {"go test", goOK("m")}}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var outcomes []*Outcome

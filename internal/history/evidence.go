@@ -1,7 +1,6 @@
 package history
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -20,11 +19,8 @@ const (
 
 func (e evidence) didNotFail() bool { return e == passed || e == absent }
 
-// Of one file, a compiler may list no more diagnostics than this.
+// A compiler may stop at so many diagnostics.
 const listedDiagnostics = 10
-
-// The checkers of these files report on each, whatever they have found in another.
-const checkedWhole = " .ts .tsx .mts .cts .js .jsx .mjs .cjs .vue .py .rb .php .sh "
 
 // shows tells what the witness shows of the other run's failure i.
 func (p *pair) shows(i int) evidence {
@@ -39,7 +35,7 @@ func (p *pair) shows(i int) evidence {
 	case p.isSkipped(f) || p.hasFailedSubtest(f):
 	case p.named(p.witness.passed, f, f.Name):
 		// With its package cut off, it may be another package's test of that name.
-		if p.witness.Whole || f.Suite == "" || slices.ContainsFunc(p.witness.passed[f.key()], func(suite string) bool { return suite != "" }) {
+		if p.witness.Whole || f.Suite == "" || slices.ContainsFunc(p.witness.passed()[f.key()], func(suite string) bool { return suite != "" }) {
 			return passed
 		}
 	case !p.hasFailedParent(f) && !p.isRenamed(f) && p.wouldListTest(f):
@@ -72,10 +68,16 @@ func (p *pair) hasFailedParent(f *Failure) bool {
 	return slices.ContainsFunc(parents(f.Name), func(name string) bool { return p.witness.failed[nameHash(f.Suite, name)] != nil })
 }
 
-// isRenamed looks for the same failure, in the same place, under another name.
+// isRenamed looks for the same failure in the same place under another name, and for
+// the same name with more or less of its suite, as a runner's list and its report may have it.
 func (p *pair) isRenamed(f *Failure) bool {
-	return f.Line != 0 && slices.ContainsFunc(p.others, func(other *Failure) bool {
-		return other.File == f.File && other.Line == f.Line && other.Message == f.Message && other.Detail == f.Detail
+	endsIn := func(long, short string) bool {
+		start, found := strings.CutSuffix(long, short)
+		return found && start != "" && strings.ContainsAny(start[len(start)-1:], " .:")
+	}
+	return f.isTest() && slices.ContainsFunc(p.others, func(other *Failure) bool {
+		isCopy := f.Line != 0 && other.Line == f.Line && other.File == f.File && other.Message == f.Message && other.Detail == f.Detail
+		return other.isTest() && (isCopy || endsIn(other.Name, f.Name) || endsIn(f.Name, other.Name))
 	})
 }
 
@@ -143,19 +145,14 @@ func (p *pair) wouldListDiagnostic(f *Failure) bool {
 	if w.Succeeded || w.Ended && (f.Kind == report.Crash || w.Selection.Direct && len(steps) == 1) {
 		return true
 	}
-	var fromTool, inFile int
-	for i := range w.Failures {
-		switch other := &w.Failures[i]; {
-		case other.Blocks || other.Kind == report.Crash:
-			return false
-		case other.Kind == f.Kind && other.Tool == f.Tool && in(checkedWhole, path.Ext(f.File)) == in(checkedWhole, path.Ext(other.File)):
-			fromTool++
-			if other.File == f.File {
-				inFile++
-			}
-		}
+	if f.Tool == "rustc" && strings.HasPrefix(f.Name, "E0") && slices.Contains(w.Tools, "cargo") && w.Totals.tests() > 0 {
+		return true // it has compiled
+	}
+	listed := w.diagnostics[f.checker()]
+	if w.blocked || listed == 0 || f.Kind == report.Crash {
+		return false
 	}
 	// A script may stop at the first package that fails.
-	checksAll := in(checkedWhole, path.Ext(f.File)) && len(steps) == 1 && !slices.Contains(w.Tools, "turbo")
-	return fromTool > 0 && (len(p.others) == 0 || checksAll || inFile > 0 && fromTool < listedDiagnostics)
+	checksAll := f.checker().allFiles && len(steps) == 1 && !slices.Contains(w.Tools, "turbo")
+	return len(p.others) == 0 || checksAll || w.diagnostics[f.check()] > 0 && listed < listedDiagnostics
 }

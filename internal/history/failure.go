@@ -45,8 +45,12 @@ var (
 			`|\b\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d[.,]\d+|\b\d+\.\d+ ?(?:[nµum]?s|seconds)\b|(?:/private)?/(?:tmp|var/folders)/[^\s'":,)]+` +
 			`|(?:localhost|127\.0\.0\.1|\[::1\]):\d{5}\b|\.[a-z]{1,4}(?::\d+)+|\bline \d+| id='\d+'`)
 	})
+	// objectName matches the ids of commits and the like in what a test logs.
+	objectName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\b(?:\d+[a-f][0-9a-f]{5,}|[a-f]+\d[0-9a-f]{5,})\b`)
+	})
 	blocking = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)syntax|pars(?:e|ing) error|unexpected (?:token|char|end|eof|ind|clos)|unterminated|unclosed|too many errors|fatal|no such file` +
+		return regexp.MustCompile(`(?i)syntax|pars(?:e|ing) error|unexpected (?:token|char|end|eof|ind|clos)|unterminated|unclosed|too many errors|typecheck|fatal|no such file` +
 			`|(?:unresolved|could not|cannot|failed to) (?:import|find (?:module|package)|resolve)|no required module|is not in std|^ ?expected [^,]*(?:, found| before| at end)|^TS1\d{3} `)
 	})
 )
@@ -56,7 +60,7 @@ func failureOf(f *report.Failure) Failure {
 	start, _, cut := strings.Cut(message, "...")
 	kept := Failure{
 		Kind: f.Kind, Tool: f.Tool, Suite: shortened(f.Suite), Name: shortened(f.Name), File: shortened(f.File), Line: f.Line, FirstLine: f.First,
-		Message: hash(message), Detail: hash(steady(f.Detail)), Shortened: cut,
+		Message: hash(message), Detail: hash(objectName().ReplaceAllString(steady(f.Detail), "#")), Shortened: cut,
 		Blocks: f.Kind == report.Diagnostic && blocking().MatchString(f.Name+" "+f.Message),
 	}
 	for n := startStep; f.Kind == report.FailedTest && n <= min(len(start), mostStarts*startStep); n += startStep {

@@ -158,5 +158,8 @@ func (t Tests) byName() map[string][]string {
 	return suites
 }
 
-// nameHash leaves out the file in a name of pytest's, which differs with the folder that it ran in.
-func nameHash(suite, name string) string { return rawHash(strings.TrimPrefix(name, suite+"::")) }
+// nameHash takes a.py::Cart::test_add for Cart.test_add. The file differs with the folder that
+// pytest ran in, and only its summary has the first form.
+func nameHash(suite, name string) string {
+	return rawHash(strings.ReplaceAll(strings.TrimPrefix(name, suite+"::"), "::", "."))
+}

@@ -4,6 +4,9 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
+
+	"taskd/internal/format/report"
 )
 
 // A pair asks what one run shows of the failures of another, which may be earlier or later.
@@ -18,18 +21,40 @@ type pair struct {
 // indexed is an outcome whose tests can be looked up.
 type indexed struct {
 	*Outcome
-	failed          map[string][]*Failure // by their keys
-	passed, skipped map[string][]string   // from the hashes of names to suites
+	failed          map[string][]*Failure      // by their keys
+	passed, skipped func() map[string][]string // from the hashes of names to suites
+	// diagnostics counts them by their checker, and by that with a file and a code.
+	diagnostics map[checker]int
+	blocked     bool // a crash or a diagnostic may have kept a tool from going on
 }
 
 func index(o *Outcome) *indexed {
-	x := &indexed{Outcome: o, failed: map[string][]*Failure{}, passed: o.Passed.byName(), skipped: o.Skipped.byName()}
+	x := &indexed{Outcome: o, failed: map[string][]*Failure{}, passed: sync.OnceValue(o.Passed.byName), skipped: sync.OnceValue(o.Skipped.byName), diagnostics: map[checker]int{}}
 	for i := range o.Failures {
 		f := &o.Failures[i]
 		x.failed[f.key()] = append(x.failed[f.key()], f)
+		x.blocked = x.blocked || f.Blocks || f.Kind == report.Crash
+		if f.Kind == report.Diagnostic {
+			x.diagnostics[f.checker()]++
+			x.diagnostics[f.check()]++
+		}
 	}
 	return x
 }
+
+// A checker is what makes diagnostics, as far as the output tells.
+type checker struct {
+	tool       string
+	allFiles   bool // it reports on each, whatever it has found in another
+	file, code string
+}
+
+func (f *Failure) checker() checker {
+	return checker{tool: f.Tool, allFiles: in(" .ts .tsx .mts .cts .js .jsx .mjs .cjs .vue .py .rb .php .sh ", path.Ext(f.File))}
+}
+
+// check is one kind of a checker's work on one file. An error of another kind may keep it from getting there.
+func (f *Failure) check() checker { return checker{tool: f.Tool, file: "/" + f.File, code: f.Name} }
 
 // key has no line in it, so a diagnostic stays the same one when it moves.
 func (f *Failure) key() string {
@@ -44,9 +69,9 @@ func newPair(witness, of *indexed) *pair {
 	taken := map[*Failure]bool{}
 	// Of several like diagnostics, the one that is left over should be the one that was added.
 	for _, fits := range []func(f, twin *Failure) bool{
-		func(f, twin *Failure) bool { return !taken[twin] && f.Line == twin.Line && p.alike(f, twin) },
+		func(f, twin *Failure) bool { return f.Line == twin.Line && !taken[twin] && p.alike(f, twin) },
 		func(f, twin *Failure) bool { return !taken[twin] && p.alike(f, twin) },
-		func(f, twin *Failure) bool { return f.isTest() || !taken[twin] && f.Line == twin.Line },
+		func(f, twin *Failure) bool { return f.isTest() || f.Line == twin.Line && !taken[twin] },
 	} {
 		for i := range of.Failures {
 			f := &of.Failures[i]
@@ -93,6 +118,6 @@ func (p *pair) samePlace(ours, theirs string) bool {
 }
 
 // named reports whether a list of the witness has the test.
-func (p *pair) named(list map[string][]string, f *Failure, name string) bool {
-	return slices.ContainsFunc(list[nameHash(f.Suite, name)], func(suite string) bool { return p.samePlace(f.Suite, suite) })
+func (p *pair) named(list func() map[string][]string, f *Failure, name string) bool {
+	return slices.ContainsFunc(list()[nameHash(f.Suite, name)], func(suite string) bool { return p.samePlace(f.Suite, suite) })
 }

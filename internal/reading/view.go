@@ -45,15 +45,16 @@ func (rd *Reader) View(ctx context.Context, ref task.Ref, q Query) (viewed Viewe
 	}
 	options := q.Resolve(r.Budget)
 	if r.Elsewhere() {
-		options.History = rd.Recorder.historyFor(ctx, &r, options, q.Baseline)
+		if r.State.Final() && isUnread(options, r.Output.V.Bytes) || !r.State.Final() && q.Wait == 0 {
+			options.History = rd.Recorder.historyFor(ctx, &r, options, q.Baseline)
+		}
 		return rd.viewRemote(ctx, r, options, q)
 	}
 	baseline := rd.openBaseline(ctx, &r, q.Baseline, options.View)
 	defer baseline.file.Close()
 	options.Baseline, viewed.Baseline = baseline.Baseline, baseline.id
 	viewed.Task, err = rd.follow(ctx, r, format.NeedsIndex(options), q.Wait, func(in *snapshot) (bool, error) {
-		// A caller that has read to the end of a finished task is told nothing twice.
-		if options.History = nil; options.Cursor == 0 || options.Cursor < in.source.Size || in.source.Growing {
+		if options.History = nil; in.source.Growing || isUnread(options, in.source.Size) {
 			options.History = rd.Recorder.historyFor(ctx, &in.record, options, q.Baseline)
 		}
 		viewed.View, err = format.Render(in.source, withHints(options, &in.record))
@@ -63,6 +64,11 @@ func (rd *Reader) View(ctx context.Context, ref task.Ref, q Query) (viewed Viewe
 		rd.Recorder.BeforeTelling(ctx, viewed.Task)
 	}
 	return viewed, err
+}
+
+// isUnread is false for a caller that has read to the end, and is to be told nothing twice.
+func isUnread(options format.Options, size int64) bool {
+	return options.Cursor == 0 || options.Cursor < size
 }
 
 // withHints adds what is known of the run.
