@@ -74,7 +74,10 @@ test("output of no known kind is unchanged", async () => {
   assertTurn(await host.turn(PROSE), { text: PROSE.trim(), calls: 1 });
 });
 
-test("output that OpenClaw cut before the plugin saw it says so", async () => {
+test("output that OpenClaw cut before the plugin saw it says so", async (t) => {
+  const dotenv = join(host.state, ".env");
+  fs.writeFileSync(dotenv, "OPENCLAW_BASH_MAX_OUTPUT_CHARS=200000\n");
+  t.after(() => fs.rmSync(dotenv));
   const matches = await host.turn(lines(5000, (n) => `src/file.go:${n}:\tneedle(${n})`));
   assert.match(matches.sent[0], GAP);
   for (const { sent } of [matches, await host.turn(PROSE.repeat(12))]) {
@@ -82,10 +85,7 @@ test("output that OpenClaw cut before the plugin saw it says so", async () => {
   }
 });
 
-test("with OpenClaw's own cap below that, the end of a long build is kept", async (t) => {
-  const dotenv = join(host.state, ".env");
-  fs.writeFileSync(dotenv, "OPENCLAW_BASH_MAX_OUTPUT_CHARS=90000\n");
-  t.after(() => fs.rmSync(dotenv));
+test("by default, the end of a long build is kept", async () => {
   const { sent } = await host.turn(lines(5000, (n) => `gcc -c -o early${n}.o early${n}.c`) + SAMPLES.build, 2);
   assert.match(sent[0], GAP);
   assert.match(sent[0], /^\[earlier output was discarded.*'total' undeclared.*\(Command exited with code 2\)$/s);

@@ -28,6 +28,10 @@ function register(api: OpenClawPluginApi): void {
   // OpenClaw loads an installed plugin that has no entry, which is what uninstall.sh leaves.
   if (!settings.enabled || !api.config.plugins?.entries?.[api.id]) return;
 
+  // With any middleware, OpenClaw keeps only the first 100,000 characters of a result. Below
+  // that, exec drops the start of long output itself, and the cause and the exit code stay.
+  process.env.OPENCLAW_BASH_MAX_OUTPUT_CHARS ??= process.env.PI_BASH_MAX_OUTPUT_CHARS ?? "90000";
+
   function warn(error: unknown): void {
     api.logger.warn(`taskd: result left unchanged: ${error instanceof Error ? error.message : error}`);
   }
