@@ -30,6 +30,7 @@ var families = []family{
 	sweepFamily,
 	growthFamily,
 	storedFamily,
+	historyFamily,
 	memoryFamily,
 	idleFamily,
 	machinesFamily,
