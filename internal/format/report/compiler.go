@@ -1,40 +1,22 @@
 package report
 
 import (
-	"slices"
 	"strings"
 )
 
 // compiler reads diagnostics that start with their place: those of gcc, clang,
 // go, javac, kotlinc, tsc, MSBuild, mypy, pyright, flake8, golangci-lint and their like.
 type compiler struct {
-	last    *Failure
-	indent  int
-	library bool // the last was a warning of Python about a library, whose source follows
+	last   *Failure
+	indent int
+	hidden Routine // why the last line was routine, if its source may follow
 }
 
-// The words of gcc's catalogues for a warning and a note.
-var (
-	warningWords = []string{"warning", "advarsel", "Warnung", "προειδοποίηση", "aviso", "varoitus", "attention", "upozorenje", "peringatan", "警告", "let op",
-		"предупреждение", "упозорење", "varning", "UYARI", "попередження", "cảnh báo", "information", "info", "style", "W", "C", "R"}
-	noteWords = []string{"note", "bemærk", "Anmerkung", "σημείωση", "nota", "huom", "napomena", "catatan", "備考", "замечание", "напомена", "anm", "bilgi",
-		"зауваження", "ghi chú", "附注", "附註"}
-)
-
-type severity uint8
-
-const (
-	noDiagnostic severity = iota
-	isNote
-	isWarning
-	isError
-)
-
 func (c *compiler) read(s *stream, l *line) bool {
-	library := c.library
-	if c.library = false; library && l.indent == 2 {
-		return s.routine(l, LibraryWarnings)
+	if c.hidden == LibraryWarnings && l.indent == 2 || c.hidden == LibraryFrames && (isQuotedSource(l.text) || l.word == "|") {
+		return s.routine(l, c.hidden)
 	}
+	c.hidden = 0
 	if l.text == "" {
 		return false
 	}
@@ -48,13 +30,17 @@ func (c *compiler) read(s *stream, l *line) bool {
 	case only(l.text, "^~ "): // the source above it had no gutter
 		s.addLines(max(s.above.number, c.last.Last+1), l.number, Place)
 		return true
+	case l.indent == 0 && l.number == c.last.Last+1 && s.above.role == Message && c.last.Name == "" && ends(c.last.File, ".py", ".pyi"): // wrapped by mypy --pretty
+		message, code := trailingCode(c.last.File, c.last.Message+" "+l.text)
+		c.last.Message, c.last.Name = kept(message), kept(code)
+		return s.add(l, Message)
 	case l.number > c.last.Last+1 || l.indent <= c.indent && !isQuotedSource(l.text) && !starts(l.text, "\u00a0"):
 		return false
 	case l.text[0] == '|' && !isQuotedSource(l.text), starts(l.text, "+++ |"): // a suggested fix
 		return s.add(l, Message)
 	case isQuotedSource(l.text):
 		return s.add(l, Place)
-	case ends(c.last.File, ".java", ".c", ".cc", ".cpp", ".h") && !has(l.word, ":"), ends(c.last.Name, "Warning"):
+	case (isC(c.last.File) || ends(c.last.File, ".java")) && !has(l.word, ":"), ends(c.last.Name, "Warning"):
 		return s.add(l, Place)
 	}
 	if _, rule, found := cutLast(l.text, " (report"); found && ends(rule, ")") { // pyright's stands last
@@ -88,100 +74,26 @@ func (c *compiler) diagnostic(s *stream, l *line, content string) bool {
 	case given != noDiagnostic:
 		level, message = given, rest
 	case level == noDiagnostic && like(rest, "~Warning: ") && !has(rest[:strings.Index(rest, "Warning: ")], " "):
-		if c.library = inLibrary(file); c.library {
-			return s.routine(l, LibraryWarnings)
+		if inLibrary(file) {
+			c.hidden = LibraryWarnings
+			return s.routine(l, c.hidden)
 		}
 		s.pythonWarning(l, file, row, rest)
 		c.last, c.indent = s.open, l.indent
 		return true
 	case level == noDiagnostic || l.indent > 0 && s.running:
 		return false
-	case level == isNote && s.open != nil && s.open == c.last:
+	case level == isNote && inLibrary(file) && !ends(file, ".py", ".pyi"): // one of many candidates, or a step of a template
+		c.hidden = LibraryFrames
+		return s.routine(l, c.hidden)
+	case level == isNote && c.last != nil && (s.open == c.last || isC(file) && isC(c.last.File)):
+		s.open = c.last
 		return s.add(l, Message)
 	case level == isNote:
 		level = isWarning
 	}
 	c.last, c.indent = s.diagnostic(l, level, content, code, message, file, row), l.indent
 	return true
-}
-
-// diagnostic opens the report of a diagnostic. One that the tool gives again, by its key, is a repeat.
-func (s *stream) diagnostic(l *line, level severity, key, code, message, file string, row int) *Failure {
-	s.recognise()
-	if f := s.diagnostics[key]; f != nil {
-		s.listing(l, f)
-		s.reopen(s.draft(Diagnostic))
-		s.open.cover(l.number, l.number)
-		return s.open
-	}
-	if level == isError {
-		s.begin(Diagnostic, code)
-	} else {
-		s.beginWarning(code)
-	}
-	if s.diagnostics == nil && key != "" {
-		s.diagnostics = map[string]*Failure{}
-	}
-	if key != "" && len(key) <= longestText && s.keys < mostFailures {
-		s.keys++
-		s.diagnostics[kept(key)] = s.open
-	}
-	s.open.at(file, row)
-	s.say(l, message)
-	return s.open
-}
-
-// classify reads what follows the place.
-func classify(file string, hasColumn bool, rest string) (level severity, code, message string) {
-	label, message, labelled := strings.Cut(strings.Replace(rest, "：", ": ", 1), ": ")
-	label = strings.TrimPrefix(trim(label), "fatal ")
-	if word, number, _ := strings.Cut(label, " "); labelled && isCode(number) { // "error TS2322"
-		label, code = word, number
-	}
-	first, others, _ := strings.Cut(rest, " ")
-	switch {
-	case labelled && (label == "error" || label == "runtime error" || label == "E" || label == "F"):
-		level = isError
-	case labelled && slices.Contains(warningWords, label):
-		level = isWarning
-	case labelled && slices.Contains(noteWords, label):
-		level = isNote
-	case !hasColumn && !ends(rest, " (dupl)", " (lll)", " (gofmt)", " (goimports)", " (gofumpt)", " (funlen)", " (godox)"):
-		return noDiagnostic, "", ""
-	case isCode(strings.TrimSuffix(first, ":")):
-		return isError, strings.TrimSuffix(first, ":"), strings.TrimPrefix(others, "[*] ")
-	case ends(file, ".go") && rest != "too many errors":
-		level, message = isError, rest
-	case labelled && len(label) < 40 && ends(file, ".c", ".cc", ".cpp", ".h", ".hpp"): // an error in another language
-		level = isError
-	default:
-		return noDiagnostic, "", ""
-	}
-	message = trim(message)
-	if code == "" {
-		message, code = trailingCode(file, message)
-	} else if before, project, found := cutLast(message, " ["); found && ends(project, "proj]") {
-		message = before
-	}
-	return level, code, message
-}
-
-// isCode recognises "E501" and "TS2322".
-func isCode(s string) bool {
-	digits := strings.TrimLeft(s, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
-	return len(digits) < len(s) && len(digits) >= 2 && isNumber(digits)
-}
-
-// trailingCode splits off the "[-Wunused]" of gcc and mypy, or the "(errcheck)" of golangci-lint and pyright.
-func trailingCode(file, message string) (rest, code string) {
-	rest, last, _ := cutLast(message, " ")
-	if code, found := between(last, "[", "]"); found && len(code) > 2 {
-		return trim(rest), code
-	}
-	if code, found := between(last, "(", ")"); found && (starts(code, "report") || ends(file, ".go") && len(code) > 2 && only(code, "abcdefghijklmnopqrstuvwxyz013")) {
-		return rest, code
-	}
-	return message, ""
 }
 
 // other takes totals, and the errors that have no line.

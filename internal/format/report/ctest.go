@@ -45,7 +45,13 @@ func (c *ctest) read(s *stream, l *line) bool {
 		c.inner.saying = false
 		return s.leaveOut(l, Banner)
 	}
-	return c.inner.output(s, l)
+	if !c.inner.saying && !ends(l.text, ": Failure") && has(l.text, ":FAIL", "FAILED:", "ERROR: ", "Assertion", "error: ") {
+		if file, row, _, found := leadingPlace(l.text); found {
+			s.open.at(file, row)
+		}
+		return s.say(l, l.text)
+	}
+	return s.sanitizerFrame(l) || c.inner.output(s, l)
 }
 
 func (c *ctest) verdict(s *stream, l *line, rest string) bool {

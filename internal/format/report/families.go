@@ -19,7 +19,7 @@ const (
 // families are asked in this order, after the ones that took the lines above.
 var families = []family{
 	{name: "go test", first: "=-oFP?{", parser: fresh[goTest]},
-	{name: "pytest", first: "=_FEP[n" + digits, last: "]", path: true, parser: fresh[pytest]},
+	{name: "pytest", first: "=_FEPI[n" + digits, last: "]", path: true, parser: fresh[pytest]},
 	{name: "unittest", first: "FEUR.tC", last: "k", parser: fresh[unittest], phrases: djangoPhrases},
 	{name: "sympy", first: "=_ts", parser: fresh[sympy]},
 	{name: "vitest", first: "RDFT" + symbol, parser: fresh[vitest]},

@@ -240,6 +240,32 @@ no rate
 ~note: run with ` + "`RUST_BACKTRACE=1`" + ` environment variable to display a backtrace
 done`, failures: []string{`crash  Main.java:4 Exception in thread "main" java.lang.IllegalStateException: closed`, "crash  /shop/pay.js:2 TypeError: x is not a function",
 		"crash  shop.rb:3 no rate (KeyError)", "crash  /shop/a.c:5 AddressSanitizer: heap-use-after-free", "crash  src/main.rs:2 no rate"}},
+	{name: "the bare names that nx and pnpm put before a line", output: `
+~> nx run api:build
+api: src/a.ts(3,1): error TS2304: no name
+~web: PASS src/a.test.ts
+web: Tests:       1 passed, 1 total
+~shop test:  ✓ src/b.test.ts (2 tests) 3ms
+shop test:       Tests  2 passed (2)
+status: PASS`, failures: []string{"diagnostic TS2304 src/a.ts:3 no name"}, flags: "ended counted"},
+	{name: "a conftest that cannot be loaded", output: `
+ImportError while loading conftest '/shop/conftest.py'.
+conftest.py:3: in <module>
+    import shop
+E   ImportError: no shop`, failures: []string{"crash  conftest.py:3 ImportError: no shop"}},
+	{name: "brackets in a test's parameters", output: `
+~..                                                                       [100%]
+~=========================== short test summary info ============================
+FAILED a.py::test_b[1-[COMMAND] [ARGS]...]
+1 failed, 2 passed in 0.10s`, failures: []string{"test a.py::test_b[1-[COMMAND] [ARGS]...] :0 "}, flags: "ended counted"},
+	{name: "a wrapped message, and notes in a library", output: `
+a.py:5: error: Incompatible type (got "int",
+expected "str")  [return-value]
+a.cc:6:13: error: no match
+~/usr/include/c++/12/ostream:108:7: note: candidate
+~  108 |       operator<<(T)
+~      |       ^~~~~~~~
+a.h:2:1: note: declared here`, failures: []string{`diagnostic return-value a.py:5 Incompatible type (got "int", expected "str")`, "diagnostic  a.cc:6 no match"}},
 	{name: "installers", output: `
 ~Collecting six==1.16.0
 ~  Downloading six-1.16.0-py2.py3-none-any.whl (11 kB)

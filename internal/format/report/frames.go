@@ -38,10 +38,10 @@ func inLibrary(file string) bool {
 			break
 		}
 		switch rest[:slash] {
-		case "node_modules", "site-packages", "dist-packages", "vendor", "gems", "rustlib", "hostedtoolcache", "libsanitizer", "sysdeps":
+		case "node_modules", "site-packages", "dist-packages", "vendor", "gems", "rustlib", "hostedtoolcache", "libsanitizer", "sysdeps", "csu":
 			return true
-		case "lib", "pkg", ".cargo":
-			if starts(rest, "lib/python2", "lib/python3", "lib/ruby/", "pkg/mod/", ".cargo/registry/") && len(rest) < len(file) {
+		case "lib", "pkg", ".cargo", "include":
+			if starts(rest, "include/c++/", "lib/python2", "lib/python3", "lib/ruby/", "pkg/mod/", ".cargo/registry/") && len(rest) < len(file) {
 				return true
 			}
 		}

@@ -34,7 +34,7 @@ func leadingPlace(s string) (file string, line int, rest string, found bool) {
 		if s[i] == '(' {
 			rest, found = strings.CutPrefix(rest, ")")
 		}
-		if !found || !isFile(s[:i]) || rest != "" && rest[0] != ':' && rest[0] != ' ' {
+		if !found || !isFile(s[:i]) && !has(s[:i], "/include/c++/") || rest != "" && rest[0] != ':' && rest[0] != ' ' {
 			break
 		}
 		return s[:i], line, trim(strings.TrimPrefix(rest, ":")), true

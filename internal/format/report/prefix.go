@@ -53,7 +53,7 @@ func stampLength(s string) int {
 
 // taskTag splits off what a tool that runs several commands side by side puts
 // before their lines.
-func taskTag(s string) (tag, rest string) {
+func (r *Reader) taskTag(s string) (tag, rest string) {
 	if s == "" || isSpace(s[0]) {
 		return "", s
 	}
@@ -85,21 +85,33 @@ func taskTag(s string) (tag, rest string) {
 			return word, strings.TrimPrefix(message, " ")
 		}
 	}
-	if script, found := scriptTag(rest); found && isTaskName(word) { // "packages/web test:" of pnpm and bun
+	if script := scriptTag(rest); script != "" && isTaskName(word) { // "packages/web test:" of pnpm and bun
+		word, rest = s[:end+1+len(script)], strings.TrimPrefix(rest[len(script):], " ")
 		if has(word, "/") {
-			return s[:end+1+len(script)], strings.TrimPrefix(rest[len(script):], " ")
+			return word, rest
 		}
+	}
+	if ends(word, ":") && (r.streams[word] != nil || isRunners(rest) && word == strings.ToLower(word) && !isLevel(word[:len(word)-1])) { // "web:" of Nx and Lerna
+		return word, rest
 	}
 	return "", s
 }
 
-// scriptTag reads the "test:" or "build:web:" that s starts with.
-func scriptTag(s string) (string, bool) {
-	if !starts(s, "test", "build", "lint", "typecheck", "check") {
-		return "", false
+// scriptTag returns the "test:" or "build:web:" that s starts with.
+func scriptTag(s string) string {
+	if starts(s, "test", "build", "lint", "typecheck", "check") {
+		if script, _, _ := strings.Cut(s, " "); ends(script, ":") {
+			return script
+		}
 	}
-	script, _, _ := strings.Cut(s, " ")
-	return script, ends(script, ":")
+	return ""
+}
+
+// isRunners recognises a line that shows the word before it to be a task's tag, and no label.
+func isRunners(s string) bool {
+	s = trim(s)
+	return starts(s, "> nx run ", "Test Suites: ", "Test Files ", "RUN  v", "bun test v", "TAP version ", "=== RUN ", "============================= test session") ||
+		starts(s, "PASS ", "FAIL ", "✓ ") && has(s, ".test.", ".spec.") || starts(s, "> ") && like(s, "> ~@#.#")
 }
 
 func isTaskName(s string) bool {

@@ -37,6 +37,12 @@ func (p *pytest) read(s *stream, l *line) bool {
 	if l.text[0] == '=' && p.heading(s, l) || p.totals(s, l, l.text) {
 		return true
 	}
+	if starts(l.full, "ImportError while loading conftest ") {
+		s.beginRun()
+		*p = pytest{section: pytestErrors}
+		p.report.current = &pytestCase{Failure: s.begin(Crash, "")}
+		return s.add(l, Title)
+	}
 	if !s.inRun() {
 		*p = pytest{}
 		return p.progress(s, l) || p.listed(s, l) || p.cutReport(s, l)

@@ -113,7 +113,7 @@ func pytestID(s string) (id, rest string) {
 			end = i
 		}
 	}
-	if end < 0 && !ends(id, "]") && ends(s, "]") {
+	if end < 0 && ends(s, "]") && (!ends(id, "]") || strings.Count(id, "[") > strings.Count(id, "]")) {
 		return s, ""
 	}
 	if end < 0 {

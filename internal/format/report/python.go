@@ -87,7 +87,7 @@ func (p *python) traceback(s *stream, l *line) bool {
 			s.open.supersede()
 		}
 		return s.add(l, Cause)
-	case p.state == inFrames && starts(content, "[Previous line repeated "):
+	case p.state == inFrames && (content == "..." || starts(content, "[Previous line repeated ")):
 		return s.add(l, Place)
 	case p.state == inFrames && len(l.full)-len(content) > max(s.trace.indent, p.indent):
 		if only(content, "^~") {

@@ -115,19 +115,26 @@ func (r *Reader) copyOf(line []byte) string {
 
 // streamOf takes the tag of a task off a line, and returns that task's stream.
 func (r *Reader) streamOf(whole string) (*stream, string) {
-	tag, rest := taskTag(whole)
-	if tag == "" {
-		return r.plain, whole
+	tag, rest := r.taskTag(whole)
+	if tag != "" {
+		return r.streamNamed(tag), rest
 	}
+	if task, found := strings.CutPrefix(whole, "> nx run "); found { // its lines may come with the name of its project
+		r.streamNamed(task[:strings.IndexByte(task, ':')+1])
+	}
+	return r.plain, whole
+}
+
+func (r *Reader) streamNamed(tag string) *stream {
 	s := r.streams[tag]
 	if s == nil {
 		if len(r.streams) == mostStreams {
-			return r.plain, rest
+			return r.plain
 		}
 		s = &stream{Reader: r}
 		r.streams[kept(tag)] = s
 	}
-	return s, rest
+	return s
 }
 
 // Finish returns the report. The Reader is of no use afterwards.

@@ -76,9 +76,8 @@ func (k *stack) goOn(s *stream, l *line) bool {
 		return s.say(l, l.text)
 	case l.word == "from":
 		return s.rubyFrame(l, l.rest())
-	case like(l.text, `\## 0x`):
-		file, row, found := place(l.text[strings.LastIndexByte(l.text, ' ')+1:])
-		return s.frameAt(l, l.number, file, row, !found || inLibrary(file))
+	case s.sanitizerFrame(l):
+		return true
 	}
 	return like(l.text, "* of size # at 0x") && s.say(l, l.text)
 }
@@ -88,4 +87,13 @@ func (s *stream) rubyFrame(l *line, frame string) bool {
 	where, _, _ := strings.Cut(frame, ":in ")
 	file, row, found := place(where)
 	return found && !has(file, " ") && s.frameAt(l, l.number, file, row, inLibrary(file) || ends(file, "/bin/rspec", "/bin/bundle"))
+}
+
+// sanitizerFrame takes "#1 0x4011 in main a.c:5".
+func (s *stream) sanitizerFrame(l *line) bool {
+	if !like(l.text, `\## 0x`) {
+		return false
+	}
+	file, row, found := place(l.text[strings.LastIndexByte(l.text, ' ')+1:])
+	return s.frameAt(l, l.number, file, row, !found || inLibrary(file))
 }
