@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"taskd/internal/api"
 	"taskd/internal/storage/home"
@@ -174,6 +175,54 @@ func TestGeminisNotesAreToldFromTheOutput(t *testing.T) {
 		before, output, after, exitCode := splitGemini(content, c.display)
 		if code, _ := json.Marshal(exitCode); output != c.output || string(code) != c.exitCode || output != "" && before+output+after != content {
 			t.Errorf("%q: got %q %q %q and %s", c.content, before, output, after, code)
+		}
+	}
+}
+
+func TestBesideAnotherHookNothingIsAnsweredOrKept(t *testing.T) {
+	h := withoutDaemon(t, map[string]any{"directory": "/shop", "output": failedTests(), "exit": 1})
+	h.OtherHook = func(folder string) string { return map[string]string{"/shop": "hide.js"}[folder] }
+	must(t, h.OpenCode(t.Context()))
+	if left, _ := os.ReadDir(os.TempDir()); read(t, h.Out.Name()) != "" || len(left) > 0 {
+		t.Errorf("left %v and answered %.200s", left, read(t, h.Out.Name()))
+	}
+}
+
+func TestClaudeCodesEventsKeepABackgroundFileWhole(t *testing.T) {
+	const (
+		starts     = `"hook_event_name": "PreToolUse", "tool_input": {"run_in_background": true}`
+		waits      = `"hook_event_name": "PreToolUse"`
+		names      = `"hook_event_name": "PostToolUse", "tool_response": {"backgroundTaskId": "b1"}`
+		namesOther = `"hook_event_name": "PostToolUse", "tool_response": {"backgroundTaskId": "b2"}`
+		later      = ""
+	)
+	for _, c := range []struct {
+		what   string
+		events []string
+		whole  bool
+	}{
+		{"it ends before the call does", []string{starts}, true},
+		{"and another call begins meanwhile", []string{starts, waits}, true},
+		{"it ends after the call", []string{starts, names, later, waits}, true},
+		{"it was moved there", []string{waits, names}, true},
+		{"another one is there", []string{starts, namesOther, waits}, false},
+		{"a call for one was refused", []string{starts, later, waits}, false},
+	} {
+		h := withoutDaemon(t, nil)
+		session := h.claudeSession("s")
+		for _, event := range c.events {
+			if event == later {
+				marks, _ := os.ReadDir(string(session))
+				for _, mark := range marks {
+					must(t, os.Chtimes(session.path(mark.Name()), time.Time{}, time.Now().Add(-2*startingAge)))
+				}
+				continue
+			}
+			h.In = strings.NewReader(`{"session_id": "s", "tool_use_id": "call", ` + event + `}`)
+			must(t, h.ClaudeCodeEvent())
+		}
+		if got := session.inBackground("/tasks/b1.output"); got != c.whole {
+			t.Errorf("%s: got %v", c.what, got)
 		}
 	}
 }
