@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -52,6 +53,8 @@ func presence(m task.Machine, link *api.Link) string {
 		return "unknown"
 	case m.Online:
 		return "online"
+	case m.Fault != "":
+		return "outdated"
 	}
 	return "away"
 }
@@ -81,13 +84,32 @@ func checkLink(ctx context.Context, client *api.Client, daemon []check) []check 
 		if m.Role == task.Worker {
 			detail += fmt.Sprintf("; %d running on %s, for %s", m.Running, count(m.Cores, "core"), strings.Join(append(m.Pools, m.Name), ", "))
 		}
-		if m.Role == task.Worker && !m.Online {
+		switch {
+		case m.Fault != "":
+			checks = append(checks, verdict("machine", warning, detail, m.Fault))
+		case m.Role == task.Worker && !m.Online:
 			checks = append(checks, verdict("machine", warning, detail, "start its daemon, or run `taskd-hub revoke "+m.Name+"` on the hub if it is gone for good"))
-		} else {
+		default:
 			checks = append(checks, verdict("machine", healthy, detail, ""))
+		}
+		if m.ClockSkew != 0 {
+			checks = append(checks, verdict("clock", warning, describeSkew(m), "set the clock that is wrong; until then the times of tasks are moved to their submitter's clock"))
 		}
 	}
 	return checks
+}
+
+func describeSkew(m task.Machine) string {
+	const day = 24 * time.Hour
+	skew, side := time.Duration(m.ClockSkew)*time.Second, "ahead of"
+	if skew < 0 {
+		skew, side = -skew, "behind"
+	}
+	amount := skew.String()
+	if skew >= 2*day {
+		amount = count(int64(skew.Round(day)/day), "day")
+	}
+	return fmt.Sprintf("the clock of %s is %s %s this machine's", m.Name, amount, side)
 }
 
 // noteHeldUp tells of a new task that no worker can take for now.

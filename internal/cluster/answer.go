@@ -13,29 +13,12 @@ import (
 	"taskd/internal/task"
 )
 
-// The verbs of protocol.ToWorker, with what each takes and answers.
-const (
-	readVerb      = "read"      // reading.Question, reading.Answer
-	lookVerb      = "look"      // UIDs, a task.Report by each
-	removeVerb    = "remove"    // UIDs
-	signalVerb    = "signal"    // signalRequest
-	processesVerb = "processes" // processesRequest, task.Processes
-)
-
-type processesRequest struct {
-	UID   string         `json:"uid"`
-	Grace *task.Duration `json:"grace,omitempty"` // of a kill that comes first
-}
-
-type signalRequest struct {
-	UID    string `json:"uid"`
-	Signal string `json:"signal"`
-}
-
 // Ask puts a question about a task's output to its worker.
-func (l *Link) Ask(ctx context.Context, r *storage.Record, q reading.Question) (answer reading.Answer, err error) {
-	err = l.ask(ctx, r, readVerb, q.Limit, q, &answer)
-	return answer, err
+func (l *Link) Ask(ctx context.Context, r *storage.Record, q reading.Question) (reading.Answer, error) {
+	var answer protocol.Answer
+	err := l.ask(ctx, r, protocol.ReadVerb, q.Limit, questionToWire(q), &answer)
+	toOwnClock(&answer.Report)
+	return answerFromWire(answer), err
 }
 
 // subscribe answers owners beside the session, so the methods below use nothing of it that changes.
@@ -51,10 +34,17 @@ func (w *worker) subscribe() error {
 			ctx, cancel := context.WithTimeout(w.ctx, protocol.LongestAsk)
 			defer cancel()
 			reply := protocol.Reply(w.answer(ctx, owner, verb, request.Data))
-			if len(reply) > protocol.MaxMessageBytes {
+			if len(reply) > protocol.MaxAnswerBytes {
 				reply = protocol.Reply(nil, task.Errorf(task.TooLarge, "the answer is too large to send; ask for less"))
 			}
-			_ = request.Respond(reply) // the owner learns of a lost connection from the hub
+			// The owner learns of a lost connection from the hub.
+			for ; len(reply) > protocol.WindowBytes; reply = reply[protocol.WindowBytes:] {
+				_ = request.RespondMsg(&nats.Msg{Header: nats.Header{protocol.MoreHeader: {"yes"}}, Data: reply[:protocol.WindowBytes]})
+				if w.FlushWithContext(ctx) != nil { // which lets other messages in between
+					return
+				}
+			}
+			_ = request.Respond(reply)
 		}()
 	})
 	return err
@@ -62,24 +52,16 @@ func (w *worker) subscribe() error {
 
 func (w *worker) answer(ctx context.Context, owner, verb string, data []byte) (any, error) {
 	switch verb {
-	case readVerb:
-		return protocol.Serve(data, func(q reading.Question) (reading.Answer, error) {
-			r, err := w.guestOf(owner, q.UID)
-			if err != nil {
-				return reading.Answer{}, err
-			}
-			return w.link.Reader.Answer(ctx, r, w.outputPath(&r), q)
-		})
-	case lookVerb:
+	case protocol.ReadVerb:
+		return protocol.Serve(data, func(q protocol.Question) (protocol.Answer, error) { return w.read(ctx, owner, q) })
+	case protocol.LookVerb:
 		return protocol.Serve(data, func(uids []string) (map[string]task.Report, error) { return w.look(ctx, owner, uids) })
-	case removeVerb:
-		return protocol.Serve(data, func(uids []string) (any, error) { return nil, w.remove(ctx, owner, uids) })
-	case processesVerb:
-		return protocol.Serve(data, func(request processesRequest) (task.Processes, error) { return w.processes(ctx, owner, request) })
-	case signalVerb:
-		return protocol.Serve(data, func(request signalRequest) (any, error) { return nil, w.signal(ctx, owner, request) })
+	case protocol.ProcessesVerb:
+		return protocol.Serve(data, func(request protocol.Processes) (task.Processes, error) { return w.processes(ctx, owner, request) })
+	case protocol.SignalVerb:
+		return protocol.Serve(data, func(request protocol.Signal) (any, error) { return nil, w.signal(ctx, owner, request) })
 	}
-	return nil, task.Errorf(task.Invalid, "taskd on machine %s does not know the request %.40q; upgrade it", w.member.Name, verb)
+	return nil, task.Errorf(task.Invalid, "taskd on machine %s does not know the request %.40q", w.member.Name, verb)
 }
 
 // guestsOf is the only way from a request to a task, so that an owner reaches none but its own.
@@ -114,20 +96,18 @@ func (w *worker) look(ctx context.Context, owner string, uids []string) (map[str
 	return reports, err
 }
 
-func (w *worker) remove(ctx context.Context, owner string, uids []string) error {
-	guests, err := w.guestsOf(owner, uids)
+func (w *worker) read(ctx context.Context, owner string, q protocol.Question) (protocol.Answer, error) {
+	r, err := w.guestOf(owner, q.UID)
 	if err != nil {
-		return err
+		return protocol.Answer{}, err
 	}
-	var ids []int64
-	for i := range guests {
-		ids = append(ids, guests[i].ID)
-	}
-	return w.link.Engine.RemoveGuests(ctx, ids)
+	answer, err := w.link.Reader.Answer(ctx, r, w.outputPath(&r), questionFromWire(q))
+	answer.Report.SentAt = time.Now().UnixNano()
+	return answerToWire(answer), err
 }
 
-func (w *worker) signal(ctx context.Context, owner string, request signalRequest) error {
-	sig, err := task.ParseSignal(request.Signal)
+func (w *worker) signal(ctx context.Context, owner string, request protocol.Signal) error {
+	sig, err := task.ParseSignal(request.Name)
 	if err != nil {
 		return err
 	}
@@ -138,7 +118,7 @@ func (w *worker) signal(ctx context.Context, owner string, request signalRequest
 	return w.link.Engine.SignalGuest(ctx, r.ID, sig)
 }
 
-func (w *worker) processes(ctx context.Context, owner string, request processesRequest) (task.Processes, error) {
+func (w *worker) processes(ctx context.Context, owner string, request protocol.Processes) (task.Processes, error) {
 	r, err := w.guestOf(owner, request.UID)
 	if err == nil && request.Grace != nil {
 		err = w.link.Engine.KillGuest(ctx, r.ID, time.Duration(*request.Grace))
@@ -157,7 +137,7 @@ func (w *worker) outputPath(r *storage.Record) string {
 
 func (w *worker) reportOf(r *storage.Record) task.Report {
 	report := r.Report()
-	report.OutputPath = w.outputPath(r)
+	report.OutputPath, report.SentAt = w.outputPath(r), time.Now().UnixNano()
 	if report.Reason.Code == task.WorkerRefused {
 		report.Reason.Machine = w.member.Name
 	}

@@ -7,7 +7,9 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
+	"math"
 	"net"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -21,11 +23,15 @@ const (
 	dialTimeout = 5 * time.Second
 	// hubTimeout bounds the wait for an answer of a hub that still answers pings.
 	hubTimeout = 30 * time.Second
+	// While a machine pings more often than the hub would, the hub takes that for a sign of life.
+	pingInterval   = protocol.PingInterval - time.Second
+	silenceTimeout = 3 * protocol.PingInterval
 )
 
 var (
 	errWrongPin = errors.New("wrong certificate")
 	errHungUp   = task.Errorf(task.Unavailable, "the connection to the hub was lost")
+	errClockSet = task.Errorf(task.Unavailable, "this machine has slept, or its clock was set")
 )
 
 // connection is one TLS connection to the hub. It is never reopened: a message that
@@ -35,17 +41,45 @@ type connection struct {
 	id  string // this machine's
 	ctx context.Context
 	end context.CancelCauseFunc
+
+	received atomic.Int64 // bytes
 }
 
 // dialer lets a shutdown end a handshake.
-type dialer struct{ ctx context.Context }
+type dialer struct{ *connection }
 
 func (d dialer) Dial(network, address string) (net.Conn, error) {
 	conn, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(d.ctx, network, address)
-	if err == nil {
-		context.AfterFunc(d.ctx, func() { conn.Close() })
+	if err != nil {
+		return nil, err
 	}
-	return conn, err
+	w := &watched{Conn: conn, of: d.connection, began: time.Now(), silence: time.AfterFunc(silenceTimeout, func() { d.end(errHungUp) })}
+	context.AfterFunc(d.ctx, func() {
+		w.silence.Stop()
+		conn.Close()
+	})
+	return w, nil
+}
+
+// watched takes any byte for a sign of life. On a slow link, the answer to a ping can be far behind.
+type watched struct {
+	net.Conn
+	began   time.Time
+	of      *connection
+	silence *time.Timer
+}
+
+func (w *watched) Read(buffer []byte) (int, error) {
+	n, err := w.Conn.Read(buffer)
+	if n > 0 {
+		w.silence.Reset(silenceTimeout)
+		w.of.received.Add(int64(n))
+	}
+	// Only a hello tells the hub of this machine's clock.
+	if now := time.Now(); (now.Round(0).Sub(w.began.Round(0)) - now.Sub(w.began)).Abs() > task.SkewTolerance/2 {
+		w.of.end(errClockSet)
+	}
+	return n, err
 }
 
 // dial connects until ctx ends or end is called.
@@ -62,8 +96,8 @@ func dial(ctx context.Context, m *membership, log *slog.Logger) (*connection, er
 	c.ctx, c.end = context.WithCancelCause(ctx)
 	c.Conn, err = nats.Connect("tls://"+m.Address,
 		nats.Secure(pinned(m.Pin)), nats.TLSHandshakeFirst(), nats.Nkey(public, key.Sign), nats.CustomInboxPrefix(protocol.Replies(c.id)),
-		nats.SetCustomDialer(dialer{c.ctx}), nats.SkipHostLookup(), nats.Timeout(dialTimeout), nats.NoReconnect(),
-		nats.PingInterval(protocol.PingInterval), nats.MaxPingsOutstanding(2), nats.FlusherTimeout(hubTimeout),
+		nats.SetCustomDialer(dialer{c}), nats.SkipHostLookup(), nats.Timeout(dialTimeout), nats.NoReconnect(),
+		nats.PingInterval(pingInterval), nats.MaxPingsOutstanding(math.MaxInt32), nats.FlusherTimeout(hubTimeout),
 		nats.ClosedHandler(func(*nats.Conn) { c.end(errHungUp) }),
 		// A denied publish or a dropped message is told nowhere else.
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
@@ -108,11 +142,28 @@ func (c *connection) request(ctx context.Context, subject string, request, answe
 	if err != nil {
 		return err
 	}
-	reply, err := c.RequestWithContext(ctx, subject, data)
+	reply, err := c.gather(ctx, subject, data)
 	if err != nil {
 		return noAnswer{err}
 	}
-	return protocol.ReadReply(reply.Data, answer)
+	return protocol.ReadReply(reply, answer)
+}
+
+func (c *connection) gather(ctx context.Context, subject string, request []byte) (reply []byte, err error) {
+	pieces, err := c.SubscribeSync(c.NewInbox())
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = pieces.Unsubscribe() }()
+	for err = c.PublishRequest(subject, pieces.Subject, request); err == nil; {
+		var piece *nats.Msg
+		if piece, err = pieces.NextMsgWithContext(ctx); err == nil {
+			if reply = append(reply, piece.Data...); piece.Header.Get(protocol.MoreHeader) == "" {
+				break
+			}
+		}
+	}
+	return reply, err
 }
 
 // noAnswer leaves it unknown whether a request took effect.

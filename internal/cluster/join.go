@@ -8,11 +8,13 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/nats-io/nkeys"
 
 	"taskd/internal/api"
+	"taskd/internal/cluster/exchange"
 	"taskd/internal/cluster/protocol"
 	"taskd/internal/task"
 )
@@ -93,10 +95,10 @@ func (l *Link) Leave(ctx context.Context, force bool) (left api.Left, err error)
 	l.changing.Lock()
 	defer l.changing.Unlock()
 	s := l.settled(ctx)
-	if !s.member.joined() && (!force || !task.Damaged.Is(s.fault)) {
-		return left, s.fault
+	if !s.member.joined() && (!force || !task.Damaged.Is(s.Fault)) {
+		return left, s.Fault
 	}
-	if !force && !errors.Is(s.fault, errRevoked) {
+	if !force && !errors.Is(s.Fault, errRevoked) {
 		if err := l.checkNothingShared(ctx); err != nil {
 			return left, err
 		}
@@ -121,9 +123,9 @@ func (l *Link) Leave(ctx context.Context, force bool) (left api.Left, err error)
 
 // checkNothingShared gives a worker a moment to note that its last results have arrived.
 func (l *Link) checkNothingShared(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, 4*settleDelay)
+	ctx, cancel := context.WithTimeout(ctx, 4*exchange.SettleDelay)
 	defer cancel()
-	for ; ; time.Sleep(settleDelay / 10) {
+	for ; ; time.Sleep(exchange.SettleDelay / 10) {
 		uids, err := l.store.Unsettled()
 		if err != nil || len(uids) == 0 {
 			return err
@@ -139,15 +141,22 @@ func (l *Link) Machines(ctx context.Context) api.Machines {
 	roster, err := l.askRoster(ctx)
 	s := l.now()
 	answer := api.Machines{Machines: []task.Machine{}}
-	if !s.member.joined() && !task.Damaged.Is(s.fault) {
+	if !s.member.joined() && !task.Damaged.Is(s.Fault) {
 		return answer
 	}
 	answer.Link = &api.Link{Hub: s.member.Address, Name: s.member.Name, Role: s.member.Role, Connected: err == nil}
 	if err != nil {
-		roster, answer.Link.Fault, answer.Link.Since = s.roster, err.Error(), s.since.UTC()
+		roster, answer.Link.Fault, answer.Link.Since = s.Roster, err.Error(), s.Since.UTC()
+	}
+	var ownAhead time.Duration
+	if i := slices.IndexFunc(roster.Members, func(m protocol.Member) bool { return m.Name == s.member.Name }); i >= 0 {
+		ownAhead = roster.Members[i].Ahead
 	}
 	for _, m := range roster.Members {
 		m.Online = m.Online && err == nil
+		if skew := m.Ahead - ownAhead; m.Ahead != 0 && skew.Abs() >= task.SkewTolerance {
+			m.ClockSkew = int64(skew.Round(time.Second).Seconds())
+		}
 		answer.Machines = append(answer.Machines, m.Machine)
 	}
 	return answer
@@ -156,7 +165,7 @@ func (l *Link) Machines(ctx context.Context) api.Machines {
 func (l *Link) askRoster(ctx context.Context) (roster protocol.Roster, err error) {
 	s := l.settled(ctx)
 	if s.conn == nil {
-		return roster, s.fault
+		return roster, s.Fault
 	}
 	err = s.conn.askHub(protocol.RosterVerb, nil, &roster)
 	return roster, err

@@ -1,7 +1,6 @@
-// Package cluster is a daemon's link to its hub. A submitter offers tasks over it and
-// records what became of them; a worker claims them and answers for their output.
-// The database holds the truth on both sides: each session compares it with what the
-// hub's stream holds, and sends what is missing. It does not import the NATS server.
+// Package cluster is a daemon's link to its hub. It brings package exchange the hub's
+// messages and the database's changes, and carries out what that decides. Beside that, an
+// owner asks a worker here for what must be known now. It does not import the NATS server.
 package cluster
 
 import (
@@ -9,19 +8,17 @@ import (
 	"errors"
 	"log/slog"
 	"math/rand/v2"
-	"runtime"
-	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"taskd/internal/cluster/exchange"
 	"taskd/internal/cluster/protocol"
 	"taskd/internal/lifecycle"
-	"taskd/internal/lifecycle/sharing"
 	"taskd/internal/reading"
 	"taskd/internal/storage"
 	"taskd/internal/storage/home"
 	"taskd/internal/task"
-	"taskd/internal/version"
 )
 
 const firstRedialPause = 50 * time.Millisecond
@@ -46,27 +43,26 @@ type Link struct {
 	store *storage.Store
 	wake  chan struct{} // there is something for the session to look at
 
+	removed atomic.Bool // the database has removals that the session has yet to read
+
 	// changing is held through a join or leave, and guards stop. It is taken before mu.
 	changing sync.Mutex
 	stop     func() // returns once the sessions have ended
 
 	// mu guards the fields below, and is never held for long.
-	mu      sync.Mutex
-	status  status
-	commits int64    // counted while a session lasts
-	changed []string // the UIDs of tasks that the session has yet to look at
+	mu        sync.Mutex
+	status    status
+	committed bool     // since the session last looked
+	changed   []string // the UIDs of tasks that the session has yet to look at
 }
 
 // status is the link as others see it. What it points to is never changed.
 type status struct {
+	exchange.Outlook
 	member  membership
 	conn    *connection // nil while there is no session
-	fault   error       // why there is none
-	since   time.Time   // and since when
 	tried   chan struct{}
-	roster  protocol.Roster
-	workers map[string]reach  // those that are online, by id
-	awaited map[string]string // by UID: the pool of a task that the hub has lost, and that no worker has reported
+	workers map[string]reach // those that are online, by id
 }
 
 // Open starts the link if the machine has joined.
@@ -76,7 +72,7 @@ func Open(options Options) *Link {
 	l.start(member)
 	if err != nil {
 		l.Log.Error("cannot link to the hub", "error", err)
-		l.status.fault = err
+		l.status.Fault = err
 	}
 	l.Engine.Sharing.SetPeers(l)
 	l.Reader.Workers = l
@@ -92,10 +88,10 @@ func (l *Link) Close() {
 
 func (l *Link) start(member membership) {
 	tried := make(chan struct{})
-	fresh := status{member: member, fault: errConnecting, since: time.Now(), tried: tried}
+	fresh := status{member: member, Outlook: exchange.Outlook{Fault: errConnecting, Since: time.Now()}, tried: tried}
 	if !member.joined() {
 		close(tried)
-		fresh.fault = errNotJoined
+		fresh.Fault = errNotJoined
 	}
 	l.update(func(s *status) { *s = fresh })
 	if !member.joined() {
@@ -147,7 +143,7 @@ func (l *Link) run(ctx context.Context, member membership, tried func()) {
 		began := time.Now()
 		err := l.runSession(ctx, &member, &seen, tried)
 		if ctx.Err() != nil {
-			l.update(func(s *status) { s.conn, s.workers = nil, nil })
+			l.update(func(s *status) { s.conn, s.workers, s.Fault = nil, nil, errHungUp })
 			return
 		}
 		l.noteFault(err)
@@ -169,10 +165,10 @@ func (l *Link) noteFault(err error) {
 	var isNew bool
 	l.update(func(s *status) {
 		if s.conn != nil {
-			s.since = time.Now()
+			s.Since = time.Now()
 		}
-		isNew = s.fault == nil || s.fault.Error() != err.Error()
-		s.conn, s.workers, s.fault = nil, nil, err
+		isNew = s.Fault == nil || s.Fault.Error() != err.Error()
+		s.conn, s.workers, s.Fault = nil, nil, err
 	})
 	if isNew {
 		l.Log.Warn("no link to the hub", "error", err)
@@ -186,55 +182,40 @@ func (l *Link) runSession(ctx context.Context, member *membership, seen *task.Po
 		return err
 	}
 	defer c.end(errHungUp)
-	s, err := newSession(c, seen)
+	s, err := newSession(l, c, member)
 	if err != nil {
 		return err
 	}
-	var part side = newOwner(l, s, member)
-	if member.Role == task.Worker {
-		part = newWorker(l, s, member)
+	var d driver = newWorker(s)
+	if member.Role != task.Worker {
+		traces, err := openTraces(l.Home)
+		if err != nil {
+			return err
+		}
+		defer traces.Close()
+		d = &owner{session: s, traces: traces}
 	}
-	if err := s.greet(protocol.Hello{Version: version.String(), Cores: runtime.NumCPU()}, part); err != nil {
+	welcome, err := s.greet(d, *seen)
+	if err != nil {
 		return err
 	}
-	l.update(func(status *status) { status.conn, status.fault, status.roster = c, nil, protocol.Roster{} })
 	l.Engine.Sharing.Follow(l.noteChanged)
 	defer l.Engine.Sharing.Follow(nil)
-	if err := part.readRoster(s.welcome.Roster); err != nil {
-		return err
-	}
+	s.side = d.begin(welcome, *seen)
+	defer func() { *seen = s.side.Seen() }()
+	l.update(func(status *status) { status.conn, status.Outlook = c, exchange.Outlook{Roster: welcome.Roster} })
+	l.Engine.Sharing.WakeRemote()
 	tried()
 	l.Log.Info("linked to the hub", "address", member.Address, "name", member.Name)
-	if err := s.replay(part); err != nil {
-		return err
-	}
-	for all := true; ; all = false {
-		uids, err := l.takeChanged(all)
-		if err != nil {
-			return err
-		}
-		due, err := part.act(uids)
-		if err != nil {
-			return err
-		}
-		if err := s.await(part, l.wake, due); err != nil {
-			return err
-		}
-	}
+	return s.run(d, welcome.Epoch)
 }
 
 // noteChanged is called after each commit.
 func (l *Link) noteChanged(uids []string) {
 	l.mu.Lock()
-	l.changed, l.commits = append(l.changed, uids...), l.commits+1
+	l.changed, l.committed = append(l.changed, uids...), true
 	l.mu.Unlock()
 	l.raise()
-}
-
-func (l *Link) commitCount() int64 {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.commits
 }
 
 func (l *Link) raise() {
@@ -242,48 +223,4 @@ func (l *Link) raise() {
 	case l.wake <- struct{}{}:
 	default:
 	}
-}
-
-func (l *Link) takeChanged(all bool) ([]string, error) {
-	l.mu.Lock()
-	uids := l.changed
-	l.changed = nil
-	l.mu.Unlock()
-	if all || slices.Contains(uids, sharing.AllShared) {
-		return l.store.Unsettled()
-	}
-	return uids, nil
-}
-
-// agenda holds the UIDs that are to be looked at, each once and in order.
-type agenda struct {
-	order  []string
-	listed map[string]bool
-}
-
-func (a *agenda) add(uids ...string) {
-	for _, uid := range uids {
-		if a.listed == nil {
-			a.listed = map[string]bool{}
-		}
-		if !a.listed[uid] {
-			a.listed[uid], a.order = true, append(a.order, uid)
-		}
-	}
-}
-
-// work empties the agenda. The record is nil where this machine has no such task.
-func (a *agenda) work(store *storage.Store, visit func(uid string, r *storage.Record) error) error {
-	order := a.order
-	*a = agenda{}
-	for uids := range slices.Chunk(order, storage.ChunkSize) {
-		records, err := store.WithUIDs(uids)
-		for i := 0; i < len(uids) && err == nil; i++ {
-			err = visit(uids[i], records[uids[i]])
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -1,33 +1,19 @@
 package cluster
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"taskd/internal/cluster/protocol"
-	"taskd/internal/lifecycle/sharing"
 	"taskd/internal/storage"
 	"taskd/internal/task"
 )
-
-// offer is the body of an offer. A worker that does not know a field fails the task, so
-// a new one must be left out wherever it is not needed.
-type offer struct {
-	Definition task.Definition `json:"definition"`
-	Env        []task.Text     `json:"env,omitempty"`
-	InHome     task.Text       `json:"in_home,omitempty"`
-	InWorkTree bool            `json:"in_work_tree,omitempty"`
-	ID         int64           `json:"id"`
-	From       string          `json:"from"`
-}
 
 // Origin checks a pool, and notes what a worker has to know of a folder here.
 func (l *Link) Origin(ctx context.Context, pool string, folder task.Text, env []task.Text) (task.Remote, error) {
@@ -44,8 +30,8 @@ func (l *Link) Origin(ctx context.Context, pool string, folder task.Text, env []
 func (l *Link) checkPool(ctx context.Context, pool string) error {
 	s := l.now()
 	switch {
-	case !s.member.joined() || errors.Is(s.fault, errRevoked):
-		return s.fault
+	case !s.member.joined() || errors.Is(s.Fault, errRevoked):
+		return s.Fault
 	case s.member.Role != task.Submitter:
 		return task.Errorf(task.Conflict, "this machine has joined as a worker, which cannot submit to other machines; use a home that has joined with a submitter's token")
 	case slices.Contains(s.member.KnownPools, pool):
@@ -88,56 +74,23 @@ func inHome(home, folder string) string {
 	return ""
 }
 
-func (l *Link) makeOffer(r *storage.Record, from string) (offer, error) {
-	o := offer{Definition: r.Definition, InHome: r.Remote.V.InHome, InWorkTree: r.Remote.V.Checkout != nil, ID: r.ID, From: from}
+// termsOf reads each environment once.
+func (o *owner) termsOf(r *storage.Record, environments map[int64][]task.Text) (protocol.Terms, error) {
+	terms := protocol.Terms{Definition: r.Definition, InHome: r.Remote.V.InHome, InWorkTree: r.Remote.V.Checkout != nil, ID: r.ID, From: o.member.Name}
 	// These mean something on the owner alone.
-	d := &o.Definition
+	d := &terms.Definition
 	d.On, d.Name, d.Group, d.Project, d.Priority, d.Budget = "", "", "", "", 0, task.Budget{}
-	stored, err := l.store.Environment(r.Environment)
-	if err != nil || stored == nil {
-		return o, err
-	}
-	var environment task.Environment
-	err = json.Unmarshal(stored, &environment)
-	o.Env = environment.Env
-	return o, err
-}
-
-// readOffer makes a guest of any offer. One that cannot run here carries the reason.
-func (w *worker) readOffer(m message, checkouts map[task.Text]*task.Checkout) sharing.Arrival {
-	var o offer
-	decoder := json.NewDecoder(bytes.NewReader(m.raw.Data))
-	decoder.DisallowUnknownFields()
-	unknown := decoder.Decode(&o)
-	g := sharing.Arrival{Definition: o.Definition, UID: m.UID, Guest: task.Guest{Owner: m.Owner, Machine: o.From, OwnersID: o.ID}}
-	g.On, g.Name, g.Group, g.Input = "", "", "", ""
-	if o.InHome != "" {
-		g.Cwd = task.Text(filepath.Join(cmp.Or(os.Getenv("HOME"), "/"), string(o.InHome)))
-	}
-	own := task.SetVariable(task.SetVariable(os.Environ(), "PATH", string(w.member.Path)), "PWD", string(g.Cwd))
-	g.Environment.Env = task.Convert[task.Text](own)
-	for _, entry := range o.Env {
-		name, value, _ := strings.Cut(string(entry), "=")
-		g.Environment.Env = task.SetVariable(g.Environment.Env, name, value)
-	}
-	if err := check(&g, unknown); err != nil {
-		g.Guest.Refusal = err.Error()
-		return g
-	}
-	if o.InWorkTree {
-		if _, read := checkouts[g.Cwd]; !read {
-			checkouts[g.Cwd] = readCheckout(w.ctx, string(g.Cwd), withoutGitVariables(own))
+	if _, read := environments[r.Environment]; !read {
+		var environment task.Environment
+		stored, err := o.link.store.Environment(r.Environment)
+		if err == nil && stored != nil {
+			err = json.Unmarshal(stored, &environment)
 		}
-		g.Guest.Checkout = checkouts[g.Cwd]
+		if err != nil {
+			return terms, err
+		}
+		environments[r.Environment] = environment.Env
 	}
-	return g
-}
-
-func check(g *sharing.Arrival, unreadable error) error {
-	if unreadable != nil {
-		return fmt.Errorf("it needs something that taskd there does not know (%w); upgrade taskd on that machine", unreadable)
-	}
-	spec := task.Spec{Definition: g.Definition, Environment: g.Environment}
-	spec.Shell = "" // it is in argv by now
-	return spec.Validate()
+	terms.Env = environments[r.Environment]
+	return terms, nil
 }

@@ -15,7 +15,8 @@ import (
 
 const (
 	// lookTimeout keeps a worker that has just gone silent from holding up a list.
-	lookTimeout = 2 * time.Second
+	lookTimeout     = 2 * time.Second
+	removalInterval = 2 * time.Millisecond
 	// answerTimeout is what a worker has for an answer, beyond the wait that was asked for.
 	answerTimeout = 2 * time.Minute
 )
@@ -40,7 +41,7 @@ func (l *Link) adoptRoster(c *connection, roster protocol.Roster) {
 		}
 		workers[m.ID] = r
 	}
-	l.update(func(s *status) { s.roster, s.workers = roster, workers })
+	l.update(func(s *status) { s.Roster, s.workers = roster, workers })
 	for id, r := range before {
 		if workers[id].connection != r.connection {
 			r.end()
@@ -52,44 +53,24 @@ func (l *Link) adoptRoster(c *connection, roster protocol.Roster) {
 // Explain says why an unfinished task for another machine is held up, if it is.
 func (l *Link) Explain(r *storage.Record) task.Reason {
 	s := l.now()
-	switch {
-	case errors.Is(s.fault, errConnecting):
+	if errors.Is(s.Fault, errConnecting) {
 		return task.Reason{}
-	case s.conn == nil || r.Remote.V.Worker != "":
-		return s.whyAway(r)
-	case s.awaited[r.UID] != "":
-		if awaited := s.roster.Unreported(r.On); len(awaited) > 0 {
-			return task.Reason{Code: task.WaitsForReports, Machine: awaited[0].Name, Count: len(awaited)}
-		}
 	}
-	online := slices.DeleteFunc(s.roster.Workers(r.On), func(m *protocol.Member) bool { return !m.Online })
-	return task.Reason{Code: task.WaitsForWorker, Pool: r.On, Count: len(online)}
+	return s.Explain(new(r.AsOwned()))
 }
 
-// whyAway is empty if the task's worker can be reached.
-func (s *status) whyAway(r *storage.Record) task.Reason {
-	remote := &r.Remote.V
-	if s.conn == nil {
-		return task.Reason{Code: task.HubIsAway, Since: s.since.UTC(), Detail: s.fault.Error()}
+// toOwnClock is for a report that has only just been sent.
+func toOwnClock(report *task.Report) {
+	if report.SentAt != 0 {
+		report.Shift(time.Since(time.Unix(0, report.SentAt)))
 	}
-	if _, online := s.workers[remote.Worker]; online {
-		return task.Reason{}
-	}
-	if s.roster.Revoked[remote.Worker] != "" {
-		return task.Reason{Code: task.WorkerWasCutOff, Machine: remote.Machine}
-	}
-	why := task.Reason{Code: task.WorkerIsAway, Machine: remote.Machine}
-	if m := s.roster.Member(remote.Worker); m != nil && m.LastSeen != nil {
-		why.Since = *m.LastSeen
-	}
-	return why
 }
 
 // ask puts a request to a task's worker, which may take wait to answer. If no answer
 // comes, the error is a task.Away.
 func (l *Link) ask(ctx context.Context, r *storage.Record, verb string, wait time.Duration, request, answer any) error {
 	s := l.settled(ctx)
-	if why := s.whyAway(r); why.Code != "" {
+	if why := s.Away(new(r.AsOwned())); why.Code != "" {
 		return &task.Away{Why: why}
 	}
 	asking, cancel := context.WithTimeout(ctx, wait+answerTimeout)
@@ -130,11 +111,12 @@ func (l *Link) Look(ctx context.Context, records []*storage.Record) map[string]t
 	all := map[string]task.Report{}
 	askEach(records, func(one *storage.Record, uids []string) {
 		var reports map[string]task.Report
-		_ = l.ask(ctx, one, lookVerb, 0, uids, &reports) // the stored record stands in
+		_ = l.ask(ctx, one, protocol.LookVerb, 0, uids, &reports) // the stored record stands in
 		mu.Lock()
 		defer mu.Unlock()
 		for _, uid := range uids {
 			if report, known := reports[uid]; known {
+				toOwnClock(&report)
 				all[uid] = report
 			}
 		}
@@ -142,29 +124,34 @@ func (l *Link) Look(ctx context.Context, records []*storage.Record) map[string]t
 	return all
 }
 
-// Removed does not insist: a worker's own retention removes what this misses.
-func (l *Link) Removed(records []*storage.Record) {
-	ctx, cancel := context.WithTimeout(context.Background(), lookTimeout)
-	defer cancel()
-	askEach(records, func(one *storage.Record, uids []string) { _ = l.ask(ctx, one, removeVerb, 0, uids, nil) })
+// Removed has the session pass the removal on, and gives the workers that are online a moment to follow it.
+func (l *Link) Removed() {
+	l.removed.Store(true)
+	l.raise()
+	for began := time.Now(); time.Since(began) < lookTimeout; time.Sleep(removalInterval) {
+		workers, err := l.store.RemovalWorkers()
+		online := l.now().workers
+		if err != nil || !slices.ContainsFunc(workers, func(id string) bool { return online[id].ctx != nil }) {
+			return
+		}
+	}
 }
 
 // Processes has a task's worker look at them, and with a grace first end those that are left.
 func (l *Link) Processes(ctx context.Context, r *storage.Record, grace *task.Duration) (seen task.Processes, err error) {
 	if grace != nil {
-		err = l.ask(ctx, r, processesVerb, min(time.Duration(*grace), protocol.LongestAsk), processesRequest{r.UID, grace}, &seen)
+		err = l.ask(ctx, r, protocol.ProcessesVerb, min(time.Duration(*grace), protocol.LongestAsk), protocol.Processes{UID: r.UID, Grace: grace}, &seen)
 		return seen, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
 	defer cancel()
-	err = l.ask(ctx, r, processesVerb, 0, processesRequest{UID: r.UID}, &seen)
+	err = l.ask(ctx, r, protocol.ProcessesVerb, 0, protocol.Processes{UID: r.UID}, &seen)
 	return seen, err
 }
 
 // Signal is not kept for a worker that is away, since it could mean something else by then.
 func (l *Link) Signal(ctx context.Context, r *storage.Record, sig syscall.Signal) error {
-	// By name, since the numbers differ between systems.
-	err := l.ask(ctx, r, signalVerb, 0, signalRequest{r.UID, task.SignalName(sig)}, nil)
+	err := l.ask(ctx, r, protocol.SignalVerb, 0, protocol.Signal{UID: r.UID, Name: task.SignalName(sig)}, nil)
 	if _, away := errors.AsType[*task.Away](err); away {
 		return task.Errorf(task.Conflict, "machine %s cannot be reached, so task %d may not have got the signal; a kill without a signal waits for it", r.Remote.V.Machine, r.ID)
 	}

@@ -14,7 +14,7 @@ func remoteReason(r task.Reason) string {
 	case task.WaitsForWorker:
 		text = fmt.Sprintf("waiting for room on a worker of pool %s", r.Pool)
 		if r.Count == 0 {
-			text = fmt.Sprintf("waiting for pool %s, which has no worker online", r.Pool)
+			text = fmt.Sprintf("waiting for pool %s, which has no worker online%s", r.Pool, because(r.Detail))
 		}
 	case task.WaitsForReports:
 		text = fmt.Sprintf("the hub has lost it, and machine %s has yet to say whether it has it", r.Machine)
@@ -23,7 +23,7 @@ func remoteReason(r task.Reason) string {
 	case task.HubIsAway:
 		text = fmt.Sprintf("no link to the hub%s: %s", since(r.Since), r.Detail)
 	case task.WorkerIsAway:
-		text = fmt.Sprintf("machine %s is unreachable%s", r.Machine, since(r.Since))
+		text = fmt.Sprintf("machine %s is unreachable%s%s", r.Machine, since(r.Since), because(r.Detail))
 	case task.WorkerRefused:
 		text = "this machine cannot run it: " + r.Detail
 		if r.Machine != "" {
@@ -44,6 +44,13 @@ func remoteReason(r task.Reason) string {
 		return "its kill is on the way; " + text
 	}
 	return text
+}
+
+func because(detail string) string {
+	if detail == "" {
+		return ""
+	}
+	return ": " + detail
 }
 
 func since(at time.Time) string {

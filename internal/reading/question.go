@@ -26,38 +26,38 @@ const (
 
 // Question is what an owner asks a worker of a task's output. One of the pointers is set.
 type Question struct {
-	UID string `json:"uid"`
+	UID string
 	// Limit is how long Beyond waits and Match searches.
-	Limit  time.Duration   `json:"limit,omitempty"`
-	Beyond *int64          `json:"beyond,omitempty"` // nothing, but only once the output is longer
-	Read   *int64          `json:"read,omitempty"`   // the first stored bytes from this offset on
-	Match  *int64          `json:"match,omitempty"`  // whether Pattern matches from this offset on
-	Search *format.Options `json:"search,omitempty"`
-	View   *format.Options `json:"view,omitempty"`
-	Cause  *int            `json:"cause,omitempty"` // the room for its quote
+	Limit  time.Duration
+	Beyond *int64 // nothing, but only once the output is longer
+	Read   *int64 // the first stored bytes from this offset on
+	Match  *int64 // whether Pattern matches from this offset on
+	Search *format.Options
+	View   *format.Options
+	Cause  *int // the room for its quote
 
-	Pattern string `json:"pattern,omitempty"`
-	Around  int    `json:"around,omitempty"`
+	Pattern string
+	Around  int
 
 	// A view's baseline is the worker's choice, unless one of these is set.
-	NoBaseline   bool   `json:"no_baseline,omitempty"`
-	BaselineUID  string `json:"baseline_uid,omitempty"`
-	BaselineName string `json:"baseline_name,omitempty"` // of BaselineText
-	BaselineText []byte `json:"baseline_text,omitempty"`
+	NoBaseline   bool
+	BaselineUID  string
+	BaselineName string // of BaselineText
+	BaselineText []byte
 }
 
 // Answer has the fields that its question is about.
 type Answer struct {
-	Report   task.Report         `json:"report"`
-	Offset   int64               `json:"offset,omitempty"` // of Data, or where a match goes on
-	Data     []byte              `json:"data,omitempty"`
-	Matched  bool                `json:"matched,omitempty"`
-	TimeIsUp bool                `json:"time_is_up,omitempty"`
-	Found    format.SearchResult `json:"found,omitzero"`
-	View     format.View         `json:"view,omitzero"`
-	Compared bool                `json:"compared,omitempty"`
-	Baseline int64               `json:"baseline,omitempty"` // by the owner's id
-	Key      string              `json:"key,omitempty"`      // of a cause, whose lines are in View
+	Report   task.Report
+	Offset   int64 // of Data, or where a match goes on
+	Data     []byte
+	Matched  bool
+	TimeIsUp bool
+	Found    format.SearchResult
+	View     format.View
+	Compared bool
+	Baseline int64  // by the owner's id
+	Key      string // of a cause, whose lines are in View
 }
 
 // Answer reads a guest's output for its owner. path is the file as the owner is to name it.

@@ -1,9 +1,13 @@
 package storage
 
 import (
+	"crypto/rand"
 	"database/sql/driver"
 	"encoding/json"
 
+	"github.com/jmoiron/sqlx"
+
+	"taskd/internal/cluster/exchange"
 	"taskd/internal/task"
 )
 
@@ -29,6 +33,11 @@ func (r *Record) Elsewhere() bool { return r.On != "" }
 
 // Offered reports whether a worker has the task, or may take it at any time.
 func (r *Record) Offered() bool { return r.Phase == task.Offered || r.Phase == task.AtWorker }
+
+// AsOwned is what an owner decides by. It leaves out whether the task's group is paused.
+func (r *Record) AsOwned() exchange.Task {
+	return exchange.Task{ID: r.ID, UID: r.UID, Pool: r.On, State: r.State, Reason: r.Reason.V, Attempt: r.Attempt, CreatedAt: r.CreatedAt, Remote: r.Remote.V}
+}
 
 // Report is what a worker tells the owner of a guest.
 func (r *Record) Report() task.Report {
@@ -94,27 +103,63 @@ func (tx *Tx) Settle(uid string) error {
 // DropGuest removes a guest whose claim has lost.
 func (tx *Tx) DropGuest(id int64) error { return tx.write(`DELETE FROM tasks WHERE id = ?`, id) }
 
-// Owed is the result of a guest that was removed before its owner had it.
-type Owed struct {
+// owed is the result of a guest that was removed before its owner had it.
+type owed struct {
 	Owner  string      `json:"owner"`
 	Held   bool        `json:"held,omitempty"`
 	Report task.Report `json:"report"`
 }
 
-// KeepOwed saves the results that the removal of these tasks would take from their owners.
+// KeepOwed saves what other machines must still learn when these tasks are removed: an owner
+// its result, and a worker that it is to remove the task too.
 func (tx *Tx) KeepOwed(ids []int64) error {
-	guests, err := tx.records(`WHERE id IN (SELECT value FROM json_each(?)) AND unsettled != 0 AND ended_at != 0`, asJSON(ids))
-	for i := 0; i < len(guests) && err == nil; i++ {
-		r := &guests[i]
-		err = tx.write(`REPLACE INTO owed_results VALUES (?, ?)`, r.UID, asJSON(Owed{r.Guest.V.Owner, r.Guest.V.Held, r.Report()}))
+	shared, err := tx.records(`WHERE id IN (SELECT value FROM json_each(?)) AND uid != '' AND ended_at != 0`, asJSON(ids))
+	byWorker := map[string][]string{}
+	for i := 0; i < len(shared) && err == nil; i++ {
+		if r := &shared[i]; r.Remote.V.Worker != "" {
+			byWorker[r.Remote.V.Worker] = append(byWorker[r.Remote.V.Worker], r.UID)
+		} else if r.Unsettled {
+			err = tx.write(`REPLACE INTO owed_results VALUES (?, ?)`, r.UID, asJSON(owed{r.Guest.V.Owner, r.Guest.V.Held, r.Report()}))
+		}
+	}
+	for worker, uids := range byWorker {
+		if err == nil {
+			err = tx.write(`INSERT INTO removals VALUES (?, ?, ?)`, rand.Text(), worker, asJSON(uids))
+		}
 	}
 	return err
 }
 
-// Owed returns what KeepOwed saved.
-func (q queries) Owed(uid string) (Owed, bool, error) {
-	owed, found, err := one[JSON[Owed]](q, `SELECT content FROM owed_results WHERE uid = ?`, uid)
-	return owed.V, found, err
+// Owed returns a result that KeepOwed saved, or nil.
+func (q queries) Owed(uid string) (*exchange.Guest, error) {
+	kept, found, err := one[JSON[owed]](q, `SELECT content FROM owed_results WHERE uid = ?`, uid)
+	if !found {
+		return nil, err
+	}
+	return &exchange.Guest{Guest: task.Guest{Owner: kept.V.Owner, Held: kept.V.Held}, Unsettled: true, Report: kept.V.Report}, err
+}
+
+// Removals returns those that KeepOwed saved.
+func (q queries) Removals() (removals []exchange.Removal, err error) {
+	err = q.each(`SELECT uid, worker, tasks FROM removals`, nil, func(rows *sqlx.Rows) error {
+		removals = append(removals, exchange.Removal{})
+		r := &removals[len(removals)-1]
+		return rows.Scan(&r.UID, &r.Worker, jsonInto{&r.Tasks})
+	})
+	return removals, err
+}
+
+// RemovalWorkers returns the workers that have yet to carry one out.
+func (q queries) RemovalWorkers() ([]string, error) {
+	return all[string](q, `SELECT DISTINCT worker FROM removals`)
+}
+
+// EndRemovals deletes those with these UIDs.
+func (tx *Tx) EndRemovals(uids []string) error {
+	if len(uids) == 0 {
+		return nil
+	}
+	return tx.write(`DELETE FROM removals WHERE uid IN (SELECT value FROM json_each(?))`, asJSON(uids))
 }
 
 // SaveCopy returns the bytes that the copy takes.

@@ -1,5 +1,10 @@
 package task
 
+import (
+"slices"
+"time"
+)
+
 // MaxOfferBytes bounds a task for another machine, as JSON and with its variables.
 const MaxOfferBytes = 512 << 10
 
@@ -64,6 +69,7 @@ type Report struct {
 	Attempts  []Attempt `json:"attempts,omitempty"`
 	StartedAt int64     `json:"started_at,omitempty"`
 	EndedAt   int64     `json:"ended_at,omitempty"`
+	SentAt    int64     `json:"sent_at,omitempty"` // by which the owner tells how the clocks differ
 	Facts     Facts     `json:"facts,omitzero"`
 	Checkout  *Checkout `json:"checkout,omitempty"`
 
@@ -73,6 +79,25 @@ type Report struct {
 	OpenLine   bool   `json:"open_line,omitempty"`
 	Dropped    int64  `json:"dropped,omitempty"`
 	Copy       *Copy  `json:"copy,omitempty"` // only with the end
+}
+
+// Shift moves the report's times to another clock.
+func (r *Report) Shift(by time.Duration) {
+	if by.Abs() < SkewTolerance {
+		return
+	}
+	for _, at := range []*int64{&r.StartedAt, &r.EndedAt} {
+		if *at != 0 {
+			*at += int64(by)
+		}
+	}
+	r.Attempts = slices.Clone(r.Attempts)
+	for i := range r.Attempts {
+		a := &r.Attempts[i]
+		if a.EndedAt = a.EndedAt.Add(by); a.StartedAt != nil {
+			a.StartedAt = new(a.StartedAt.Add(by))
+		}
+	}
 }
 
 // Processes is what a worker sees of a guest's processes.
@@ -91,11 +116,11 @@ type Copy struct {
 
 // The reasons of a task for another machine, with the fields of Reason that each sets.
 const (
-	WaitsForWorker  ReasonCode = "waits_for_worker"  // Pool, and Count of its workers that are online
+	WaitsForWorker  ReasonCode = "waits_for_worker"  // Pool, and Count of its workers that are online; Detail
 	WaitsForReports ReasonCode = "waits_for_reports" // Machine, the first of Count that may have it
 	WaitsForClaim   ReasonCode = "waits_for_claim"   // on the worker
 	HubIsAway       ReasonCode = "hub_is_away"       // Since, Detail; Killing
-	WorkerIsAway    ReasonCode = "worker_is_away"    // Machine, Since; Killing
+	WorkerIsAway    ReasonCode = "worker_is_away"    // Machine, Since, Detail; Killing
 	WorkerRefused   ReasonCode = "worker_refused"    // Machine, Detail
 	WorkerWasCutOff ReasonCode = "worker_was_cut_off"
 	WorkerForgot    ReasonCode = "worker_forgot" // Machine

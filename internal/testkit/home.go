@@ -24,6 +24,7 @@ const Timeout = time.Minute
 type Home struct {
 	home.Home
 	T    testing.TB
+	Bin  string   // the folder of its programs
 	Work string   // the working folder of its commands
 	Env  []string // their whole environment
 }
@@ -34,7 +35,7 @@ func NewHome(t testing.TB) *Home { return HomeIn(t, t.TempDir()) }
 // HomeIn makes a home below work, which becomes the working folder.
 func HomeIn(t testing.TB, work string) *Home {
 	dir := filepath.Join(work, "home")
-	h := &Home{Home: home.Home{Dir: dir, Config: filepath.Join(work, "config.toml")}, T: t, Work: work}
+	h := &Home{Home: home.Home{Dir: dir, Config: filepath.Join(work, "config.toml")}, T: t, Bin: Bin, Work: work}
 	h.Env = []string{
 		"PATH=" + Bin + string(os.PathListSeparator) + os.Getenv("PATH"),
 		"HOME=" + work,
@@ -51,7 +52,7 @@ func HomeIn(t testing.TB, work string) *Home {
 func (h *Home) Command(program string, args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*Timeout)
 	h.T.Cleanup(cancel)
-	cmd := exec.CommandContext(ctx, filepath.Join(Bin, program), args...)
+	cmd := exec.CommandContext(ctx, filepath.Join(h.Bin, program), args...)
 	cmd.Dir, cmd.Env = h.Work, slices.Clone(h.Env)
 	return cmd
 }

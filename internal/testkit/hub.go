@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 )
 
@@ -36,7 +37,7 @@ func StartHubIn(home *Home, flags ...string) *Hub {
 	h := &Hub{Home: home, Address: "127.0.0.1:0", flags: flags}
 	home.T.Cleanup(func() {
 		h.Kill()
-		if log, _ := os.ReadFile(filepath.Join(h.Work, "hub.log")); h.T.Failed() {
+		if log := h.Log(); h.T.Failed() {
 			h.T.Logf("the end of the hub's log:\n%s", log[max(len(log)-4000, 0):])
 		}
 	})
@@ -47,7 +48,7 @@ func StartHubIn(home *Home, flags ...string) *Hub {
 // Start returns once the hub listens, on the port that it had before.
 func (h *Hub) Start() {
 	h.T.Helper()
-	h.process = exec.Command(filepath.Join(Bin, "taskd-hub"), append([]string{"serve", "--listen", h.Address}, h.flags...)...) //nolint:noctx // Kill ends it
+	h.process = exec.Command(filepath.Join(h.Bin, "taskd-hub"), append([]string{"serve", "--listen", h.Address}, h.flags...)...) //nolint:noctx // Kill ends it
 	h.process.Env = h.Env
 	stderr, pipeErr := h.process.StderrPipe()
 	log, err := os.OpenFile(filepath.Join(h.Work, "hub.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
@@ -88,6 +89,22 @@ func (h *Hub) Kill() {
 	if h.process.ProcessState.Exited() {
 		h.T.Errorf("the hub exited by itself: %v", h.process.ProcessState)
 	}
+}
+
+// Stop sends SIGTERM, and returns once the hub has exited, which it must do without an error.
+func (h *Hub) Stop() {
+	err := h.process.Process.Signal(syscall.SIGTERM)
+	<-h.logged
+	h.logged = nil
+	if err := cmp.Or(err, h.process.Wait()); err != nil {
+		h.T.Errorf("the hub did not stop cleanly: %v", err)
+	}
+}
+
+// Log is what the hub has said in all its runs.
+func (h *Hub) Log() string {
+	log, _ := os.ReadFile(filepath.Join(h.Work, "hub.log"))
+	return string(log)
 }
 
 // Admin runs a verb of taskd-hub, which must succeed, and returns its output.

@@ -136,44 +136,22 @@ func TestAWipedStoreLosesOnlyWhatNobodyReports(t *testing.T) {
 	equal(t, "a new task", laptop.Ctl(words("run --on gpu echo new")...), "new")
 }
 
-func TestARolledBackHubRunsNothingTwice(t *testing.T) {
-	for name, part := range map[string]string{"store": "hub/jetstream", "folder": "hub"} {
-		t.Run(name, func(t *testing.T) {
-			s, laptop, box := trio(t)
-			other := s.worker("other", "gpu")
-			box.cutOff()
-			other.cutOff()
-			id := laptop.Ctl("submit", "--on", "gpu", "-c", "echo >>runs; echo before; until test -e gate; do sleep 0.01; done; echo after; exit 3")
-			testkit.Eventually(t, "the hub has the offer", func() bool { return holds(s.store(), "echo before") })
-			restore := s.backUp(part)
-			box.link.heal()
-			laptop.Ctl("wait", id, "--until", "before")
-			// Only the owner can tell the hub of the claim.
-			box.cutOff()
-			restore()
-			laptop.awaitOnline(box, false)
-			other.link.heal()
-			equal(t, "a new task", laptop.Ctl(words("run --on gpu echo new")...), "new")
-			box.link.heal()
-			finish(t, laptop, box, id)
-			equal(t, "runs on the other worker", other.read("runs"), "")
-		})
-	}
-}
-
-// backUp copies a part of the hub's home while the hub is down. Both restart it.
-func (s *site) backUp(part string) (restore func()) {
-	s.Kill()
-	backup, original := s.t.TempDir(), filepath.Join(s.Dir, part)
-	_ = os.Remove(filepath.Join(s.Dir, "hub/hub.sock")) // which cannot be copied
-	check(s.t, os.CopyFS(backup, os.DirFS(original)))
-	s.Start()
-	return func() {
-		s.Kill()
-		check(s.t, os.RemoveAll(original))
-		check(s.t, os.CopyFS(original, os.DirFS(backup)))
-		s.Start()
-	}
+func TestARemovalReachesAWorkerThatWasAway(t *testing.T) {
+	s, laptop, box := trio(t)
+	laptop.Ctl(words("run --on gpu echo private")...)
+	laptop.Ctl(words("run --on gpu echo kept")...)
+	box.cutOff()
+	laptop.cutOff()
+	laptop.Ctl("rm", "1")
+	laptop.KillDaemon()
+	laptop.link.heal()
+	laptop.Info()
+	testkit.Eventually(t, "the hub has the removal", func() bool { return holds(s.store(), ".remove.") })
+	laptop.Ctl("shutdown")
+	box.link.heal()
+	testkit.Eventually(t, "the worker has removed it", func() bool { return len(box.tasks()) == 1 })
+	equal(t, "its output", holds(box.Outputs(), "private"), false)
+	equal(t, "the other's", box.Ctl("output", "2"), "kept")
 }
 
 func TestMachinesKeepTheirTasksWithAHubSetUpAfresh(t *testing.T) {

@@ -83,6 +83,7 @@ type machine struct {
 
 func (s *site) machine(name string) *machine {
 	m := &machine{name: name, link: newProxy(s.t, s.Address), Home: testkit.NewHome(s.t)}
+	m.Bin = s.Bin
 	m.Env = append(m.Env, "TASKD_CRASHPOINTS="+m.Work)
 	return m
 }

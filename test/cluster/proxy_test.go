@@ -12,10 +12,13 @@ type proxy struct {
 	listener net.Listener
 	target   string
 
-	mu     sync.Mutex // guards the fields below
-	down   bool
-	silent bool
-	conns  map[net.Conn]bool
+	mu        sync.Mutex // guards the fields below
+	down      bool
+	silent    bool
+	rate      int // bytes a second in each direction; 0 for no limit
+	dials     int
+	toMachine int // bytes
+	conns     map[net.Conn]bool
 }
 
 func newProxy(t testing.TB, target string) *proxy {
@@ -51,17 +54,18 @@ func (p *proxy) carry(machine net.Conn) {
 		hub.Close()
 		return
 	}
-	p.conns[machine], p.conns[hub] = true, true
-	go p.pass(machine, hub)
-	go p.pass(hub, machine)
+	p.conns[machine], p.conns[hub], p.dials = true, true, p.dials+1
+	go p.pass(machine, hub, new(0))
+	go p.pass(hub, machine, &p.toMachine)
 }
 
-func (p *proxy) pass(from, to net.Conn) {
-	buffer := make([]byte, 32<<10)
+func (p *proxy) pass(from, to net.Conn, carried *int) {
+	buffer := make([]byte, 8<<10)
 	for {
 		n, err := from.Read(buffer)
 		p.mu.Lock()
-		silent := p.silent
+		silent, rate := p.silent, p.rate
+		*carried += n
 		if err != nil && !silent {
 			delete(p.conns, to)
 			to.Close()
@@ -69,6 +73,9 @@ func (p *proxy) pass(from, to net.Conn) {
 		p.mu.Unlock()
 		if err != nil {
 			return
+		}
+		if rate > 0 {
+			time.Sleep(time.Duration(n) * time.Second / time.Duration(rate))
 		}
 		if !silent {
 			_, _ = to.Write(buffer[:n]) // the other direction sees the failure
@@ -101,4 +108,17 @@ func (p *proxy) heal() { p.set(false, false) }
 func (p *proxy) stall(d time.Duration) {
 	p.mu.Lock()
 	time.AfterFunc(d, p.mu.Unlock)
+}
+
+func (p *proxy) slow(bitsPerSecond int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.rate = bitsPerSecond / 8
+}
+
+// counts returns the connections so far, and the bytes that they have brought the machine.
+func (p *proxy) counts() (dials, bytes int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.dials, p.toMachine
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/nats-io/nkeys"
 
 	"taskd/internal/cluster/protocol"
-	"taskd/internal/reading"
 	"taskd/internal/storage"
 	"taskd/internal/task"
 	"taskd/internal/testkit"
@@ -90,9 +89,9 @@ func TestAWorkerAnswersOnlyATasksOwner(t *testing.T) {
 	laptop.Ctl("shutdown")
 	desk.Ctl("shutdown")
 	store := must(storage.Open(laptop.Database(), migrations.Files))
-	question := must(json.Marshal(reading.Question{UID: must(store.Get(1)).UID, Read: new(int64(0))}))
+	question := must(json.Marshal(protocol.Question{UID: must(store.Get(1)).UID, Read: new(int64(0))}))
 	store.Close()
-	read := func(m *machine) (answer reading.Answer, err error) {
+	read := func(m *machine) (answer protocol.Answer, err error) {
 		p := s.connect(t, m.key())
 		defer p.Close()
 		reply := must(p.Request(protocol.ToWorker(box.id(), p.id, "read"), question, testkit.Timeout))
@@ -110,7 +109,7 @@ func TestAnOfferFromANewerVersionFailsWithoutRunning(t *testing.T) {
 	laptop.Ctl("shutdown")
 	p := s.connect(t, laptop.key())
 	offer := nats.NewMsg(protocol.Address{Owner: p.id, UID: "U", Kind: protocol.Offer, Party: "gpu"}.Subject())
-	offer.Header.Set(protocol.Header, protocol.Plain)
+	offer.Header.Set("Taskd", "plain")
 	offer.Data = []byte(`{"definition": {"argv": ["touch", "ran"], "cwd": "/", "sandbox": "strict"}, "in_home": ".", "id": 1, "from": "laptop"}`)
 	must(p.RequestMsg(offer, testkit.Timeout))
 	testkit.Eventually(t, "the worker has it", func() bool { return len(box.tasks()) == 1 })

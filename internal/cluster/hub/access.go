@@ -12,8 +12,8 @@ import (
 	"taskd/internal/task"
 )
 
-// guestTimeout is how long a connection lasts that is not a member's.
-const guestTimeout = 15 * time.Second
+// strangerTimeout is how long a connection lasts that is not a member's.
+const strangerTimeout = 15 * time.Second
 
 // Check lets in whoever proves that a key is theirs, with the rights of that key.
 func (b *broker) Check(client server.ClientAuthentication) bool {
@@ -32,7 +32,7 @@ func (b *broker) Check(client server.ClientAuthentication) bool {
 		return false
 	}
 	id := protocol.MachineID(options.Nkey)
-	user := &server.User{Username: id, Permissions: guestRights(id), ConnectionDeadline: time.Now().Add(guestTimeout)}
+	user := &server.User{Username: id, Permissions: strangerRights(id), ConnectionDeadline: time.Now().Add(strangerTimeout)}
 	if member := b.connected(id, client.GetID()); member != nil {
 		user = &server.User{Username: id, Permissions: memberRights(member, client.GetID())}
 	}
@@ -48,8 +48,8 @@ func (b *broker) register(client server.ClientAuthentication, account string, us
 	return true
 }
 
-// guestRights are enough to join, and to be told why one is not a member.
-func guestRights(id string) *server.Permissions {
+// strangerRights are enough to join, and to be told why one is not a member.
+func strangerRights(id string) *server.Permissions {
 	return &server.Permissions{
 		Publish:   &server.SubjectPermission{Allow: []string{protocol.ToHub(id, "*")}},
 		Subscribe: &server.SubjectPermission{Allow: []string{protocol.Replies(id) + ".>"}},
@@ -57,24 +57,24 @@ func guestRights(id string) *server.Permissions {
 }
 
 func memberRights(m *protocol.Member, connection uint64) *server.Permissions {
-	rights := guestRights(m.ID)
+	rights := strangerRights(m.ID)
 	publish := func(subjects ...string) { rights.Publish.Allow = append(rights.Publish.Allow, subjects...) }
 	publish(protocol.Pull("*", protocol.InboxConsumer(connection)))
 	if m.Role == task.Submitter {
-		for _, kind := range []protocol.Kind{protocol.Offer, protocol.Cancel, protocol.Kill, protocol.Pause, protocol.Done} {
+		for _, kind := range protocol.KindsOf(m.Role) {
 			publish(protocol.Address{Owner: m.ID, UID: "*", Kind: kind, Party: "*"}.Subject())
 		}
 		publish(protocol.ToWorker("*", m.ID, "*"))
 		rights.Subscribe.Allow = append(rights.Subscribe.Allow, protocol.RosterChanged)
 		return rights
 	}
-	for _, kind := range []protocol.Kind{protocol.Claim, protocol.Start, protocol.End} {
+	for _, kind := range protocol.KindsOf(m.Role) {
 		publish(protocol.Address{Owner: "*", UID: "*", Kind: kind, Party: m.ID}.Subject())
 	}
 	for _, pool := range m.AllPools() {
 		publish(protocol.Pull("*", protocol.PoolConsumer(pool)), "$JS.ACK.*."+protocol.PoolConsumer(pool)+".>")
 	}
 	rights.Subscribe.Allow = append(rights.Subscribe.Allow, protocol.ToWorker(m.ID, "*", "*"))
-	rights.Response = &server.ResponsePermission{MaxMsgs: 1, Expires: 2 * protocol.LongestAsk}
+	rights.Response = &server.ResponsePermission{MaxMsgs: protocol.MaxAnswerBytes / protocol.WindowBytes, Expires: 2 * protocol.LongestAsk}
 	return rights
 }

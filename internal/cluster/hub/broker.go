@@ -5,20 +5,21 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"log/slog"
 	"math"
 	"net"
-	"os"
-	"path/filepath"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"taskd/internal/cluster/exchange"
 	"taskd/internal/cluster/protocol"
 	"taskd/internal/task"
 )
@@ -32,16 +33,19 @@ const (
 
 // broker is one run of the embedded server.
 type broker struct {
-	folder   Folder
-	log      *slog.Logger
-	host     string
-	password string // of the hub's own connections
-	server   *server.Server
-	conn     *nats.Conn
-	events   *nats.Conn
-	js       jetstream.JetStream
-	stream   jetstream.Stream // nil if the disk was full at the start
-	purger   *purger
+	folder     Folder
+	log        *slog.Logger
+	host       string
+	password   string // of the hub's own connections
+	server     *server.Server
+	conn       *nats.Conn
+	events     *nats.Conn
+	js         jetstream.JetStream
+	stream     *Stream // nil if the disk was full at the start
+	reader     *Reader
+	mark       mark
+	untidy     signal
+	unreadable atomic.Bool // the server has failed to read a message
 
 	ctx     context.Context
 	restart context.CancelFunc
@@ -49,19 +53,21 @@ type broker struct {
 	settled chan struct{} // closed when machines may act
 	settle  func()
 
-	// updating orders changes of the file. It is taken before mu.
-	updating sync.Mutex
+	// These are taken in this order, and all before mu.
+	tidying  sync.Mutex // keeps deletions in their order, and apart from the making of an inbox
+	keeping  sync.Mutex // guards the files of variables
+	updating sync.Mutex // orders changes of hub.json, and guards stopped
+	stopped  bool
 
 	// mu guards the fields below. The state that it points to is never changed.
-	mu       sync.Mutex
-	state    *state
-	presence map[string]*presence // by machine id
-	revision int64
+	mu    sync.Mutex
+	state *state
+	hub   *exchange.Hub
 }
 
 func startBroker(folder Folder, options Options) (*broker, error) {
 	b := &broker{
-		folder: folder, log: options.Log, password: rand.Text(), presence: map[string]*presence{},
+		folder: folder, log: options.Log, password: rand.Text(), hub: exchange.NewHub(), untidy: make(signal, 1),
 		open: make(chan struct{}), settled: make(chan struct{}),
 	}
 	b.ctx, b.restart = context.WithCancel(context.Background())
@@ -91,13 +97,14 @@ func (b *broker) start(options Options) (err error) {
 		options.Listen, options.Advertise = cmp.Or(b.state.Listen, DefaultListen), cmp.Or(options.Advertise, b.state.Advertise)
 	}
 	if len(b.state.Boots) == 0 {
-		if err := os.RemoveAll(filepath.Join(b.folder.Store(), tasksAccount)); err != nil {
+		if err := b.folder.clearStore(); err != nil {
 			return err
 		}
 	}
 	if err := b.startServer(options.Listen, full == nil); err != nil {
 		return err
 	}
+	b.hub.SetMembers(b.state.roster())
 	if err := b.subscribe(); err != nil {
 		return err
 	}
@@ -106,12 +113,15 @@ func (b *broker) start(options Options) (err error) {
 		return nil
 	}
 	history, err := b.openStream()
-	if err != nil {
+	if errors.Is(err, errNewEpoch) {
+		return err
+	} else if err != nil {
 		return fmt.Errorf("cannot open the store: %w; to start it afresh, which loses only the tasks that no worker has claimed, remove %s", err, b.folder.Store())
 	}
+	b.hub.Open(history)
 	identity := b.state.Identity
 	return b.update(func(s *state) error {
-		s.Identity, s.history = identity, history
+		s.Identity, s.History = identity, history
 		s.Listen, s.Advertise = net.JoinHostPort(b.host, strconv.Itoa(b.port())), options.Advertise
 		s.Address = cmp.Or(s.Advertise, reachableAt(b.host, b.port()))
 		return nil
@@ -133,16 +143,16 @@ func (b *broker) startServer(listen string, withStore bool) error {
 	b.server, err = server.NewServer(&server.Options{
 		ServerName: "taskd-hub", Host: host, Port: cmp.Or(port, server.RANDOM_PORT), NoSigs: true,
 		TLSConfig:         &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS13},
-		TLSHandshakeFirst: true, TLSTimeout: guestTimeout.Seconds(), AuthTimeout: guestTimeout.Seconds(),
+		TLSHandshakeFirst: true, TLSTimeout: strangerTimeout.Seconds(), AuthTimeout: strangerTimeout.Seconds(),
 		CustomClientAuthentication: b, AlwaysEnableNonce: true,
 		Accounts: []*server.Account{server.NewAccount(tasksAccount), server.NewAccount(systemAccount)}, SystemAccount: systemAccount,
 		JetStream: withStore, StoreDir: string(b.folder), JetStreamMaxStore: math.MaxInt64 / 2, SyncAlways: true, DisableJetStreamBanner: true,
-		MaxPayload: protocol.MaxMessageBytes, PingInterval: protocol.PingInterval, MaxPingsOut: 2,
+		MaxPayload: protocol.MaxMessageBytes, PingInterval: protocol.PingInterval, MaxPingsOut: 2, WriteDeadline: serverTimeout,
 	})
 	if err != nil {
 		return err
 	}
-	log := &serverLog{log: b.log, storeFailed: b.restart}
+	log := &serverLog{log: b.log, storeFailed: b.restart, unreadable: func() { b.unreadable.Store(true); b.restart() }}
 	b.server.SetLogger(log, false, false)
 	b.server.Start()
 	if fatal := log.fatal.Load(); fatal != nil {
@@ -181,15 +191,17 @@ func (b *broker) connect(account string) (*nats.Conn, error) {
 // run returns when ctx ends or the server must start again.
 func (b *broker) run(ctx context.Context) {
 	var work sync.WaitGroup
-	if b.purger != nil {
-		work.Go(b.runPurger)
+	if b.stream != nil {
+		work.Go(b.follow)
+		work.Go(b.keepTidy)
 	}
 	defer time.AfterFunc(protocol.SettleTimeout, b.stopWaiting).Stop()
 	defer context.AfterFunc(ctx, b.restart)()
 	for b.ctx.Err() == nil {
 		select {
 		case <-b.ctx.Done():
-		case <-time.After(lastSeenInterval):
+		case <-time.After(roundInterval):
+			b.audit()
 		}
 		b.saveLastSeen()
 	}
@@ -199,8 +211,13 @@ func (b *broker) run(ctx context.Context) {
 
 func (b *broker) stop() {
 	b.restart()
-	b.updating.Lock() // a change that has begun ends before the next broker reads the file
-	defer b.updating.Unlock()
+	// A change that has begun ends before the next broker reads the files.
+	for _, lock := range []*sync.Mutex{&b.tidying, &b.keeping, &b.updating} {
+		lock.Lock()
+		defer lock.Unlock()
+	}
+	b.stopped = true
+	b.mark.Close()
 	b.conn.Close()
 	b.events.Close()
 	if b.server != nil {
@@ -226,25 +243,26 @@ func (b *broker) reload() {
 	}
 }
 
-var errRestarting = task.Errorf(task.Unavailable, "the hub is restarting; try again")
-
 func (b *broker) adopt(read func() (*state, error)) error {
 	b.updating.Lock()
 	defer b.updating.Unlock()
 	if b.ctx.Err() != nil {
-		return errRestarting
+		return exchange.ErrRestarting
 	}
 	s, err := read()
 	if err != nil {
 		return err
 	}
-	b.mu.Lock()
-	before := b.state
-	b.state = s
-	b.mu.Unlock()
+	var before *state
+	var cutOff []uint64
+	b.with(func(h *exchange.Hub) { before, b.state, cutOff = b.state, s, h.SetMembers(s.roster()) })
+	for _, connection := range cutOff {
+		b.disconnect(connection)
+	}
 	for id, m := range before.Machines {
 		if !m.Revoked && s.member(id) == nil {
-			b.cutOff(id, m.Name)
+			b.log.Info("machine removed", "name", m.Name)
+			b.untidy.raise()
 		}
 	}
 	return nil

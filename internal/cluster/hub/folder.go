@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"taskd/internal/cluster/exchange"
 	"taskd/internal/cluster/protocol"
 	"taskd/internal/storage/home"
 	"taskd/internal/task"
@@ -39,7 +40,7 @@ type state struct {
 
 	Invites  map[string]*invite  `json:"invites"`  // by the hash of their secret
 	Machines map[string]*machine `json:"machines"` // by id
-	history
+	exchange.History
 }
 
 func (f Folder) load() (*state, error) {
@@ -74,12 +75,17 @@ func (f Folder) update(change func(*state) error) (*state, error) {
 	if err := change(s); err != nil {
 		return nil, err
 	}
-	if err := protocol.SaveJSON(f.path("hub.json"), s); errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
-		return nil, f.diskFull()
-	} else if err != nil {
-		return nil, fmt.Errorf("cannot save the hub's state: %w", err)
+	if err := protocol.SaveJSON(f.path("hub.json"), s); err != nil {
+		return nil, f.explainFull(fmt.Errorf("cannot save the hub's state: %w", err))
 	}
 	return s, nil
+}
+
+func (f Folder) explainFull(err error) error {
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return f.diskFull()
+	}
+	return err
 }
 
 func (f Folder) diskFull() error {

@@ -21,8 +21,8 @@ import (
 // DefaultListen is where a hub listens that was never given an address.
 const DefaultListen = "0.0.0.0:7422"
 
-// lastSeenInterval is how often the times at which machines were seen are saved.
-const lastSeenInterval = time.Minute
+// roundInterval is how often the store is read through, and the times at which machines were seen are saved.
+const roundInterval = time.Minute
 
 // Options set up a hub. An address that is not given stays as it last was.
 type Options struct {
@@ -55,6 +55,9 @@ func Serve(ctx context.Context, h home.Home, options Options) error {
 	var current atomic.Pointer[broker]
 	for first := true; ctx.Err() == nil; first = false {
 		b, err := startBroker(folder, options)
+		if errors.Is(err, errNewEpoch) {
+			b, err = startBroker(folder, options)
+		}
 		if err != nil {
 			return err
 		}

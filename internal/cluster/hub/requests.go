@@ -1,12 +1,14 @@
 package hub
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
 
+	"taskd/internal/cluster/exchange"
 	"taskd/internal/cluster/protocol"
 	"taskd/internal/task"
 )
@@ -54,16 +56,20 @@ func (b *broker) answer(id, verb string, data []byte) (any, error) {
 			return false, nil
 		})
 	case protocol.HelloVerb:
-		return protocol.Serve(data, func(hello protocol.Hello) (*protocol.Welcome, error) { return b.hello(member, hello) })
+		return protocol.Serve(data, func(hello protocol.Hello) (protocol.Welcome, error) { return b.hello(member, hello) })
 	case protocol.ReportedVerb:
-		b.changePresence(id, func(p *presence) { p.reported = true })
+		b.with(func(h *exchange.Hub) { h.Reported(id) })
 		return nil, nil
 	case protocol.RosterVerb:
 		return b.rosterWithLoad(), nil
+	case protocol.KeepVerb:
+		return protocol.Serve(data, func(list []protocol.Variables) (any, error) { return nil, b.keep(member, list) })
+	case protocol.FetchVerb:
+		return protocol.Serve(data, func(list []protocol.Variables) ([]protocol.Variables, error) { return b.fetch(member, list) })
 	case protocol.LeaveVerb:
 		return nil, b.leave(id)
 	}
-	return nil, task.Errorf(task.Invalid, "the hub does not know the request %.40q; upgrade taskd-hub", verb)
+	return nil, task.Errorf(task.Invalid, "the hub does not know the request %.40q", verb)
 }
 
 func (b *broker) join(id string, request protocol.Join) (*protocol.Member, error) {
@@ -78,14 +84,13 @@ func (b *broker) join(id string, request protocol.Join) (*protocol.Member, error
 		return nil, task.Errorf(task.Conflict, "this machine was revoked as it joined")
 	}
 	b.log.Info("machine joined", "name", member.Name, "role", member.Role)
-	b.announce()
 	return member, nil
 }
 
 // leave spares the caller's connection, which is still to carry the answer.
 func (b *broker) leave(id string) error {
 	var connection uint64
-	b.changePresence(id, func(p *presence) { connection, p.connection = p.connection, 0 })
+	b.with(func(h *exchange.Hub) { connection = h.Connect(id, 0, time.Now()) })
 	time.AfterFunc(time.Second, func() { b.disconnect(connection) })
 	return b.update(func(s *state) error {
 		if m := s.Machines[id]; m != nil {
@@ -95,87 +100,55 @@ func (b *broker) leave(id string) error {
 	})
 }
 
-func (b *broker) hello(member *protocol.Member, hello protocol.Hello) (*protocol.Welcome, error) {
-	if err := b.checkSeen(member, hello.Seen); err != nil {
-		return nil, err
+func (b *broker) hello(member *protocol.Member, hello protocol.Hello) (welcome protocol.Welcome, err error) {
+	if err := b.checkSeen(member, hello); err != nil {
+		return welcome, err
 	}
-	b.noteHeard(member.ID)
 	select {
 	case <-b.settled:
 	case <-b.ctx.Done():
+		return welcome, exchange.ErrRestarting
 	}
-	if b.ctx.Err() != nil {
-		return nil, errRestarting
+	if err := b.checkStore(); err != nil {
+		return welcome, err
 	}
-	if err := errors.Join(b.checkStore(), b.noteVersion(member, hello)); err != nil {
-		return nil, err
+	b.tidying.Lock()
+	defer b.tidying.Unlock()
+	b.delete(func(h *exchange.Hub) exchange.Tidying { return h.Shed(member.ID) })
+	b.with(func(h *exchange.Hub) { welcome, err = h.Welcome(member.ID, hello.Connection, time.Now()) })
+	if err != nil {
+		return welcome, err
 	}
-	current := false
-	b.changePresence(member.ID, func(p *presence) {
-		current = p.connection == hello.Connection
-		p.online = p.online || current
-	})
-	s := b.snapshot()
-	if !current || len(s.Boots) == 0 {
-		return nil, errRestarting
-	}
-	// The roster is older than the inbox, so all that a worker had reported is in it.
-	welcome := &protocol.Welcome{Epoch: s.Epoch, Boot: s.current().ID, Roster: b.roster()}
-	return welcome, b.makeConsumers(member, hello.Connection)
+	return welcome, b.stream.MakeConsumers(b.ctx, member, hello.Connection)
 }
 
-// checkSeen ends the epoch if the stream has lost what a machine saw in it.
-func (b *broker) checkSeen(member *protocol.Member, seen task.Position) error {
+// checkSeen ends the epoch if the stream has lost what a machine saw in it. It believes one of another protocol too.
+func (b *broker) checkSeen(member *protocol.Member, hello protocol.Hello) (err error) {
 	if b.stream == nil {
 		return b.checkStore()
 	}
-	last, err := b.lastSeq()
+	state, err := b.stream.State(b.ctx)
 	if err != nil {
-		return errors.Join(b.checkStore(), errRestarting)
+		return cmp.Or(b.checkStore(), error(exchange.ErrRestarting))
 	}
-	if !b.snapshot().lacks(seen, last) {
-		return nil
+	if state.Lost != nil {
+		return cmp.Or(b.endEpoch(exchange.History{Epoch: b.snapshot().Epoch}, "the store is damaged"), error(exchange.ErrRestarting))
 	}
-	b.log.Warn("the store has lost messages that a machine saw, so a new epoch begins", "machine", member.Name)
-	err = b.update(func(s *state) error {
-		s.history = history{Epoch: max(s.Epoch, seen.Epoch)}
-		b.restart()
-		return nil
-	})
-	if err != nil {
-		return err
+	var ending *exchange.History
+	b.with(func(h *exchange.Hub) { ending, err = h.Hello(member.ID, hello, state.Last, time.Now()) })
+	if ending != nil {
+		return cmp.Or(b.endEpoch(*ending, "the store has lost messages that machine "+member.Name+" saw"), err)
 	}
-	return errRestarting
-}
-
-// noteHeard ends the wait after a start as soon as no member is missing.
-func (b *broker) noteHeard(id string) {
-	b.changePresence(id, func(p *presence) { p.heard = true })
-	if len(b.unheard()) == 0 {
-		b.settle()
-	}
-}
-
-func (b *broker) unheard() (names []string) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for id, m := range b.state.Machines {
-		if p := b.presence[id]; !m.Revoked && (p == nil || !p.heard) {
-			names = append(names, m.Name)
-		}
-	}
-	return names
+	return cmp.Or(b.noteVersion(member, hello), err)
 }
 
 func (b *broker) stopWaiting() {
-	select {
-	case <-b.settled:
-	default:
-		if names := b.unheard(); names != nil {
-			b.log.Warn("going on without machines that are away", "machines", strings.Join(names, ","))
+	b.with(func(h *exchange.Hub) {
+		if !h.Settled() && h.Unheard() != nil {
+			b.log.Warn("going on without machines that are away", "machines", strings.Join(h.Unheard(), ","))
 		}
-		b.settle()
-	}
+		h.StopWaiting()
+	})
 }
 
 func (b *broker) noteVersion(member *protocol.Member, hello protocol.Hello) error {
@@ -189,15 +162,4 @@ func (b *broker) noteVersion(member *protocol.Member, hello protocol.Hello) erro
 		}
 		return nil
 	})
-}
-
-func (b *broker) rosterWithLoad() protocol.Roster {
-	roster := b.roster()
-	if b.purger != nil {
-		load := b.purger.load()
-		for i := range roster.Members {
-			roster.Members[i].Running = load[roster.Members[i].ID]
-		}
-	}
-	return roster
 }

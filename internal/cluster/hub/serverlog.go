@@ -13,6 +13,7 @@ type serverLog struct {
 	log         *slog.Logger
 	fatal       atomic.Pointer[string]
 	storeFailed func()
+	unreadable  func()
 }
 
 func (l *serverLog) Noticef(string, ...any) {}
@@ -26,12 +27,14 @@ func (l *serverLog) Warnf(layout string, args ...any) {
 	}
 }
 
-// Errorf is the only place where a failed write shows: the publish just gets no answer.
+// Errorf is the only place where a failed write or read shows: the publish or pull just gets no answer.
 func (l *serverLog) Errorf(layout string, args ...any) {
 	text := fmt.Sprintf(layout, args...)
 	l.log.Error(text)
 	if strings.Contains(text, "critical write error") {
 		l.storeFailed()
+	} else if strings.Contains(text, "error looking up message") {
+		l.unreadable()
 	}
 }
 

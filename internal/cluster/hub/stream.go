@@ -2,6 +2,7 @@ package hub
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"math"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"taskd/internal/cluster/exchange"
 	"taskd/internal/cluster/protocol"
 	"taskd/internal/task"
 )
@@ -18,94 +20,126 @@ const (
 	offerTimeout = 3 * time.Second
 	// The consumer of a connection whose end the hub has missed goes after this time.
 	idleConsumerTimeout = 10 * time.Minute
-	// probeTimeout is shorter than a machine waits for its welcome.
-	probeTimeout = 20 * time.Second
 )
 
-// openStream goes on with the epoch if its stream is there and is not known to
-// have lost anything. It returns the history with this run in it.
-func (b *broker) openStream() (h history, err error) {
-	h = b.state.history
-	b.stream, err = b.js.Stream(b.ctx, protocol.Stream(h.Epoch))
-	if err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
-		return h, err
-	}
-	if err != nil || len(h.Boots) == 0 || b.stream.CachedInfo().State.LastSeq < h.current().Seq {
-		if len(h.Boots) > 0 {
-			b.log.Warn("the store was lost or rolled back, so a new epoch begins")
-		}
-		h = history{Epoch: max(time.Now().UnixNano(), h.Epoch+1)}
-		if err := b.replaceStream(h.Epoch); err != nil {
-			return h, err
-		}
-		b.settle() // no machine knows more of this stream than the hub
-	}
-	h.begin(b.stream.CachedInfo().State.LastSeq)
-	b.purger = newPurger()
-	return h, nil
+// Stream is the stream of one epoch, with all that the hub does to it.
+type Stream struct {
+	js     jetstream.JetStream
+	stream jetstream.Stream
+	name   string
 }
 
-func (b *broker) replaceStream(epoch int64) (err error) {
-	for name := range b.js.StreamNames(b.ctx).Name() {
-		if err := b.js.DeleteStream(b.ctx, name); err != nil {
-			return err
-		}
+// OpenStream returns nil if the store has no stream of that epoch.
+func OpenStream(ctx context.Context, js jetstream.JetStream, epoch int64) (*Stream, error) {
+	stream, err := js.Stream(ctx, protocol.Stream(epoch))
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		return nil, nil
 	}
-	b.stream, err = b.js.CreateStream(b.ctx, jetstream.StreamConfig{
+	return &Stream{js: js, stream: stream, name: protocol.Stream(epoch)}, err
+}
+
+// CreateStream makes the stream of an epoch, in a store that has none.
+func CreateStream(ctx context.Context, js jetstream.JetStream, epoch int64) (*Stream, error) {
+	stream, err := js.CreateStream(ctx, jetstream.StreamConfig{
 		Name: protocol.Stream(epoch), Subjects: []string{"t.*.*.*.*"}, Storage: jetstream.FileStorage,
 		Retention: jetstream.LimitsPolicy, Discard: jetstream.DiscardNew, MaxConsumers: math.MaxInt32,
 	})
+	return &Stream{js: js, stream: stream, name: protocol.Stream(epoch)}, err
+}
+
+// StreamState is what the store says of itself.
+type StreamState struct {
+	Last     uint64    `json:"last_seq"`
+	Messages uint64    `json:"messages"`
+	Lost     *struct{} `json:"lost"`
+}
+
+// State asks the server directly, since the client library leaves out what was lost.
+func (s *Stream) State(ctx context.Context) (StreamState, error) {
+	var info struct {
+		Error *jetstream.APIError `json:"error"`
+		State StreamState         `json:"state"`
+	}
+	reply, err := s.js.Conn().RequestWithContext(ctx, "$JS.API.STREAM.INFO."+s.name, nil)
+	if err == nil {
+		err = json.Unmarshal(reply.Data, &info)
+	}
+	if err == nil && info.Error != nil {
+		err = info.Error
+	}
+	return info.State, err
+}
+
+// Probe writes a message that means nothing. Once it is stored, so is all that was sent before it.
+func (s *Stream) Probe(ctx context.Context) error {
+	probe := protocol.Address{Owner: "hub", UID: "probe", Kind: protocol.Done, Party: protocol.Nobody}
+	_, err := s.js.PublishMsg(ctx, &nats.Msg{Subject: probe.Subject()})
 	return err
 }
 
-// lastSeq uses a handle of its own, since Info writes to the one that it is called on.
-func (b *broker) lastSeq() (uint64, error) {
-	stream, err := b.js.Stream(b.ctx, b.stream.CachedInfo().Config.Name)
-	if err != nil {
-		return 0, err
-	}
-	return stream.CachedInfo().State.LastSeq, nil
-}
-
-// checkStore writes to the stream, because one failed write stops it for good. Only
-// a new start of the server mends that.
-func (b *broker) checkStore() error {
-	if err := b.folder.checkRoom(); err != nil {
-		return err
-	}
-	if b.stream != nil {
-		probe := protocol.Address{Owner: "hub", UID: "probe", Kind: protocol.Done, Party: protocol.Nobody}
-		ctx, cancel := context.WithTimeout(b.ctx, probeTimeout)
-		defer cancel()
-		_, err := b.js.PublishMsg(ctx, &nats.Msg{Subject: probe.Subject()})
-		if err == nil || b.ctx.Err() != nil {
+// Delete carries out the stream's part of a tidying.
+func (s *Stream) Delete(ctx context.Context, t exchange.Tidying) error {
+	for _, seq := range t.Wipe {
+		if err := s.stream.SecureDeleteMsg(ctx, seq); err != nil {
 			return err
 		}
-		b.log.Error("cannot write to the store", "error", err)
 	}
-	b.restart()
-	return errRestarting
+	if t.Floor != 0 {
+		if err := s.stream.Purge(ctx, jetstream.WithPurgeSequence(t.Floor)); err != nil {
+			return err
+		}
+	}
+	for _, seq := range t.Erase {
+		if err := s.stream.DeleteMsg(ctx, seq); err != nil {
+			return err
+		}
+	}
+	for _, p := range t.Purge {
+		if err := s.stream.Purge(ctx, jetstream.WithPurgeSubject(p.Exchange.Exchange()), jetstream.WithPurgeSequence(p.Through+1)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// makeConsumers is the hub's job, since whoever makes a consumer chooses what it
+// MakeConsumers is the hub's job, since whoever makes a consumer chooses what it
 // reads. They are kept in memory: to read a message again is harmless.
-func (b *broker) makeConsumers(member *protocol.Member, connection uint64) error {
+func (s *Stream) MakeConsumers(ctx context.Context, member *protocol.Member, connection uint64) error {
 	inbox := jetstream.ConsumerConfig{
 		Name: protocol.InboxConsumer(connection), FilterSubject: "t." + member.ID + ".*.*.*",
 		AckPolicy: jetstream.AckNonePolicy, MemoryStorage: true, InactiveThreshold: idleConsumerTimeout,
 	}
 	if member.Role == task.Worker {
-		inbox.FilterSubject = "t.*.*.*." + member.ID
+		// It need not be sent its own results again.
+		inbox.FilterSubject, inbox.HeadersOnly = "t.*.*.*."+member.ID, true
 	}
-	_, err := b.stream.CreateConsumer(b.ctx, inbox)
+	_, err := s.stream.CreateConsumer(ctx, inbox)
 	for _, pool := range member.AllPools() {
 		if err != nil {
 			break
 		}
-		_, err = b.stream.CreateConsumer(b.ctx, jetstream.ConsumerConfig{
+		_, err = s.stream.CreateConsumer(ctx, jetstream.ConsumerConfig{
 			Durable: protocol.PoolConsumer(pool), FilterSubject: "t.*.*." + string(protocol.Offer) + "." + protocol.PoolParty(pool),
 			AckPolicy: jetstream.AckExplicitPolicy, AckWait: offerTimeout, MaxAckPending: -1, MaxWaiting: math.MaxInt32, MemoryStorage: true,
 		})
 	}
 	return err
+}
+
+// Inboxes counts one that has nothing left as being at last, which the stream had reached before.
+func (s *Stream) Inboxes(ctx context.Context, last uint64) (exchange.Inboxes, error) {
+	inboxes, consumers := exchange.Inboxes{}, s.stream.ListConsumers(ctx)
+	for info := range consumers.Info() {
+		if connection, isInbox := protocol.InboxConnection(info.Name); isInbox && info.NumPending > 0 {
+			inboxes[connection] = info.Delivered.Stream
+		} else if isInbox {
+			inboxes[connection] = max(info.Delivered.Stream, last)
+		}
+	}
+	return inboxes, consumers.Err()
+}
+
+// DeleteInbox is for a connection that has ended.
+func (s *Stream) DeleteInbox(ctx context.Context, connection uint64) {
+	_ = s.stream.DeleteConsumer(ctx, protocol.InboxConsumer(connection)) // one that was not welcomed has none
 }

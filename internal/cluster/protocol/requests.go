@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"time"
 
 	"taskd/internal/task"
 )
@@ -17,6 +18,8 @@ const (
 	ReportedVerb = "reported" // a worker has put all that it holds into the stream
 	RosterVerb   = "roster"   // nothing, Roster
 	LeaveVerb    = "leave"
+	KeepVerb     = "keep"  // a list of Variables, which an owner sends before their offers
+	FetchVerb    = "fetch" // a list of Variables without Env, and the first of them with Env where the hub has it
 )
 
 // Join presents a token.
@@ -30,6 +33,8 @@ type Join struct {
 
 // Hello opens a session.
 type Hello struct {
+	Protocol   int           `json:"protocol"`
+	Now        int64         `json:"now"` // by the machine's clock, in Unix nanoseconds as all times are
 	Connection uint64        `json:"connection"`
 	Seen       task.Position `json:"seen"`
 	Version    string        `json:"version"`
@@ -38,17 +43,46 @@ type Hello struct {
 
 // Welcome answers Hello.
 type Welcome struct {
-	Epoch  int64  `json:"epoch"`
-	Boot   int64  `json:"boot"`
-	Roster Roster `json:"roster"`
+	Protocol int    `json:"protocol"`
+	Now      int64  `json:"now"` // by the hub's clock
+	Epoch    int64  `json:"epoch"`
+	Boot     int64  `json:"boot"`
+	Roster   Roster `json:"roster"`
+}
+
+// Mismatch says which of a hub and a machine to upgrade. It is nil if they speak the same protocol.
+func Mismatch(ofHub, ofMachine int, machine string) error {
+	const meanwhile = "its tasks and their results wait until then"
+	switch {
+	case ofMachine < ofHub:
+		return task.Errorf(task.Conflict, "machine %s is older than its hub; upgrade taskd on %[1]s and restart its daemon, and %s", machine, meanwhile)
+	case ofMachine > ofHub:
+		return task.Errorf(task.Conflict, "the hub is older than machine %s; upgrade taskd-hub and restart it, and %s", machine, meanwhile)
+	}
+	return nil
+}
+
+// Variables are the values of --env for one offer. They stay out of the stream, where they could not be erased.
+type Variables struct {
+	Owner string      `json:"owner"`
+	UID   string      `json:"uid"`
+	Pool  string      `json:"pool"`
+	Env   []task.Text `json:"env,omitempty"`
+}
+
+// Size is the bytes that they take in a message.
+func (v Variables) Size() int {
+	data, _ := json.Marshal(v)
+	return len(data)
 }
 
 // Member is a machine that has joined and is not revoked.
 type Member struct {
 	task.Machine
-	ID         string `json:"id"`
-	Reported   bool   `json:"reported,omitempty"`   // since the hub started
-	Connection uint64 `json:"connection,omitempty"` // differs each time that it comes online
+	ID         string        `json:"id"`
+	Reported   bool          `json:"reported,omitempty"`   // since the hub started
+	Connection uint64        `json:"connection,omitempty"` // differs each time that it comes online
+	Ahead      time.Duration `json:"ahead,omitempty"`      // its clock, of the hub's; 0 until its hello
 }
 
 // AllPools returns the pools whose tasks the machine takes.
@@ -102,6 +136,9 @@ func (r *Roster) Workers(pool string) (workers []*Member) {
 // ListOrNone joins names for a message.
 func ListOrNone(names []string) string { return cmp.Or(strings.Join(names, ", "), "none") }
 
+// MoreHeader is on each piece of an answer but the last.
+const MoreHeader = "Taskd-More"
+
 type reply struct {
 	Error  *task.Error `json:"error,omitempty"`
 	Answer any         `json:"answer,omitempty"`
@@ -133,7 +170,7 @@ func ReadReply(data []byte, answer any) error {
 func Serve[Request, Answer any](data []byte, handle func(Request) (Answer, error)) (any, error) {
 	var request Request
 	if err := json.Unmarshal(data, &request); err != nil {
-		return nil, task.Errorf(task.Invalid, "the request cannot be read (%v); run the same version of taskd on all machines", err)
+		return nil, task.Errorf(task.Invalid, "the request cannot be read: %v", err)
 	}
 	return handle(request)
 }

@@ -1,5 +1,5 @@
 // Package protocol holds what the hub and its machines must agree on: subjects,
-// requests and tokens. Fields are only ever added. It imports no NATS.
+// messages, requests and tokens. It imports no NATS.
 //
 // One stream carries each task's exchange as t.OWNER.UID.KIND.PARTY, where OWNER
 // and a worker are machine ids. A condition on a publish is the expected last
@@ -13,42 +13,58 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"taskd/internal/task"
 )
+
+// Number names the protocol. A hub lets no machine act that speaks another. It grows with
+// any change that a peer could not ignore. What the stream holds must stay readable even then.
+const Number = 2
 
 // Kind is one step of a task's exchange.
 type Kind string
 
-// The owner writes the first five kinds, and the worker the others.
+// The kinds that an owner writes.
 const (
 	Offer  Kind = "offer"  // to a pool, if nothing is before it
 	Cancel Kind = "cancel" // if the offer is the last message
 	Kill   Kind = "kill"
-	Pause  Kind = "pause" // or resume; the last one counts
-	Done   Kind = "done"  // the owner has committed the result
-	Claim  Kind = "claim" // if the offer is the last message
-	Start  Kind = "start"
-	End    Kind = "end"
+	Pause  Kind = "pause"  // or resume; the last one counts
+	Done   Kind = "done"   // the owner has committed the result
+	Remove Kind = "remove" // an exchange of its own: the owner has removed these tasks
 )
+
+// The kinds that a worker writes.
+const (
+	Claim   Kind = "claim" // if the offer is the last message
+	Start   Kind = "start"
+	End     Kind = "end"
+	Removed Kind = "removed"
+)
+
+// KindsOf returns the kinds that a role may write.
+func KindsOf(role task.Role) []Kind {
+	if role == task.Worker {
+		return []Kind{Claim, Start, End, Removed}
+	}
+	return []Kind{Offer, Cancel, Kill, Pause, Done, Remove}
+}
 
 // Nobody is the party of a message that is for no worker.
 const Nobody = "-"
 
-// Header is on every message of the stream. One without it is an answer of the
-// server that a machine had sent there, by naming a subject as its reply address.
-const Header = "Taskd"
-
-// The values of Header.
-const (
-	Plain  = "plain"
-	Secret = "secret" // an offer whose variables must be wiped from the disk
-)
-
 // Limits and times that both sides count on.
 const (
-	// MaxMessageBytes fits the largest view in its longest JSON form.
+	// MaxMessageBytes fits an offer, and a question with its baseline.
 	MaxMessageBytes = 2 << 20
-	// A link that misses two pings is taken for dead.
+	// MaxAnswerBytes bounds a worker's answer. It comes in pieces of a window, since the hub
+	// takes only a whole message for a sign of life.
+	MaxAnswerBytes = 32 << 20
+	// PingInterval is the hub's. A link that has carried nothing for three of them is taken for dead.
 	PingInterval = 5 * time.Second
+	// WindowBytes bounds what is on its way over a link in each direction, so that on a slow
+	// one an answer does not wait long behind it. A larger message goes alone.
+	WindowBytes = 128 << 10
 	// MaxRedialPause is the longest that a machine waits between two tries.
 	MaxRedialPause = 2 * time.Second
 	// SettleTimeout is how long a hub that has started waits for its machines to
@@ -72,6 +88,9 @@ func (a Address) Subject() string {
 
 // Exchange matches all messages of the task.
 func (a Address) Exchange() string { return "t." + a.Owner + "." + a.UID + ".>" }
+
+// Key leaves what all messages of the task have in common.
+func (a Address) Key() Address { return Address{Owner: a.Owner, UID: a.UID} }
 
 // ParseAddress reads what Subject wrote.
 func ParseAddress(subject string) (Address, bool) {
@@ -103,6 +122,12 @@ func PoolConsumer(pool string) string { return "pool-" + PoolParty(pool) }
 
 // InboxConsumer gives one connection all messages that concern its machine.
 func InboxConsumer(connection uint64) string { return fmt.Sprintf("inbox-%d", connection) }
+
+// InboxConnection reads what InboxConsumer wrote.
+func InboxConnection(consumer string) (connection uint64, isInbox bool) {
+	_, err := fmt.Sscanf(consumer, "inbox-%d", &connection)
+	return connection, err == nil
+}
 
 // Pull is the subject that asks a consumer for messages.
 func Pull(stream, consumer string) string {

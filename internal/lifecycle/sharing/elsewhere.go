@@ -2,9 +2,11 @@ package sharing
 
 import (
 	"context"
+	"slices"
 	"syscall"
 	"time"
 
+	"taskd/internal/cluster/exchange"
 	"taskd/internal/lifecycle/ledger"
 	"taskd/internal/storage"
 	"taskd/internal/task"
@@ -82,16 +84,11 @@ func (sh *Sharing) HeldUp(r *storage.Record) task.Reason {
 	if sh.peers() == nil {
 		return task.Reason{}
 	}
-	why := sh.peers().Explain(r)
-	why.Killing = why.Code != "" && r.Remote.V.KillGrace != nil
-	return why
+	return sh.peers().Explain(r)
 }
 
 // OutOfReach reports whether a kill has to wait for a machine that is away.
-func (sh *Sharing) OutOfReach(r *storage.Record) bool {
-	code := sh.HeldUp(r).Code
-	return code == task.HubIsAway || code == task.WorkerIsAway || code == task.WaitsForReports
-}
+func (sh *Sharing) OutOfReach(r *storage.Record) bool { return exchange.OutOfReach(sh.HeldUp(r)) }
 
 // AskToKill stores the wish. Whether the task is withdrawn or killed is decided at the hub.
 func AskToKill(s *ledger.Step, r *storage.Record, grace time.Duration) error {
@@ -143,14 +140,8 @@ func (sh *Sharing) RefuseOffered(r *storage.Record) error {
 
 // TellRemoved passes a removal on to the workers that hold the output.
 func (sh *Sharing) TellRemoved(records []storage.Record) {
-	var ranElsewhere []*storage.Record
-	for i := range records {
-		if r := &records[i]; r.Elsewhere() && r.Remote.V.Worker != "" {
-			ranElsewhere = append(ranElsewhere, r)
-		}
-	}
-	if ranElsewhere != nil && sh.peers() != nil {
-		sh.peers().Removed(ranElsewhere)
+	if sh.peers() != nil && slices.ContainsFunc(records, func(r storage.Record) bool { return r.Remote.V.Worker != "" }) {
+		sh.peers().Removed()
 	}
 }
 

@@ -4,56 +4,44 @@ import (
 	"encoding/json"
 	"errors"
 
+	"taskd/internal/cluster/exchange"
 	"taskd/internal/lifecycle/ledger"
 	"taskd/internal/storage"
 	"taskd/internal/task"
 )
 
-// Arrival is another machine's task, as it is to run here.
-type Arrival struct {
-	task.Definition
-	Environment task.Environment
-	UID         string
-	Guest       task.Guest
-}
-
-// GuestChanges are committed together. The strings are UIDs.
-type GuestChanges struct {
-	Drop   []string  // their claims have lost
-	Hold   []Arrival // they are about to be claimed
-	Start  []string  // their claims have won
-	Settle []string  // their owners have the results
-}
-
-// ChangeGuests commits the changes with the position in the hub's stream that they came from.
-func (sh *Sharing) ChangeGuests(seen task.Position, changes GuestChanges) error {
-	return sh.Ledger.Do(func(s *ledger.Step) (err error) {
-		each := func(uids []string, change func(uid string) error) {
-			for i := 0; i < len(uids) && err == nil; i++ {
-				err = change(uids[i])
-			}
-		}
-		each(changes.Drop, func(uid string) error { return dropGuest(s, uid) })
-		each(changes.Settle, s.Settle)
-		each(changes.Start, func(uid string) error { return startGuest(s, uid) })
-		for i := 0; i < len(changes.Hold) && err == nil; i++ {
-			err = holdGuest(s, &changes.Hold[i])
-		}
-		if err != nil {
+// Admit commits a worker's changes, with the position in the hub's stream that they came from.
+func (sh *Sharing) Admit(changes exchange.Admit) error {
+	return sh.Ledger.Do(func(s *ledger.Step) error {
+		if err := admit(s, changes); err != nil {
 			return err
 		}
-		return s.SaveSeen(seen)
+		return s.SaveSeen(changes.Seen)
 	})
 }
 
+func admit(s *ledger.Step, changes exchange.Admit) (err error) {
+	each := func(uids []string, change func(uid string) error) {
+		for i := 0; i < len(uids) && err == nil; i++ {
+			err = change(uids[i])
+		}
+	}
+	each(changes.Drop, func(uid string) error { return dropGuest(s, uid) })
+	each(changes.Settle, s.Settle)
+	each(changes.Start, func(uid string) error { return startGuest(s, uid) })
+	for i := 0; i < len(changes.Hold) && err == nil; i++ {
+		err = holdGuest(s, &changes.Hold[i])
+	}
+	return err
+}
+
 // holdGuest stores a task that cannot start. One that has been here before stays as it is.
-func holdGuest(s *ledger.Step, g *Arrival) error {
+func holdGuest(s *ledger.Step, g *exchange.Arrival) error {
 	if known, err := withUID(s, g.UID); known != nil || err != nil {
 		return err
 	}
 	r := storage.Record{Definition: g.Definition, UID: g.UID, Unsettled: true, State: task.Queued, Blockers: 1, CreatedAt: s.Now}
 	r.Guest.V = g.Guest
-	r.Guest.V.Held = true
 	if _, err := s.Group(r.Group); task.NotFound.Is(err) {
 		r.Group = ""
 	}
@@ -79,12 +67,13 @@ func startGuest(s *ledger.Step, uid string) error {
 	if err != nil || r == nil || !r.Guest.V.Held {
 		return err
 	}
-	refusal := r.Guest.V.Refusal
-	r.Guest.V.Held, r.Guest.V.Refusal, r.Blockers = false, "", 0
-	if err := s.SaveRemote(r); err != nil || refusal == "" || r.State.Final() {
+	var refused *exchange.Move
+	r.Guest.V, refused = exchange.Release(r.Guest.V, r.State)
+	r.Blockers = 0
+	if err := s.SaveRemote(r); err != nil || refused == nil {
 		return err
 	}
-	return s.End(r, task.Failed, task.Reason{Code: task.WorkerRefused, Detail: refusal}, s.Now)
+	return s.End(r, refused.State, refused.Reason, s.Now)
 }
 
 func dropGuest(s *ledger.Step, uid string) error {

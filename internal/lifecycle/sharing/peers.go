@@ -1,5 +1,5 @@
 // Package sharing keeps the tasks that this machine shares with others: its own that run
-// elsewhere, and theirs that run here. It knows nothing of the hub's protocol.
+// elsewhere, and theirs that run here. It stores what package exchange decides.
 package sharing
 
 import (
@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"syscall"
 
+	"taskd/internal/cluster/exchange"
 	"taskd/internal/lifecycle/ledger"
 	"taskd/internal/storage"
 	"taskd/internal/task"
@@ -25,8 +26,8 @@ type Peers interface {
 	Signal(context.Context, *storage.Record, syscall.Signal) error
 	// Processes has a task's worker look at them. With a grace it first ends those that the task left behind.
 	Processes(ctx context.Context, r *storage.Record, grace *task.Duration) (task.Processes, error)
-	// Removed lets the workers that can be reached remove these tasks too.
-	Removed([]*storage.Record)
+	// Removed follows a commit that has stored a removal for a worker.
+	Removed()
 }
 
 // AllShared stands for every UID where changes are followed.
@@ -84,24 +85,20 @@ func (sh *Sharing) MaxRunning() int { return sh.Ledger.MaxRunning().Limit }
 func (sh *Sharing) CutOff() error {
 	return sh.Ledger.Do(func(s *ledger.Step) error {
 		uids, err := s.Unsettled()
+		var guests exchange.Admit
 		for i := 0; i < len(uids) && err == nil; i++ {
-			err = cutOff(s, uids[i])
+			var r *storage.Record
+			if r, err = withUID(s, uids[i]); r != nil && r.Offered() {
+				err = hear(s, r, exchange.CutOff())
+			} else {
+				guests.CutOff(uids[i], r != nil && r.Guest.V.Held)
+			}
 		}
-		return err
+		if err != nil {
+			return err
+		}
+		return admit(s, guests)
 	})
-}
-
-func cutOff(s *ledger.Step, uid string) error {
-	r, err := withUID(s, uid)
-	switch {
-	case err != nil:
-		return err
-	case r != nil && r.Offered():
-		return endOffered(s, r, task.Lost, task.Reason{Code: task.OwnerWasCutOff}, s.Now)
-	case r != nil && r.Guest.V.Held:
-		return dropGuest(s, uid)
-	}
-	return s.Settle(uid)
 }
 
 // ForgetHub clears what this machine has seen, which would mean nothing to another hub.
