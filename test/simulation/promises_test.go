@@ -1,0 +1,91 @@
+package simulation_test
+
+import (
+	"slices"
+
+	"taskd/internal/cluster/protocol"
+	"taskd/internal/task"
+)
+
+func (w *world) checkStart(on *worker, g *guest) {
+	j := w.jobOf[g.uid]
+	w.require(j.ranOn == nil, "%s runs a second time, on %s", j, on.name)
+	w.require(slices.Equal(g.env, j.env), "%s runs with the variables %v", j, g.env)
+	w.require(on.running() <= cores || on.restored, "%s runs more tasks than it has cores", on.name)
+	j.ranOn, j.running = on, true
+	for _, other := range w.jobs {
+		if other != j && other.running && other.grouped && j.grouped && other.owner == j.owner {
+			w.require(w.forgetful, "%s and %s run at once, in a group with a limit of 1", j, other)
+		}
+	}
+}
+
+// checkStored sees each message as it reaches the stream.
+func (w *world) checkStored(m protocol.Message) {
+	w.require(m.Terms == nil || m.Terms.Env == nil, "variables are in the stream")
+	if m.Kind != protocol.Kill || w.forgetful || w.snapshot {
+		return
+	}
+	killed := w.jobOf[m.UID]
+	for _, offer := range w.hub.store.messages {
+		if j := w.jobOf[offer.UID]; offer.Kind == protocol.Offer && j.kill == killed.kill {
+			w.require(w.hub.store.lastOf(offer.Key()) != offer.Seq, "%s can start in the room of %s, though both were killed at once", j, killed)
+		}
+	}
+}
+
+// check holds what the owners have recorded against what has happened.
+func (w *world) check() {
+	for _, m := range w.owners() {
+		for i := range m.owner.tasks {
+			if t := &m.owner.tasks[i]; t.State.Final() {
+				w.checkEnd(m, t)
+			}
+		}
+	}
+}
+
+func (w *world) checkEnd(m *machine, t *owned) {
+	j, tolerance := t.job, int64(task.SkewTolerance)
+	if t.endedAt < t.CreatedAt-tolerance || t.endedAt > m.clock().UnixNano()+tolerance {
+		w.require(false, "%s has ended outside its life, by its owner's clock", j)
+	}
+	var broken string
+	switch unwitnessed := m.restored || j.ranOn != nil && (j.ranOn.restored || j.ranOn.revoked); {
+	case t.State == task.Succeeded && (j.ranOn == nil || j.running || j.ranOn.name != t.Worker || *t.exitCode != j.number):
+		broken = "has a result that is not its own"
+	case t.State == task.Killed && j.kill == 0:
+		broken = "was killed, and nobody asked for that"
+	case t.State == task.Killed && t.Worker == "" && j.ranOn != nil && !(m.restored && j.killedUnoffered):
+		broken = "has run, though it was killed before any claim"
+	case t.State == task.Failed && w.storeFaults == j.faultsBefore:
+		broken = "did not get its variables"
+	case t.State == task.Lost && j.ranOn != nil && !unwitnessed:
+		broken = "is lost, though its worker has it"
+	}
+	if broken != "" {
+		w.require(false, "%s %s", j, broken)
+	}
+}
+
+// checkHealed is for a world in which all faults are over.
+func (w *world) checkHealed() {
+	for _, m := range w.owners() {
+		w.require(len(m.owner.removals) == 0, "%s still waits for a removal", m.name)
+		for _, t := range m.owner.tasks {
+			hasWorker := len(new(w.hub.members()).Workers(t.Pool)) > 0
+			waitsInGroup := t.job.grouped && t.UID == "" && m.owner.pick(0, func(t *owned) bool { return t.job.grouped && t.Offered() }) != nil
+			w.require(t.State.Final() || !hasWorker && t.Worker == "" && t.KillGrace == nil || waitsInGroup, "%s stays %s", t.job, t.State)
+		}
+	}
+	for _, m := range w.workers() {
+		for _, g := range m.worker.guests {
+			j := w.jobOf[g.uid]
+			w.require(!g.Unsettled || m.revoked || g.Report.State == task.Paused && w.forgetful, "%s still owes the result of %s", m.name, j)
+			w.require(!j.removed || j.ranOn != m.worker || w.forgetful, "%s is removed, and %s still has it", j, m.name)
+		}
+	}
+	if !w.forgetful {
+		w.require(len(w.hub.store.messages)+len(w.hub.variables) == 0, "the hub still has %d messages and the variables of %d tasks", len(w.hub.store.messages), len(w.hub.variables))
+	}
+}

@@ -1,0 +1,233 @@
+package simulation_test
+
+import (
+	"slices"
+
+	"taskd/internal/cluster/exchange"
+	"taskd/internal/cluster/protocol"
+	"taskd/internal/task"
+)
+
+const cores = 2
+
+// guest is a row of a worker's database.
+type guest struct {
+	exchange.Guest
+	uid string
+	env []task.Text
+}
+
+type workerDatabase struct {
+	guests    []guest
+	savedSeen task.Position
+}
+
+func (d workerDatabase) copy() *workerDatabase {
+	d.guests = slices.Clone(d.guests)
+	return &d
+}
+
+// worker does to its database what package lifecycle does, and stands for the keeper too.
+type worker struct {
+	*machine
+	workerDatabase
+	backup *workerDatabase
+	pools  []string
+	lastID int64
+	ran    map[int64]bool // outside the database, as the output files are
+	core   *exchange.Worker
+	beside []func() // kills and copies that are under way
+}
+
+func (w *worker) begin(welcome protocol.Welcome) exchange.Side {
+	w.core, w.beside = exchange.NewWorker(w.name, w.name, w.pools, welcome, w.seen), nil
+	return w.core
+}
+
+func (w *worker) find(test func(*guest) bool) *guest {
+	for i := range w.guests {
+		if test(&w.guests[i]) {
+			return &w.guests[i]
+		}
+	}
+	return nil
+}
+
+func (w *worker) withUID(uid string) *guest {
+	return w.find(func(g *guest) bool { return g.uid == uid })
+}
+
+func (w *worker) unfinished(id int64) *guest {
+	return w.find(func(g *guest) bool { return g.ID == id && !g.Report.State.Final() })
+}
+
+func (w *worker) running() (n int) {
+	for i := range w.guests {
+		if w.guests[i].Started {
+			n++
+		}
+	}
+	return n
+}
+
+func (w *worker) perform(action exchange.Action) {
+	switch a := action.(type) {
+	case exchange.List:
+		for _, g := range w.guests {
+			if g.Unsettled {
+				w.core.Changed(g.uid)
+			}
+		}
+	case exchange.Load:
+		found := map[string]*exchange.Guest{}
+		for _, uid := range a.UIDs {
+			if g := w.withUID(uid); g != nil {
+				found[uid] = new(g.Guest)
+			}
+		}
+		w.core.Loaded(a, found, w.clock())
+	case exchange.Measure:
+		w.core.Measured(exchange.Capacity{MaxRunning: 100, Cores: cores, Groups: []task.Group{{Running: w.running()}}})
+	case exchange.Prepare:
+		w.prepare(a)
+	case exchange.Admit:
+		w.admit(a)
+	case exchange.Pause:
+		w.pause(w.unfinished(a.ID), a.Paused)
+	case exchange.Kill:
+		w.beside = append(w.beside, func() { w.end(w.unfinished(a.ID), task.Killed) })
+	case exchange.Copy:
+		w.beside = append(w.beside, func() { w.core.Copied(a.UID, task.Copy{}) })
+	case exchange.Remove:
+		w.remove(func(g *guest) bool { return g.Owner == a.Owner && slices.Contains(a.Tasks, g.uid) })
+	case exchange.Reported:
+		if w.askHub() {
+			w.hub.core.Reported(w.name)
+			w.hub.announce()
+		}
+	default:
+		w.require(false, "a worker cannot carry out %T", a)
+	}
+}
+
+func (w *worker) prepare(offers exchange.Prepare) {
+	var arrivals []exchange.Arrival
+	for _, m := range offers {
+		a := exchange.Arrival{UID: m.UID, Guest: task.Guest{Owner: m.Owner}}
+		if m.Terms.HasVariables {
+			if !w.askHub() {
+				return
+			}
+			if a.Environment.Env = w.hub.variables[m.Key()].Env; a.Environment.Env == nil {
+				a.Guest.Refusal = "the hub has lost its variables"
+			}
+		}
+		arrivals = append(arrivals, a)
+	}
+	w.core.Prepared(arrivals)
+}
+
+func (w *worker) admit(a exchange.Admit) {
+	for _, uid := range a.Settle {
+		if g := w.withUID(uid); g != nil {
+			g.Unsettled = false
+		}
+	}
+	w.guests = slices.DeleteFunc(w.guests, func(g guest) bool { return slices.Contains(a.Drop, g.uid) || g.ID == 0 && !g.Unsettled })
+	for _, uid := range a.Start {
+		if g := w.withUID(uid); g != nil && g.ID != 0 && g.Held {
+			var refused *exchange.Move
+			if g.Guest.Guest, refused = exchange.Release(g.Guest.Guest, g.Report.State); refused != nil {
+				w.end(g, refused.State)
+			}
+		}
+	}
+	for _, held := range a.Hold {
+		if w.withUID(held.UID) == nil {
+			w.lastID++
+			facts := exchange.Guest{Guest: held.Guest, ID: w.lastID, Group: held.Group, Unsettled: true, Report: task.Report{State: task.Queued}}
+			w.guests = append(w.guests, guest{facts, held.UID, held.Environment.Env})
+		}
+	}
+	w.savedSeen = a.Seen
+	w.commit(a.Start...)
+}
+
+func (w *worker) pause(g *guest, paused bool) {
+	switch {
+	case g == nil:
+		return
+	case paused:
+		g.Report.State = task.Paused
+	case g.Started:
+		g.Report.State = task.Running
+	default:
+		g.Report.State = task.Queued
+	}
+	w.commit(g.uid)
+}
+
+func (w *worker) end(g *guest, state task.State) bool {
+	if g == nil {
+		return false
+	}
+	if j := w.jobOf[g.uid]; g.Started {
+		j.running, g.Report.ExitCode = false, &j.number
+	}
+	g.Started, g.Report.State, g.Report.EndedAt = false, state, w.clock().UnixNano()
+	w.commit(g.uid)
+	return true
+}
+
+// remove keeps the results that are still owed.
+func (w *worker) remove(chosen func(*guest) bool) bool {
+	for i := range w.guests {
+		if g := &w.guests[i]; g.Report.State.Final() && chosen(g) {
+			g.ID = 0
+		}
+	}
+	w.guests = slices.DeleteFunc(w.guests, func(g guest) bool { return g.ID == 0 && !g.Unsettled })
+	w.commit()
+	return true
+}
+
+// work starts a guest, or finishes something that runs beside the session.
+func (w *worker) work() bool {
+	if len(w.beside) > 0 && w.side != nil {
+		next := w.beside[0]
+		w.beside = w.beside[1:]
+		next()
+		return true
+	}
+	g := w.find(func(g *guest) bool { return g.Report.State == task.Queued && !g.Held })
+	if g == nil {
+		return false
+	}
+	if w.ran[g.ID] {
+		return w.end(g, task.Lost)
+	}
+	w.ran[g.ID], g.Started = true, true
+	g.Report = task.Report{State: task.Running, Pid: 1, Attempt: 1, Bytes: 1, StartedAt: w.clock().UnixNano()}
+	w.checkStart(w, g)
+	w.commit(g.uid)
+	return true
+}
+
+func (w *worker) finish() bool {
+	return w.end(w.find(func(g *guest) bool { return g.Report.State == task.Running }), task.Succeeded)
+}
+
+// restore leaves a guest that was running at the backup lost, and forgets the processes that run now.
+func (w *worker) restore() {
+	for _, g := range w.guests {
+		if g.Started {
+			w.jobOf[g.uid].running = false
+		}
+	}
+	w.workerDatabase = *w.backup.copy()
+	for i := range w.guests {
+		if g := &w.guests[i]; g.Started {
+			g.Started, g.Report.State = false, task.Lost
+		}
+	}
+}
