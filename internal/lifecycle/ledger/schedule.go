@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"sync"
 
+	"taskd/internal/cluster/exchange"
 	"taskd/internal/crashpoint"
 	"taskd/internal/lifecycle/keeper"
 	"taskd/internal/lifecycle/plan"
@@ -124,7 +125,7 @@ func (s *Step) offer(tasks []plan.Task, records map[int64]*storage.Record) error
 	allowed.starved = allowed.count == 0
 	for _, t := range tasks {
 		r := records[t.ID]
-		r.UID, r.Remote.V.Epoch, r.Unsettled = rand.Text(), allowed.epoch, true
+		r.UID, r.Remote.V.Epoch, r.Unsettled = exchange.NewUID(r.ID, rand.Text()), allowed.epoch, true
 		s.Share(r.UID)
 		if err := change(r, task.Offered, r.State); err != nil {
 			return err
