@@ -28,7 +28,7 @@ func hasProcess() []string { return []string{string(task.Running), string(task.P
 // needsLookUp is false for what the daemon can be given as it is.
 func (c *call) needsLookUp(ref task.Ref) bool {
 	_, isID := ref.ID()
-	return c.project != "" && !(isID && c.allProjects)
+	return c.project != "" && (!isID || !c.allProjects)
 }
 
 func (c *call) named(name task.Ref, states []string) task.Selector {

@@ -49,7 +49,7 @@ func decideOn(rules []openCodeRule, tool string) bool {
 	})
 	allowsAll := func(r openCodeRule) bool { return r.Action == "*" && r.Resource == "*" && r.Effect == "allow" }
 	return slices.ContainsFunc(rules, func(r openCodeRule) bool {
-		return matches(r.Action, tool) && r.Resource == "*" && !(limited && allowsAll(r))
+		return matches(r.Action, tool) && r.Resource == "*" && (!limited || !allowsAll(r))
 	})
 }
 
