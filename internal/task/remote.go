@@ -1,8 +1,8 @@
 package task
 
 import (
-"slices"
-"time"
+	"slices"
+	"time"
 )
 
 // MaxOfferBytes bounds a task for another machine, as JSON and with its variables.
@@ -25,6 +25,8 @@ type Remote struct {
 	TheirCheckout *Checkout `json:"their_checkout,omitempty"`
 	OutputPath    string    `json:"output_path,omitempty"`
 	Dropped       int64     `json:"dropped,omitempty"`
+	// Returning is the worker's result, while its files are not yet here.
+	Returning *Report `json:"returning,omitempty"`
 }
 
 // Guest is what a worker keeps of another machine's task.
@@ -78,7 +80,8 @@ type Report struct {
 	Newlines   int64  `json:"newlines,omitempty"`
 	OpenLine   bool   `json:"open_line,omitempty"`
 	Dropped    int64  `json:"dropped,omitempty"`
-	Copy       *Copy  `json:"copy,omitempty"` // only with the end
+	Copy       *Copy  `json:"copy,omitempty"`      // only with the end
+	ToReturn   string `json:"to_return,omitempty"` // names the files that the owner must have before the task ends
 }
 
 // Shift moves the report's times to another clock.

@@ -65,7 +65,7 @@ func (h *hub) start() bool {
 	h.core.SetMembers(h.members())
 	found := exchange.Store{Missing: h.store == nil || h.store.epoch != h.history.Epoch, Mark: h.mark, Files: fmt.Sprint(h.files)}
 	if !found.Missing {
-		found.Damaged, found.Last = h.store.lost, h.store.last
+		found.Last = h.store.last
 		for _, m := range h.store.messages {
 			if h.core.Read(m, h.now); m.Seq <= h.mark.Last {
 				found.Held++
@@ -76,6 +76,7 @@ func (h *hub) start() bool {
 	if doubt := h.history.Doubt(found); doubt != "" {
 		h.require(h.history.Epoch == 0 || h.storeFaults > 0, "a new epoch began, though the store is whole: %s", doubt)
 		h.history = h.history.NextEpoch(h.now.UnixNano())
+		h.newestEpoch = h.history.Epoch
 		h.store, h.variables, found.Last = newStream(h.history.Epoch), map[protocol.Address]protocol.Variables{}, 0
 		h.core, h.read = exchange.NewHub(), 0
 		h.core.SetMembers(h.members())

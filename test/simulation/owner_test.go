@@ -133,6 +133,7 @@ func (o *owner) load(uids []string) map[string]*exchange.Own {
 		if t := o.withUID(uid); t != nil {
 			if found[uid] = (&exchange.Own{Task: o.view(t)}); t.MayBeUnsent() {
 				found[uid].Terms, found[uid].Trace = protocol.Terms{ID: t.ID, Env: t.job.env}, o.traces[t.ID]
+				found[uid].AwaitsTree = t.job.hasTree && !t.job.uploaded
 			}
 		}
 	}
@@ -164,7 +165,7 @@ func (o *owner) hear(t *owned, news *exchange.News) {
 		t.exitCode = change.Result.ExitCode
 	}
 	if change.End != nil {
-		o.require(change.End.State != task.Lost || t.Epoch != o.hub.history.Epoch || o.forgetful || o.snapshot, "%s is lost, though nothing else was", t.job)
+		o.require(change.End.State != task.Lost || t.Epoch < o.newestEpoch || o.forgetful || o.snapshot, "%s is lost, though nothing else was", t.job)
 		t.endedAt = change.EndedAt
 		o.move(t, change.End.State)
 	}
@@ -178,7 +179,7 @@ func (o *owner) move(t *owned, next task.State) {
 // The methods below are what a user does.
 
 func (o *owner) submit(kind int) bool {
-	j := &job{number: len(o.jobs) + 1, owner: o, grouped: kind&4 != 0, faultsBefore: o.storeFaults}
+	j := &job{number: len(o.jobs) + 1, owner: o, grouped: kind&4 != 0, hasTree: kind&16 != 0, faultsBefore: o.storeFaults}
 	if kind&8 != 0 {
 		j.env = []task.Text{task.Text(fmt.Sprint("JOB=", j.number))}
 	}

@@ -12,6 +12,7 @@ func (w *world) checkStart(on *worker, g *guest) {
 	w.require(j.ranOn == nil, "%s runs a second time, on %s", j, on.name)
 	w.require(slices.Equal(g.env, j.env), "%s runs with the variables %v", j, g.env)
 	w.require(on.running() <= cores || on.restored, "%s runs more tasks than it has cores", on.name)
+	w.require(!g.AwaitsTree, "%s starts without its snapshot", j)
 	j.ranOn, j.running = on, true
 	for _, other := range w.jobs {
 		if other != j && other.running && other.grouped && j.grouped && other.owner == j.owner {
@@ -23,6 +24,9 @@ func (w *world) checkStart(on *worker, g *guest) {
 // checkStored sees each message as it reaches the stream.
 func (w *world) checkStored(m protocol.Message) {
 	w.require(m.Terms == nil || m.Terms.Env == nil, "variables are in the stream")
+	if j := w.jobOf[m.UID]; m.Kind == protocol.Offer {
+		w.require(!j.hasTree || j.uploaded, "%s is offered before the hub has its snapshot", j)
+	}
 	if m.Kind != protocol.Kill || w.forgetful || w.snapshot {
 		return
 	}
@@ -54,6 +58,8 @@ func (w *world) checkEnd(m *machine, t *owned) {
 	switch unwitnessed := m.restored || j.ranOn != nil && (j.ranOn.restored || j.ranOn.revoked); {
 	case t.State == task.Succeeded && (j.ranOn == nil || j.running || j.ranOn.name != t.Worker || *t.exitCode != j.number):
 		broken = "has a result that is not its own"
+	case t.exitCode != nil && j.hasTree && !j.returned:
+		broken = "has ended before its files were back"
 	case t.State == task.Killed && j.kill == 0:
 		broken = "was killed, and nobody asked for that"
 	case t.State == task.Killed && t.Worker == "" && j.ranOn != nil && !(m.restored && j.killedUnoffered):

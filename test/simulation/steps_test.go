@@ -27,8 +27,8 @@ var (
 )
 
 var verbs = []verb{
-	// What users do. The number of a submit chooses the pool, the group and the variables.
-	{"submit", 16, owners, 16, false, func(_ *world, m *machine, n int) bool { return m.owner.submit(n) }},
+	// What users do. The number of a submit chooses the pool, the group, the variables and a snapshot.
+	{"submit", 16, owners, 24, false, func(_ *world, m *machine, n int) bool { return m.owner.submit(n) }},
 	{"kill", 3, owners, 4, true, func(_ *world, m *machine, n int) bool { return m.owner.kill(m.owner.pick(n, isUnfinished)) }},
 	{"kill-all", 3, owners, 0, true, func(_ *world, m *machine, _ int) bool { return m.owner.killAll() }},
 	{"pause", 4, owners, 4, true, func(_ *world, m *machine, n int) bool {
@@ -45,6 +45,7 @@ var verbs = []verb{
 	{"carry", 6, everyone, 0, false, func(w *world, m *machine, _ int) bool { return w.hub.carry(m) }},
 	{"feed", 6, everyone, 0, false, func(w *world, m *machine, _ int) bool { return w.hub.feed(m) }},
 	{"work", 6, workers, 0, false, func(_ *world, m *machine, _ int) bool { return m.worker.work() }},
+	{"transfer", 4, everyone, 0, false, func(_ *world, m *machine, _ int) bool { return m.transfer() }},
 	{"finish", 8, workers, 0, false, func(_ *world, m *machine, _ int) bool { return m.worker.finish() }},
 	{"hub-start", 3, nil, 0, false, func(w *world, _ *machine, _ int) bool { return w.hub.start() }},
 	{"hub-read", 4, nil, 0, false, func(w *world, _ *machine, _ int) bool { return w.hub.follow() }},
@@ -79,8 +80,7 @@ var verbs = []verb{
 		h.store = nil
 		return true
 	})},
-	{"damage", 3, nil, 6, true, storeFault((*hub).damage)},
-	{"truncate", 3, nil, 6, true, storeFault((*hub).truncate)},
+	{"damage", 4, nil, 6, true, storeFault((*hub).damage)},
 	{"punch", 3, nil, 6, true, storeFault((*hub).punch)},
 	{"hub-backup", 4, nil, 0, false, func(w *world, _ *machine, _ int) bool {
 		w.hub.backup = w.hub.hubDisk.copy()
@@ -104,29 +104,15 @@ func storeFault(make func(*hub, int) bool) func(*world, *machine, int) bool {
 	}
 }
 
-// cutTail takes the last n+1 messages, as the server does from a damaged one on.
-func (h *hub) cutTail(n int) {
-	h.kill()
-	first := len(h.store.messages) - 1 - n
-	h.store.last, h.store.messages = h.store.messages[first].Seq-1, h.store.messages[:first]
-}
-
-// damage is noticed by the server.
+// damage takes the last n+1 messages, as the server does without a word from a damaged one on.
+// The hub can tell only if it had read that one.
 func (h *hub) damage(n int) bool {
-	if n >= len(h.store.messages) {
+	first := len(h.store.messages) - 1 - n
+	if first < 0 || h.store.messages[first].Seq > h.mark.Last {
 		return false
 	}
-	h.cutTail(n)
-	h.store.lost = true
-	return true
-}
-
-// truncate is not, and comes when the hub has read its stream.
-func (h *hub) truncate(n int) bool {
-	if h.follow(); h.core == nil || n >= len(h.store.messages) {
-		return false
-	}
-	h.cutTail(n)
+	h.kill()
+	h.store.last, h.store.messages = h.store.messages[first].Seq-1, h.store.messages[:first]
 	return true
 }
 

@@ -12,7 +12,6 @@ type stream struct {
 	epoch    int64
 	messages []protocol.Message
 	last     uint64
-	lost     bool // it knows of damage
 	// What the pools' consumers know, by sequence. A restart forgets it.
 	out, acked map[uint64]bool
 }
@@ -27,7 +26,7 @@ func (s *stream) restarted() *stream {
 		return nil
 	}
 	next := newStream(s.epoch)
-	next.messages, next.last, next.lost = slices.Clone(s.messages), s.last, s.lost
+	next.messages, next.last = slices.Clone(s.messages), s.last
 	return next
 }
 

@@ -146,6 +146,7 @@ func (w *worker) admit(a exchange.Admit) {
 		if w.withUID(held.UID) == nil {
 			w.lastID++
 			facts := exchange.Guest{Guest: held.Guest, ID: w.lastID, Group: held.Group, Unsettled: true, Report: task.Report{State: task.Queued}}
+			facts.AwaitsTree = w.jobOf[held.UID].hasTree
 			w.guests = append(w.guests, guest{facts, held.UID, held.Environment.Env})
 		}
 	}
@@ -173,6 +174,9 @@ func (w *worker) end(g *guest, state task.State) bool {
 	}
 	if j := w.jobOf[g.uid]; g.Started {
 		j.running, g.Report.ExitCode = false, &j.number
+		if j.hasTree {
+			g.Report.ToReturn = "files"
+		}
 	}
 	g.Started, g.Report.State, g.Report.EndedAt = false, state, w.clock().UnixNano()
 	w.commit(g.uid)

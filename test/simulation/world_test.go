@@ -28,6 +28,7 @@ type world struct {
 	counter  int
 	kills    int
 
+	newestEpoch int64
 	storeFaults int  // that may have cost the store a message
 	snapshot    bool // the hub has gone back in time, with no sign of it on its disk
 	forgetful   bool // a machine has lost what it saw, or is gone
@@ -40,6 +41,9 @@ type job struct {
 	grouped      bool
 	env          []task.Text
 	faultsBefore int
+	hasTree      bool // and files to return
+	uploaded     bool
+	returned     bool
 
 	kill            int // counts the request that first asked for it
 	killedUnoffered bool
@@ -102,7 +106,7 @@ func (w *world) flow() (any bool) {
 		w.now = w.now.Add(30 * time.Millisecond)
 		busy = w.hub.start()
 		for _, m := range w.machines {
-			for m.run() || m.worker != nil && m.worker.work() {
+			for m.run() || m.transfer() || m.worker != nil && m.worker.work() {
 				busy = true
 			}
 			busy = busy || m.owner != nil && m.side != nil && !m.side.Due().IsZero()
@@ -127,7 +131,7 @@ func (w *world) race(seed int) (any bool) {
 		case n <= lanes+2:
 			any = w.hub.carry(m) || any
 		default:
-			any = w.hub.feed(m) || m.worker != nil && m.worker.work() || any
+			any = w.hub.feed(m) || m.transfer() || m.worker != nil && m.worker.work() || any
 		}
 		w.check()
 	}

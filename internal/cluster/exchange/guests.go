@@ -12,6 +12,8 @@ type Guest struct {
 	Started   bool // it counts among its group's running tasks
 	Unsettled bool // its exchange is not over
 	Report    task.Report
+	// AwaitsTree says that its snapshot is not yet here. Changed follows once it is, or cannot be had.
+	AwaitsTree bool
 }
 
 // Arrival is an offered task, as it is to run on this worker.

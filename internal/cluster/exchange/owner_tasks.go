@@ -22,6 +22,8 @@ type Own struct {
 	Task
 	Terms protocol.Terms
 	Trace Trace
+	// AwaitsTree says that the hub has yet to get the task's snapshot. Changed follows once it has.
+	AwaitsTree bool
 }
 
 // MayBeUnsent reports whether the task's offer may still have to be sent.
@@ -87,7 +89,7 @@ func (o *Owner) reconcile(uid string, own *Own) {
 		o.lose(uid, task.Reason{Code: task.RanBeforeRestore})
 	case unwanted:
 		o.note(uid, time.Time{}).Withdrawn = true
-	default:
+	case !own.AwaitsTree:
 		o.offer(own)
 	}
 }

@@ -70,14 +70,17 @@ func (t Task) Hear(news *News, now int64) Change {
 		if said.Attempt >= t.Attempt {
 			c.Progress, t.Attempt = said, said.Attempt
 		}
-		if said.State.Final() {
+		if said.State.Final() && said.ToReturn != "" {
+			c.Remote.Returning = cmp.Or(c.Remote.Returning, said)
+		} else if said.State.Final() {
+			c.Remote.Returning = nil
 			c.Result, c.End, c.EndedAt = said, &Move{said.State, said.Reason}, cmp.Or(said.EndedAt, now)
 			return c
 		}
 	}
 	switch {
 	case news.Lost != nil:
-		c.End, c.EndedAt = &Move{task.Lost, *news.Lost}, now
+		c.End, c.EndedAt, c.Remote.Returning = &Move{task.Lost, *news.Lost}, now, nil
 	case !news.Withdrawn || c.Remote.Worker != "":
 	case t.KillGrace != nil:
 		c.End, c.EndedAt = &Move{State: task.Killed}, now
@@ -106,6 +109,12 @@ func (t *Task) plausible(report task.Report, now int64) *task.Report {
 		report.Shift(time.Duration(now - latest))
 	}
 	return &report
+}
+
+// Returned is the news of a task whose files have come back, or never will.
+func (t *Task) Returned(result task.Report) *News {
+	result.ToReturn = ""
+	return &News{Reports: []Report{{t.Worker, t.Machine, result}}}
 }
 
 // CutOff is the news of each offered task once its owner no longer belongs to the hub.

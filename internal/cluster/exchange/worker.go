@@ -252,8 +252,9 @@ func (w *Worker) reconcile(uid string, g *Guest, now time.Time) {
 		w.admit.Drop = append(w.admit.Drop, uid)
 		w.forget(uid)
 	case g.Held && !finished:
-		w.obey(s, g)
-		w.admit.Start = append(w.admit.Start, uid)
+		if w.obey(s, g); !g.AwaitsTree {
+			w.admit.Start = append(w.admit.Start, uid)
+		}
 	case finished && (ownerIsGone || s.done || !s.claimed && !g.Unsettled):
 		w.settle(uid, now)
 	case !ownerIsGone:

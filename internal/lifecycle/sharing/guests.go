@@ -62,6 +62,18 @@ func holdGuest(s *ledger.Step, g *exchange.Arrival) error {
 	return s.Insert(&r)
 }
 
+// Refuse has a held guest fail instead of starting.
+func (sh *Sharing) Refuse(uid, why string) error {
+	return sh.Ledger.Do(func(s *ledger.Step) error {
+		r, err := withUID(s, uid)
+		if r == nil || !r.Guest.V.Held {
+			return err
+		}
+		r.Guest.V.Refusal = why
+		return s.SaveRemote(r)
+	})
+}
+
 func startGuest(s *ledger.Step, uid string) error {
 	r, err := withUID(s, uid)
 	if err != nil || r == nil || !r.Guest.V.Held {

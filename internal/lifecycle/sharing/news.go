@@ -30,6 +30,17 @@ func (sh *Sharing) Record(record exchange.Record) error {
 	})
 }
 
+// Returned ends a task that has waited for its files, with the result that Remote.Returning held.
+func (sh *Sharing) Returned(uid string, result task.Report) error {
+	return sh.Ledger.Do(func(s *ledger.Step) error {
+		r, err := withUID(s, uid)
+		if r == nil || r.Phase != task.AtWorker {
+			return err
+		}
+		return hear(s, r, new(r.AsOwned()).Returned(result))
+	})
+}
+
 func hear(s *ledger.Step, r *storage.Record, news *exchange.News) (err error) {
 	owned := r.AsOwned()
 	if owned.Worker == "" && news.Reports != nil && r.Group != "" {
