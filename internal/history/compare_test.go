@@ -206,8 +206,8 @@ func TestAnOutcomeIsBounded(t *testing.T) {
 
 func TestProgress(t *testing.T) {
 	took := []time.Duration{time.Hour, 83400 * time.Millisecond, time.Second}
-	got := Progress(took, []Failure{{Name: "a\x1b[2J"}, {File: "b.go"}, {Kind: report.Crash}, {Name: "d"}}).Lines[0]
-	if want := "[Usually takes 1m23s; 4 failures so far: " + format.Printable("a\x1b[2J") + ", b.go, crash and 1 more]"; got != want || Progress(nil, nil) != nil {
+	got := Progress(Usual(took), []Failure{{Name: "a\x1b[2J"}, {File: "b.go"}, {Kind: report.Crash}, {Name: "d"}}).Lines[0]
+	if want := "[Usually takes 1m23s; 4 failures so far: " + format.Printable("a\x1b[2J") + ", b.go, crash and 1 more]"; got != want || Progress(Usual(nil), nil) != nil {
 		t.Errorf("got %q", got)
 	}
 }

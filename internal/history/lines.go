@@ -100,12 +100,19 @@ func plural(word string, n int) string {
 	return word + "s"
 }
 
-// Progress words what is known of a run that goes on: how long earlier ones took, and
+// Usual is the median of how long some runs took, or 0 for none.
+func Usual(took []time.Duration) time.Duration {
+	if len(took) == 0 {
+		return 0
+	}
+	return slices.Sorted(slices.Values(took))[len(took)/2]
+}
+
+// Progress words what is known of a run that goes on: how long it usually takes, and
 // the failures so far. It is nil if there is neither.
-func Progress(took []time.Duration, soFar []Failure) *format.History {
+func Progress(usual time.Duration, soFar []Failure) *format.History {
 	var parts, labels []string
-	if len(took) > 0 {
-		usual := slices.Sorted(slices.Values(took))[len(took)/2]
+	if usual > 0 {
 		step := time.Second
 		if usual < 10*time.Second {
 			step /= 10

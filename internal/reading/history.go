@@ -2,6 +2,7 @@ package reading
 
 import (
 	"context"
+	"time"
 
 	"taskd/internal/format"
 	"taskd/internal/history"
@@ -9,22 +10,18 @@ import (
 	"taskd/internal/task"
 )
 
-// progressBytes is the longest output that is searched for failures at each look while it grows.
-const progressBytes = 16 << 20
-
 // historyFor returns what a view says of earlier runs, or nil.
 func (rec *Recorder) historyFor(ctx context.Context, r *storage.Record, options format.Options, baseline Baseline) *format.History {
 	if options.View != "brief" || options.Lines.First != 0 || baseline.None {
 		return nil
 	}
-	p, concerned := planOf(r)
-	switch {
-	case r.State == task.Running || r.State == task.Paused:
-		return rec.progress(ctx, r, p, concerned)
-	case !concerned || !r.State.Final():
-		return nil
+	if r.State == task.Running || r.State == task.Paused {
+		return history.Progress(rec.progress(ctx, r))
 	}
-	return rec.compare(ctx, p)
+	if p, concerned := planOf(r); concerned && r.State.Final() {
+		return rec.compare(ctx, p)
+	}
+	return nil
 }
 
 func (rec *Recorder) compare(ctx context.Context, p plan) *format.History {
@@ -40,22 +37,33 @@ func (rec *Recorder) compare(ctx context.Context, p plan) *format.History {
 	return comparison.History()
 }
 
-func (rec *Recorder) progress(ctx context.Context, r *storage.Record, p plan, concerned bool) *format.History {
+// AddProgress completes the activity of a task that has one.
+func (rec *Recorder) AddProgress(ctx context.Context, t task.Task) {
+	if t.Activity == nil {
+		return
+	}
+	if r, err := rec.rd.Store.Get(t.ID); err == nil {
+		usual, soFar := rec.progress(ctx, &r)
+		t.Activity.UsualSeconds, t.Activity.FailuresSoFar = usual.Seconds(), len(soFar)
+	}
+}
+
+func (rec *Recorder) progress(ctx context.Context, r *storage.Record) (usual time.Duration, soFar []history.Failure) {
+	p, concerned := planOf(r)
 	var at site
 	var selection history.Selection
-	var soFar []history.Failure
 	if concerned {
 		at = p.locate()
 		selection = history.Select(p.line, at.folder)
 		rec.catchUp(ctx, r.ID, at.scope)
 	}
-	if concerned && !r.Elsewhere() && r.Output.V.Bytes <= progressBytes {
+	if concerned && !r.Elsewhere() {
 		if read, run, _ := rec.rd.readRun(ctx, p); read != nil {
 			soFar = history.New(run, read).Failures
 		}
 	}
 	took, _ := rec.rd.Store.Durations(r, at.scope, selection)
-	return history.Progress(took, soFar)
+	return history.Usual(took), soFar
 }
 
 // Imported makes the outcome of a task that was just imported.

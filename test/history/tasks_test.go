@@ -171,6 +171,9 @@ func TestARunningTaskTellsItsUsualLengthAndItsFailuresSoFar(t *testing.T) {
 	if got := p.brief("output", "2"); !regexp.MustCompile(`^\[Usually takes [\d.m]+s; 1 failure so far: Test_alpha\]\n`).MatchString(got.Content) {
 		t.Errorf("got %s", got.Content)
 	}
+	if got := p.Ctl("status", "2"); !regexp.MustCompile(`so far, usually \S+, with 1 failure;`).MatchString(got) {
+		t.Errorf("got %s", got)
+	}
 	p.Ctl("kill", "2")
 	p.brief("output", "2").is("alpha:same since1")
 
