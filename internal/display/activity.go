@@ -20,6 +20,12 @@ func Activity(t task.Task) string {
 		return ""
 	}
 	parts := []string{seconds(a.RunningSeconds) + " so far", "silent for " + seconds(a.SilentSeconds)}
+	if a.UsualSeconds > 0 {
+		parts[0] += ", usually " + seconds(a.UsualSeconds)
+	}
+	if a.FailuresSoFar > 0 {
+		parts[0] += ", with " + english.Plural(a.FailuresSoFar, "failure", "")
+	}
 	if a.UsesCPU {
 		parts = append(parts, fmt.Sprintf("using CPU (%s in all)", seconds(a.CPUSeconds)))
 	} else {

@@ -21,4 +21,8 @@ type Activity struct {
 	Processes      []Process `json:"processes"`        // the oldest
 	Ports          []int     `json:"ports"`            // TCP, listening
 	BlockedOnInput *bool     `json:"blocked_on_input"` // nil where the system does not tell
+
+	// From history, and left out where it tells nothing.
+	UsualSeconds  float64 `json:"usual_seconds,omitempty"`
+	FailuresSoFar int     `json:"failures_so_far,omitempty"`
 }

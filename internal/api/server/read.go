@@ -14,7 +14,9 @@ func (s *Server) status(c *call) (any, error) {
 	case c.err != nil:
 		return nil, c.err
 	case activity:
-		return s.Engine.Status.Inspect(c.context(), c.ref())
+		t, err := s.Engine.Status.Inspect(c.context(), c.ref())
+		s.Reader.Recorder.AddProgress(c.context(), t)
+		return t, err
 	}
 	return s.Engine.Status.Get(c.context(), c.ref())
 }
