@@ -19,6 +19,7 @@ export interface Task {
   argv: string[];
   cwd: string;
   exit_code: number | null;
+  output_bytes: number;
 }
 
 /** Repeats a call that came too early. */
@@ -80,6 +81,11 @@ export class Home implements Disposable {
 
   tasks(...selectors: string[]): Task[] {
     return JSON.parse(this.taskctl("list", "--json", ...selectors)).tasks;
+  }
+
+  /** Leaves out the tasks that stand only for a run's outcome. */
+  stored(): Task[] {
+    return this.tasks().filter(({ output_bytes }) => output_bytes > 0);
   }
 
   /** Runs the client until the script has ended, or if it may leave, until it does. */

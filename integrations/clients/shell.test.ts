@@ -70,7 +70,7 @@ for (const client of clients) {
     const plain = await answers();
     home.setUp("--wrap-shell");
     assert.deepEqual(await answers(), plain);
-    assert.deepEqual(home.tasks(), [], "output that was not shortened is not stored");
+    assert.deepEqual(home.stored(), [], "output that was not shortened is not stored");
 
     await home.session(async function* () {
       const failure = yield client.shell("./run-tests");
@@ -153,7 +153,7 @@ test("codex: a script gets the view only if it does nothing but print the result
     const script = 'const r = await tools.exec_command({ cmd: "./run-tests" }); text(`code ${r.exit_code}, length ${r.output.length}`);';
     assert.match((yield codexScript(script)).text, new RegExp(`code 3, length ${FAILED.length}`));
   });
-  assert.equal(home.tasks().length, 1, "what stayed plain is not stored");
+  assert.equal(home.stored().length, 1, "what stayed plain is not stored");
 });
 
 test("codex: a view of output that Codex has cut says so", async () => {
