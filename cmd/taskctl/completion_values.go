@@ -85,7 +85,7 @@ func valuesOf(ctx context.Context, placeholder string, states []task.State, curr
 		found := askDaemon(ctx, "ID", states, current)
 		found.remove(func(word string) bool { return task.CheckName(word) != nil || task.LiteralGlob(word) != word })
 		return found
-	case "ID", "GROUP", "POOL":
+	case "ID", "GROUP", "POOL", "MACHINE":
 		return askDaemon(ctx, placeholder, states, current)
 	}
 	if strings.Contains(placeholder, "|") {
@@ -116,6 +116,14 @@ func askDaemon(ctx context.Context, placeholder string, states []task.State, cur
 	case "POOL":
 		members, _ := client.Machines(ctx)
 		return poolsOffer(members.Machines)
+	case "MACHINE":
+		members, _ := client.Machines(ctx)
+		for _, machine := range members.Machines {
+			if machine.Role == task.Worker {
+				found.add(machine.Name, cells.Cut(strings.Join(machine.Pools, ", "), aboutWidth))
+			}
+		}
+		return found
 	}
 	var tasks []task.Task
 	for _, stage := range stages() {

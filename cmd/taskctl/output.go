@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -45,6 +44,7 @@ func output(in *invocation) error {
 		return err
 	}
 	err = in.print(view, func() string { return view.Content })
+	noteBatch(in.ref(), view.Task, readAll)
 	if lines.First > view.Task.OutputLines {
 		notef("task %d has only %s", view.Task.ID, count(view.Task.OutputLines, "line"))
 	}
@@ -63,15 +63,11 @@ func streamOutput(in *invocation, query api.OutputQuery) error {
 	if in.err != nil {
 		return in.err
 	}
-	if slices.ContainsFunc([]string{"view", "max-chars", "max-lines"}, in.IsSet) {
-		notef("--raw and --follow give every byte, so a view or limit has no effect")
+	if err := in.lookForBatches(readAll, query.Wait); err != nil {
+		return err
 	}
-	whole := true
-	stream := &api.Stream{To: os.Stdout, Cursor: query.Cursor, Follow: in.Bool("follow"), Wait: query.Wait, OnGap: func(size int64) {
-		whole = false
-		notef("%d bytes are missing here: they were removed, dropped or lost", size)
-	}}
-	err := in.client.Stream(in.ctx, in.ref(), stream)
+	stream := &api.Stream{Cursor: query.Cursor, Follow: in.Bool("follow"), Wait: query.Wait}
+	whole, err := in.stream(in.ctx, in.ref(), stream)
 	if in.IsSet("cursor") && err == nil {
 		printCursor(stream.Cursor)
 	}

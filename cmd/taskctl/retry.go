@@ -15,7 +15,7 @@ func retryVerb() *cli.Command {
 		details: "A new task has the old one's folder and options, except --after, --key and its start time, and your present environment.\n" +
 			"What the old one had from --env must be given again.",
 		examples: []string{"taskctl retry last", "taskctl retry sweep --state failed --timeout 2h"},
-		flags: withSelectors(append(flagsOf(declared("timeout", "memory")...), envFlag(),
+		flags: withLocalSelectors(append(flagsOf(declared("timeout", "memory")...), envFlag(),
 			switchFlag("dependants", "also bring back what was skipped because of them"))...),
 		action: retry,
 	}.command()
@@ -28,6 +28,9 @@ func retry(in *invocation) error {
 	query := api.RetryRequest{Selection: in.selection(), Rerun: task.Rerun{
 		Environment: changes.Environment, EnvNames: changes.EnvNames, Timeout: changes.Timeout, Memory: changes.Memory, Dependants: in.Bool("dependants"),
 	}}
+	if in.err == nil && !query.Narrows() {
+		in.err = in.lookForBatches("with a selector, such as --state failed, the name means all of it", 0)
+	}
 	switch {
 	case in.err != nil:
 		return in.err

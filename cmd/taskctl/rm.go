@@ -19,6 +19,9 @@ func rmVerb() *cli.Command {
 			if in.err != nil {
 				return in.err
 			}
+			if err := in.lookForBatches("--name takes every task of that name", 0); err != nil {
+				return err
+			}
 			return in.printRemoved(in.client.Remove(in.ctx, query))
 		},
 	}.command()

@@ -14,13 +14,14 @@ func runVerb() *cli.Command {
 		summary:  "run a command, print a view of its output, and exit as it did",
 		details:  "Ctrl-C leaves the task running. With --stdin or --pty, a pipe or file on standard input is passed on.",
 		examples: []string{"taskctl run -- go test ./...", "taskctl run --view auto --timeout 10m -c 'make && make check'"},
-		flags:    append(specFlags(), baselineFlag()),
+		flags:    append(specFlags(), baselineFlag(), switchFlag("follow", "print all of the output as it comes, instead of a view at the end", "f")),
 		action:   run,
 	}.command()
 }
 
 func run(in *invocation) error {
 	budget := in.budget()
+	in.exclude("follow", "json", "baseline")
 	spec, err := in.spec()
 	if err != nil {
 		return err
@@ -44,7 +45,12 @@ func run(in *invocation) error {
 	if passesInput {
 		go passInputOn(ctx, in.client, ref)
 	}
-	output, err := in.client.Output(ctx, ref, api.OutputQuery{Budget: budget, UntilEnd: true, Baseline: baseline})
+	var output api.Output
+	if in.Bool("follow") {
+		output, err = in.followToEnd(ctx, ref)
+	} else {
+		output, err = in.client.Output(ctx, ref, api.OutputQuery{Budget: budget, UntilEnd: true, Baseline: baseline})
+	}
 	if err != nil && ctx.Err() != nil {
 		return leftRunning(ref)
 	} else if err != nil {

@@ -12,6 +12,13 @@ import (
 const selectorUsage = "[ID...]"
 
 func withSelectors(flags ...cli.Flag) []cli.Flag {
+	return append(withLocalSelectors(flags...),
+		textFlag("on", "only tasks that were sent to this `POOL`"),
+		textFlag("machine", "only tasks that the worker `MACHINE` runs or ran"))
+}
+
+// withLocalSelectors is for retry, where --on and --machine would be read as where the new tasks go.
+func withLocalSelectors(flags ...cli.Flag) []cli.Flag {
 	return append(flags,
 		textFlag("name", "only tasks whose name matches `GLOB`"),
 		textFlag("group", "only tasks of this `GROUP`"),
@@ -22,7 +29,7 @@ func withSelectors(flags ...cli.Flag) []cli.Flag {
 }
 
 func (in *invocation) selector() task.Selector {
-	return task.Selector{
+	selector := task.Selector{
 		Name:   option(in, "name", notEmpty),
 		Group:  option(in, "group", notEmpty),
 		States: in.StringSlice("state"),
@@ -30,6 +37,10 @@ func (in *invocation) selector() task.Selector {
 		Cwd:    option(in, "cwd", parseFolder),
 		Since:  option(in, "since", parseSince),
 	}
+	if in.Command.Name != "retry" {
+		selector.On, selector.Machine = option(in, "on", notEmpty), option(in, "machine", notEmpty)
+	}
+	return selector
 }
 
 // selection refuses to be empty, which would mean every task.

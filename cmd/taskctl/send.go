@@ -59,6 +59,7 @@ func send(in *invocation) error {
 	if err != nil {
 		return err
 	}
+	noteBatch(in.ref(), &t, "give an id for another")
 	return in.print(t, func() string { return "" })
 }
 

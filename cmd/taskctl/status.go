@@ -23,6 +23,7 @@ func statusVerb() *cli.Command {
 			if err != nil {
 				return err
 			}
+			noteBatch(in.ref(), &t, readAll)
 			return in.print(t, func() string { return describeTask(t) })
 		},
 	}.command()

@@ -57,6 +57,9 @@ func wait(in *invocation) error {
 	if err != nil {
 		return err
 	}
+	if query.Until != "" {
+		noteBatch(in.ref(), &waited.Tasks[0], readAll)
+	}
 	in.printNotes(waited.Tasks...)
 	noteOtherCode(waited.Tasks)
 	return waitStatus(waited, query.Until != "")

@@ -31,7 +31,7 @@ func (f Filter) Within(states []task.State) []task.State {
 
 // counted reports whether the table counts says how many tasks pass.
 func (f Filter) counted() bool {
-	return f.Name+f.Match == "" && f.Cwd+f.Project == "" && f.Since == 0 && f.Among == nil && !f.Current
+	return f.Name+f.Match+f.On+f.Machine == "" && f.Cwd+f.Project == "" && f.Since == 0 && f.Among == nil && !f.Current
 }
 
 func (f Filter) covers(group string, state task.State) bool {
@@ -121,6 +121,8 @@ func (q queries) Matching(f Filter) (ids []int64, err error) {
 	where.and(f.Name != "", sqlOf(`name != '' AND name GLOB ?`, sqliteGlob(f.Name)))
 	where.and(f.Group != "", sqlOf(`group_name = ?`, f.Group))
 	where.and(f.InStates != nil, sqlOf(`state IN (SELECT value FROM json_each(?))`, asJSON(f.InStates)))
+	where.and(f.On != "", sentTo(f.On))
+	where.and(f.Machine != "", takenBy(f.Machine))
 	where.and(f.Cwd != "", inside(f.Cwd))
 	project := inside(f.Project)
 	where.and(f.Project != "", sqlOf(`(project = ? OR project = '' AND `+project.sql+`)`, append([]any{string(f.Project)}, project.args...)...))
@@ -191,6 +193,13 @@ func (q queries) narrowest(f Filter, newerThan int64) (condition, error) {
 		best.and(true, sqlOf(`id IN (`+sources[0].sql+`)`, sources[0].args...))
 	}
 	return best, nil
+}
+
+func sentTo(pool string) condition { return sqlOf(`pool = ?`, pool) }
+
+// takenBy leaves out a worker's own records of such tasks, which name their owner there.
+func takenBy(machine string) condition {
+	return sqlOf(`pool != '' AND nullif(remote, '') ->> 'machine' = ?`, machine)
 }
 
 // inside holds for the folder and all below it. "0" is the character after "/".

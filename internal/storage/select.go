@@ -45,6 +45,12 @@ func (q queries) Select(selection task.Selection, reading Reading) (selected Sel
 	if err == nil && len(ids) == 0 && selection.Name != "" {
 		err = q.checkNameKnown(selection.Name)
 	}
+	if err == nil && len(ids) == 0 && selection.On != "" {
+		err = q.checkAny(sentTo(selection.On), "no task was sent to pool %.80q; `taskctl machines` shows the pools", selection.On)
+	}
+	if err == nil && len(ids) == 0 && selection.Machine != "" {
+		err = q.checkAny(takenBy(selection.Machine), "no task has run on machine %.80q; `taskctl machines` shows the names", selection.Machine)
+	}
 	return Selected{IDs: ids}, err
 }
 
@@ -60,6 +66,11 @@ func (q queries) CheckKnown(selector task.Selector) error {
 func (q queries) checkNameKnown(glob string) error {
 	_, found, err := one[int64](q, `SELECT id FROM tasks INDEXED BY tasks_by_name WHERE name != '' AND name GLOB ? LIMIT 1`, sqliteGlob(glob))
 	return missing(found, err, "no task has a name like %.80q; `taskctl list` shows the tasks", glob)
+}
+
+func (q queries) checkAny(where condition, message, name string) error {
+	_, found, err := one[int64](q, `SELECT id FROM tasks WHERE `+where.sql+` ORDER BY id DESC LIMIT 1`, where.args...)
+	return missing(found, err, message, name)
 }
 
 func (q queries) resolve(refs []task.Ref, batches bool) (Selected, error) {

@@ -6,6 +6,12 @@ import (
 	"strings"
 )
 
+// IsName reports whether the reference is neither an id nor Last.
+func (r Ref) IsName() bool {
+	_, isID := r.ID()
+	return !isID && r != Last
+}
+
 // Selection names tasks. References and selectors narrow each other.
 type Selection struct {
 	Tasks []Ref `json:"tasks,omitempty"`
@@ -17,12 +23,14 @@ func (s Selection) Empty() bool { return len(s.Tasks) == 0 && !s.Narrows() }
 
 // Selector matches tasks by what they are. Zero fields match all.
 type Selector struct {
-	Name   string   `json:"name,omitempty"` // a glob
-	Group  string   `json:"group,omitempty"`
-	States []string `json:"states,omitempty"`
-	Match  string   `json:"match,omitempty"` // a regular expression, searched in the command
-	Cwd    Text     `json:"cwd,omitempty"`   // this folder or one below it
-	Since  Duration `json:"since,omitempty"` // submitted at most this long ago
+	Name    string   `json:"name,omitempty"` // a glob
+	Group   string   `json:"group,omitempty"`
+	States  []string `json:"states,omitempty"`
+	Match   string   `json:"match,omitempty"`   // a regular expression, searched in the command
+	Cwd     Text     `json:"cwd,omitempty"`     // this folder or one below it
+	Since   Duration `json:"since,omitempty"`   // submitted at most this long ago
+	On      string   `json:"on,omitempty"`      // the pool that it was sent to
+	Machine string   `json:"machine,omitempty"` // the worker that runs or ran it
 	// Project matches the tasks that have it, and those without one that run inside it.
 	Project Text `json:"project,omitempty"`
 	Hooks   bool `json:"hooks,omitempty"` // match the tasks of hooks too
@@ -30,7 +38,7 @@ type Selector struct {
 
 // Narrows reports whether any selector is set.
 func (s Selector) Narrows() bool {
-	return s.Name+s.Group+s.Match != "" || s.Cwd+s.Project != "" || len(s.States) > 0 || s.Since != 0
+	return s.Name+s.Group+s.Match+s.On+s.Machine != "" || s.Cwd+s.Project != "" || len(s.States) > 0 || s.Since != 0
 }
 
 // Filter is a selector that has been checked.

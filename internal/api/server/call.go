@@ -83,7 +83,7 @@ func (c *call) selector() task.Selector {
 	return task.Selector{
 		Name: c.query.Get("name"), Group: c.query.Get("group"), States: c.query["state"], Match: c.query.Get("match"),
 		Cwd: task.Text(c.query.Get("cwd")), Since: parameter(c, "since", 0, task.ParseDuration),
-		Project: task.Text(c.query.Get("project")), Hooks: c.flag("hooks"),
+		On: c.query.Get("on"), Machine: c.query.Get("machine"), Project: task.Text(c.query.Get("project")), Hooks: c.flag("hooks"),
 	}
 }
 

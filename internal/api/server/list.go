@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"regexp"
 
 	"taskd/internal/api"
 	"taskd/internal/display"
@@ -30,14 +31,33 @@ func (s *Server) list(c *call) (any, error) {
 
 func (s *Server) summary(c *call) (any, error) {
 	selection := task.Selection{Tasks: task.Convert[task.Ref](c.query["task"]), Selector: c.selector()}
-	asked := c.budget()
+	asked, metric, onlyText := c.budget(), parameter(c, "metric", nil, parseMetric), c.flag("only_text")
 	settings, err := s.callersConfig(c)
 	if err := cmp.Or(c.err, err); err != nil {
 		return nil, err
 	}
 	limit := int(asked.Or(settings.Budget).MaxChars)
 	summary, err := s.Reader.Summary(c.context(), selection, limit)
-	content := display.Summary(summary, limit)
+	answer := api.Summary{Summary: summary, Content: display.Summary(summary, limit)}
+	if err == nil && metric != nil {
+		var ends int
+		if onlyText {
+			ends = display.RankingEnds(limit)
+		}
+		var ranking task.Ranking
+		ranking, err = s.Reader.Rank(c.context(), selection, metric, ends)
+		answer.Content = display.RankedSummary(summary, ranking, limit)
+		if !onlyText {
+			answer.Ranking = ranking
+		}
+	}
 	display.LimitCauses(summary.Failures, limit)
-	return api.Summary{Summary: summary, Content: content}, err
+	return answer, err
+}
+
+func parseMetric(option, text string) (*regexp.Regexp, error) {
+	if text == "" {
+		return nil, task.Errorf(task.Invalid, "%s is empty; give a regular expression", option)
+	}
+	return task.ParsePattern(text, false)
 }

@@ -74,6 +74,7 @@ func (s *Server) search(c *call) (any, error) {
 	around := c.integer("context", 0, 0, api.MaxSearchContext)
 	lines := parameter(c, "lines", format.LineRange{}, task.ParseLineRange)
 	encoding := parameter(c, "encoding", "", task.ParseEncoding)
+	wholeBatch := c.flag("batch") || c.ref().IsName() && !c.query.Has("batch")
 	pattern, patternErr := task.ParsePattern(c.query.Get("pattern"), c.flag("ignore_case"))
 	settings, err := s.callersConfig(c)
 	if err = cmp.Or(c.err, patternErr, err); err != nil {
@@ -84,6 +85,14 @@ func (s *Server) search(c *call) (any, error) {
 		options.Lines, options.Encoding = lines, encoding
 		return options
 	}
-	found, t, err := s.Reader.Search(c.context(), c.ref(), resolve, pattern, int(around))
+	r, err := s.Reader.Store.Find(c.ref())
+	if err != nil {
+		return nil, err
+	}
+	if wholeBatch && r.Batch != 0 {
+		found, batch, err := s.Reader.SearchBatch(c.context(), &r, resolve, pattern, int(around))
+		return api.Found{SearchResult: found, Task: s.Reader.Live.Present(&r), Batch: batch}, err
+	}
+	found, t, err := s.Reader.Search(c.context(), task.RefTo(r.ID), resolve, pattern, int(around))
 	return api.Found{SearchResult: found, Task: t}, err
 }
