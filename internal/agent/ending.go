@@ -41,7 +41,7 @@ func (b Background) cause(ctx context.Context, t *task.Task) string {
 	if n := len(output.Failures); n > 0 && output.Failures[n-1].Kind == "crash" && output.Failures[n-1].Message != nil {
 		return *output.Failures[n-1].Message
 	}
-	summary, err := b.Client.Summary(ctx, api.Selection{Tasks: []task.Ref{task.RefTo(t.ID)}}, 0)
+	summary, err := b.Client.Summary(ctx, api.SummaryQuery{Selection: api.Selection{Tasks: []task.Ref{task.RefTo(t.ID)}}})
 	if err != nil || len(summary.Failures) == 0 {
 		return ""
 	}

@@ -79,10 +79,10 @@ func (c *Client) Move(ctx context.Context, q MoveRequest) (Tasks, error) {
 	return call[Tasks](ctx, c, r)
 }
 
-// Summary says how the tasks are going, and why those that failed did. An empty selection is all.
-func (c *Client) Summary(ctx context.Context, selection Selection, maxChars task.Chars) (Summary, error) {
-	query := parameters{}.selector(selection.Selector).number("max_chars", int64(maxChars))
-	query["task"] = task.Convert[string](selection.Tasks)
+// Summary says how the tasks are going, and why those that failed did.
+func (c *Client) Summary(ctx context.Context, q SummaryQuery) (Summary, error) {
+	query := parameters{}.selector(q.Selector).number("max_chars", int64(q.MaxChars)).text("metric", q.Metric).flag("only_text", q.OnlyText && q.Metric != "")
+	query["task"] = task.Convert[string](q.Tasks)
 	return call[Summary](ctx, c, since(2, get("/v1/summary", query)))
 }
 
@@ -144,7 +144,7 @@ func (c *Client) Output(ctx context.Context, ref task.Ref, q OutputQuery) (outpu
 
 // Search returns the lines of a task's output that match.
 func (c *Client) Search(ctx context.Context, ref task.Ref, q SearchQuery) (Found, error) {
-	query := parameters{"pattern": {q.Pattern}}.flag("ignore_case", q.IgnoreCase).number("context", int64(q.Context)).
+	query := parameters{"pattern": {q.Pattern}}.flag("ignore_case", q.IgnoreCase).flag("batch", q.Batch).number("context", int64(q.Context)).
 		text("lines", q.Lines).text("encoding", q.Encoding).budget(task.Budget{MaxChars: q.MaxChars, MaxLines: q.MaxLines})
 	return call[Found](ctx, c, get(taskPath(ref, "/search"), query))
 }

@@ -39,6 +39,15 @@ type SearchQuery struct {
 	MaxChars   task.Chars
 	MaxLines   task.Lines
 	Encoding   string
+	Batch      bool // all of the task's batch, as for a name
+}
+
+// SummaryQuery asks how tasks are going. An empty selection is all.
+type SummaryQuery struct {
+	Selection
+	MaxChars task.Chars
+	Metric   string // a pattern to rank them by
+	OnlyText bool   // the ranking is needed only in the content
 }
 
 // ListQuery asks for a page of tasks.
@@ -124,6 +133,7 @@ func (p parameters) selector(s task.Selector) parameters {
 		p.text("since", s.Since.String())
 	}
 	return p.text("name", s.Name).text("group", s.Group).text("state", s.States...).text("match", s.Match).
+		text("on", s.On).text("machine", s.Machine).
 		text("cwd", string(s.Cwd)).text("project", string(s.Project)).flag("hooks", s.Hooks)
 }
 

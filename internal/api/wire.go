@@ -44,7 +44,8 @@ type Output struct {
 // Found is the result of a search.
 type Found struct {
 	format.SearchResult
-	Task task.Task `json:"task"`
+	Task  task.Task         `json:"task"` // of a batch, the one that the reference names
+	Batch *task.BatchSearch `json:"batch,omitempty"`
 }
 
 // Page is a part of the list of tasks.
@@ -71,6 +72,7 @@ type Selection = task.Selection
 // Summary says how some tasks are going. Content says it in words, within the character limit.
 type Summary struct {
 	task.Summary
+	task.Ranking
 	Content string `json:"content"`
 }
 

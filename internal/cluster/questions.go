@@ -10,7 +10,7 @@ import (
 
 func questionToWire(q reading.Question) protocol.Question {
 	return protocol.Question{
-		UID: q.UID, Limit: q.Limit, Beyond: q.Beyond, Read: q.Read, Match: q.Match, Cause: q.Cause, Pattern: q.Pattern, Around: q.Around,
+		UID: q.UID, Limit: q.Limit, Beyond: q.Beyond, Read: q.Read, Match: q.Match, Cause: q.Cause, Last: q.Last, Pattern: q.Pattern, Around: q.Around,
 		Search: mapPointer(q.Search, optionsToWire), View: mapPointer(q.View, optionsToWire),
 		NoBaseline: q.NoBaseline, BaselineUID: q.BaselineUID, BaselineName: q.BaselineName, BaselineText: q.BaselineText,
 	}
@@ -18,7 +18,7 @@ func questionToWire(q reading.Question) protocol.Question {
 
 func questionFromWire(q protocol.Question) reading.Question {
 	return reading.Question{
-		UID: q.UID, Limit: q.Limit, Beyond: q.Beyond, Read: q.Read, Match: q.Match, Cause: q.Cause, Pattern: q.Pattern, Around: q.Around,
+		UID: q.UID, Limit: q.Limit, Beyond: q.Beyond, Read: q.Read, Match: q.Match, Cause: q.Cause, Last: q.Last, Pattern: q.Pattern, Around: q.Around,
 		Search: mapPointer(q.Search, optionsFromWire), View: mapPointer(q.View, optionsFromWire),
 		NoBaseline: q.NoBaseline, BaselineUID: q.BaselineUID, BaselineName: q.BaselineName, BaselineText: q.BaselineText,
 	}

@@ -47,6 +47,9 @@ func (c *call) findEndings(room budget) {
 func (c *call) withEndings(answer string) string {
 	c.findEndings(c.share(answer+"\n", 1))
 	answer = c.clip(answer)
+	if c.batchNote != "" {
+		answer = strings.TrimSuffix(answer, "\n") + c.batchNote
+	}
 	if c.endings == nil || *c.endings == "" {
 		return answer
 	}

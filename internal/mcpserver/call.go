@@ -28,6 +28,7 @@ type call struct {
 	settings    config.Config
 	failed      bool    // the answer tells of a command that did not succeed
 	subjects    []int64 // the tasks that the answer is about
+	batchNote   string  // a line on a batch of which the answer has one task
 	endings     *string // the lines on other tasks that have ended; nil until they are looked for
 }
 

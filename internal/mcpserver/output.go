@@ -54,7 +54,7 @@ func (a *storedArguments) parameters(Profile) []parameter {
 		idParameter("executionId", &a.id),
 		integer("startLine", "", &a.first, 1, maxInteger),
 		integer("endLine", "Inclusive", &a.last, 1, maxInteger),
-		text("search", "RE2 regex, ignoring case: show the matching lines", &a.search),
+		text("search", "RE2 regex, ignoring case: show the matching lines; for a batch's name, of all its tasks", &a.search),
 		integer("context", "Lines around each match", &a.context, 0, api.MaxSearchContext),
 		charsParameter(&a.maxChars),
 	}
@@ -69,13 +69,13 @@ func (a *storedArguments) run(c *call) (string, error) {
 	} else if a.last > 0 {
 		return "", task.Errorf(task.Invalid, "endLine %d is before startLine %d", a.last, first)
 	}
+	// A line limit that is meant for first answers must not hide lines that were asked for.
+	if a.search != "" {
+		return c.search(a.id, api.SearchQuery{Pattern: a.search, IgnoreCase: true, Context: a.context, Lines: lines, MaxLines: task.HighestMaxLines})
+	}
 	ref, err := c.one(a.id)
 	if err != nil {
 		return "", err
-	}
-	// A line limit that is meant for first answers must not hide lines that were asked for.
-	if a.search != "" {
-		return c.search(ref, api.SearchQuery{Pattern: a.search, IgnoreCase: true, Context: a.context, Lines: lines, MaxLines: task.HighestMaxLines})
 	}
 	query := api.OutputQuery{Budget: task.Budget{MaxChars: c.asked, MaxLines: task.HighestMaxLines}, Lines: lines}
 	output, err := c.client.Output(c.ctx, ref, query)
@@ -86,10 +86,20 @@ func (a *storedArguments) run(c *call) (string, error) {
 }
 
 func (c *call) search(ref task.Ref, query api.SearchQuery) (string, error) {
+	if c.needsLookUp(ref) {
+		t, err := c.lookUp(ref)
+		if err != nil {
+			return "", err
+		}
+		ref, query.Batch = task.RefTo(t.ID), ref.IsName() && t.Batch != 0
+	}
 	within := func(limit task.Chars) (answer, matches string, err error) {
 		query.MaxChars = limit
 		found, err := c.client.Search(c.ctx, ref, query)
-		ref = task.RefTo(found.Task.ID)
+		ref, query.Batch = task.RefTo(found.Task.ID), found.Batch != nil
+		if query.Batch {
+			return fmt.Sprintf("[batch: %s; a match in %d of the %s that started]\n%s", howMany(found), found.Batch.Matching, display.Count(found.Batch.Searched, "task"), found.Content), found.Content, err
+		}
 		size := display.Count(found.Task.OutputLines, "line") + " in all"
 		return statusLine(&found.Task, howMany(found), size, howToSearchOn(found)) + "\n" + found.Content, found.Content, err
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"taskd/internal/api"
+	"taskd/internal/display"
 	"taskd/internal/task"
 )
 
@@ -67,14 +68,25 @@ func (c *call) lookUp(ref task.Ref) (*task.Task, error) {
 	return nil, task.Errorf(task.NotFound, "the project %s has no task named %.80q; %s", c.project, ref, remedy)
 }
 
-// one resolves a reference to a single task.
+// one resolves a reference to a single task. The answer says so if it named a batch.
 func (c *call) one(ref task.Ref) (task.Ref, error) {
-	if !c.needsLookUp(ref) {
+	t, err := new(task.Task), error(nil)
+	switch {
+	case c.needsLookUp(ref):
+		t, err = c.lookUp(ref)
+	case ref.IsName():
+		*t, err = c.client.Status(c.ctx, ref)
+	default:
 		return ref, nil
 	}
-	t, err := c.lookUp(ref)
 	if err != nil {
 		return "", err
+	}
+	if note := display.OnlyOneOfBatch(ref, t); note != "" {
+		note = "\n[" + note + "; task_summary and a search read all of it]"
+		if c.share("", 2).holds(note) {
+			c.batchNote, c.budget = note, c.share(note, 1)
+		}
 	}
 	return task.RefTo(t.ID), nil
 }

@@ -1,9 +1,13 @@
 package mcpserver
 
-import "taskd/internal/task"
+import (
+	"taskd/internal/api"
+	"taskd/internal/task"
+)
 
 type summaryArguments struct {
 	selection task.Selection
+	metric    string
 	maxChars  task.Chars
 }
 
@@ -11,6 +15,7 @@ func (a *summaryArguments) parameters(p Profile) []parameter {
 	return []parameter{
 		references("ids", either(p, "Default: all", "Default: this project's"), &a.selection.Tasks),
 		text("group", "", &a.selection.Group),
+		text("metric", "RE2 regex: rank the tasks by the number in its last match", &a.metric),
 		charsParameter(&a.maxChars),
 	}
 }
@@ -26,7 +31,7 @@ func (a *summaryArguments) run(c *call) (string, error) {
 		return "", err
 	}
 	within := func(limit task.Chars) (answer, view string, err error) {
-		summary, err := c.client.Summary(c.ctx, selection, limit)
+		summary, err := c.client.Summary(c.ctx, api.SummaryQuery{Selection: selection, MaxChars: limit, Metric: a.metric, OnlyText: true})
 		return summary.Content, summary.Content, err
 	}
 	answer, view, err := within(task.Chars(c.chars))

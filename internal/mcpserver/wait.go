@@ -34,6 +34,12 @@ func (a *waitArguments) run(c *call) (string, error) {
 	var inBatch batchReader
 	if a.until == "" {
 		inBatch = c.members()
+	} else if len(a.ids) == 1 && a.ids[0].IsName() {
+		ref, err := c.one(a.ids[0])
+		if err != nil {
+			return "", err
+		}
+		a.ids[0] = ref
 	}
 	selection, err := c.selection(a.ids, inBatch)
 	if err != nil {

@@ -35,6 +35,7 @@ type Question struct {
 	Search *format.Options
 	View   *format.Options
 	Cause  *int // the room for its quote
+	Last   bool // the last match of Pattern
 
 	Pattern string
 	Around  int
@@ -102,6 +103,8 @@ func (rd *Reader) answer(ctx context.Context, in *snapshot, q Question) (a Answe
 		options.Baseline = baseline.Baseline
 		a.View, err = format.Render(in.source, options)
 		a.Compared, a.Baseline = baseline.Baseline != nil, baseline.id
+	case q.Last:
+		err = answerLast(in, pattern, &a)
 	case q.Cause != nil:
 		a.Key, a.View.Content, err = causeOf(in, *q.Cause)
 	default:

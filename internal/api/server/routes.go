@@ -7,7 +7,7 @@ type route struct {
 	parameters []string
 }
 
-var selectors = []string{"name", "group", "state", "match", "cwd", "since", "project", "hooks"}
+var selectors = []string{"name", "group", "state", "match", "cwd", "since", "on", "machine", "project", "hooks"}
 
 var routes = []route{
 	{"POST /v1/run", (*Server).run, []string{"wait", "default_max_lines", "baseline", "baseline_file"}},
@@ -16,11 +16,11 @@ var routes = []route{
 	{"POST /v1/import", (*Server).importOutput, originParameters},
 	{"POST /v1/outcomes", (*Server).compare, originParameters},
 	{"GET /v1/tasks", (*Server).list, append([]string{"order", "limit", "before"}, selectors...)},
-	{"GET /v1/summary", (*Server).summary, append([]string{"task", "max_chars"}, selectors...)},
+	{"GET /v1/summary", (*Server).summary, append([]string{"task", "max_chars", "metric", "only_text"}, selectors...)},
 	{"GET /v1/tasks/{task}", (*Server).status, []string{"activity"}},
 	{"GET /v1/tasks/{task}/output", (*Server).output, []string{"view", "max_chars", "max_lines", "default_max_lines", "cursor", "lines", "wait", "until", "set", "baseline", "baseline_file", "encoding"}},
 	{"GET /v1/tasks/{task}/raw", (*Server).raw, []string{"cursor", "follow", "wait", "contiguous"}},
-	{"GET /v1/tasks/{task}/search", (*Server).search, []string{"pattern", "ignore_case", "context", "lines", "max_chars", "max_lines", "encoding"}},
+	{"GET /v1/tasks/{task}/search", (*Server).search, []string{"pattern", "ignore_case", "batch", "context", "lines", "max_chars", "max_lines", "encoding"}},
 	{"POST /v1/tasks/{task}/retry", (*Server).retry, nil},
 	{"POST /v1/tasks/{task}/send", (*Server).send, nil},
 	{"POST /v1/wait", (*Server).wait, nil},

@@ -38,6 +38,7 @@ type Question struct {
 	Cause   *int          `json:"cause,omitempty"`
 	Pattern string        `json:"pattern,omitempty"`
 	Around  int           `json:"around,omitempty"`
+	Last    bool          `json:"last,omitempty"` // asks for the last match of Pattern
 
 	NoBaseline   bool   `json:"no_baseline,omitempty"`
 	BaselineUID  string `json:"baseline_uid,omitempty"`
