@@ -41,7 +41,7 @@ func (r *run) causeLines() map[int64]float32 {
 }
 
 func newLesson(r *run, inProject int) (*lesson, error) {
-	log, err := cause.Read(source(r.text), 0, cause.Ends{})
+	log, err := cause.Read(source(r.text), 0, cause.Wanted{})
 	if err != nil {
 		return nil, err
 	}

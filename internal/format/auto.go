@@ -2,11 +2,10 @@ package format
 
 import (
 	"bytes"
-	"path"
 	"slices"
-	"strings"
 
 	"taskd/internal/format/cause"
+	"taskd/internal/format/command"
 	"taskd/internal/format/text"
 )
 
@@ -48,13 +47,12 @@ func isBuild(log *cause.Log, size int64, s sample, fits bool) bool {
 	switch {
 	case s.failed && !fits && log.Errors > 0, log.Redrawn*2 > size:
 		return true
-	case s.ran("make", "ninja", "cmake", "gcc", "g++", "cc", "clang", "go", "cargo", "npm", "npx", "pnpm", "yarn",
-		"tsc", "jest", "pytest", "mvn", "mvnw", "gradle", "gradlew", "bazel", "dotnet", "pip", "docker"):
+	case s.command.Builds():
 		return log.ToolLines > 0
 	case !s.failed && (s.opensWith(40, opensSource) || s.opensWith(1, opensFile)):
 		return false
 	case fits:
-		return log.ToolLines > 0 && (log.ToolLines*10 >= log.Lines || log.Diagnostics > 0 && !s.ran("cat", "head", "tail", "sed"))
+		return log.ToolLines > 0 && (log.ToolLines*10 >= log.Lines || log.Diagnostics > 0 && !s.command.OnlyPrints())
 	}
 	return log.Diagnostics > 0 || log.ToolLines >= 3
 }
@@ -66,13 +64,13 @@ func opensSource(line []byte) bool {
 
 // A sample is the start and the end of the output, with the hints.
 type sample struct {
-	lines    [][]byte // without empty ones
-	commands []string // the programs that argv names
-	failed   bool
+	lines   [][]byte // without empty ones
+	command command.Line
+	failed  bool
 }
 
 func takeSample(src Source, opt Options) (sample, error) {
-	s := sample{commands: commands(opt.Argv), failed: opt.Failed}
+	s := sample{command: command.Parse(opt.Argv), failed: opt.Failed}
 	start, err := readPage(src, Mark{Offset: opt.Cursor}, pageBounds{chars: sampleSize, lastLine: sampleSize})
 	if err != nil {
 		return s, err
@@ -88,26 +86,6 @@ func takeSample(src Source, opt Options) (sample, error) {
 		}
 	}
 	return s, nil
-}
-
-// commands returns the program of argv, or the first word of each command of a shell's -c.
-func commands(argv []string) []string {
-	if len(argv) == 0 {
-		return nil
-	}
-	names := []string{path.Base(argv[0])}
-	if len(argv) > 2 && argv[1] == "-c" {
-		for command := range strings.FieldsFuncSeq(argv[2], func(r rune) bool { return strings.ContainsRune(";&|\n", r) }) {
-			if words := strings.Fields(command); len(words) > 0 {
-				names = append(names, path.Base(words[0]))
-			}
-		}
-	}
-	return names
-}
-
-func (s sample) ran(names ...string) bool {
-	return slices.ContainsFunc(s.commands, func(name string) bool { return slices.Contains(names, name) })
 }
 
 // opensWith reports whether one of the first n lines passes the test.

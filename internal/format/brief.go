@@ -2,146 +2,176 @@ package format
 
 import (
 	"fmt"
-	"math"
 
-	"taskd/internal/format/cause"
+	"taskd/internal/format/command"
+	"taskd/internal/format/excerpt"
 	"taskd/internal/format/text"
 )
 
-// briefOutput is the number of characters up to which brief shows everything.
-const briefOutput = 2000
+// The numbers of characters up to which brief shows
+const (
+	briefOutput = 2000 // everything,
+	toolAim     = 4000 // all of a runner's or a build tool's output that is not routine,
+	unknownAim  = 8000 // the same of any other program's, and all that a filter selected.
+)
 
-// brief shows what a reader needs of the output, and stops there.
+// brief leaves out what a reader has no need of, and ranks the rest only if that is too much.
 func brief(src Source, opt Options) (View, error) {
-	r, err := readRun(src, opt)
+	b, err := newBriefing(src, opt)
 	if err != nil {
 		return View{}, err
 	}
-	opening := opt.History.opening(opt.budget())
-	b := briefing{src: src, opt: opt.less(costOf(opening)), first: opt.Cursor}
 	view, err := b.view()
-	view.open(opening)
-	view.list(r.report.Failures, opt.History)
 	if view.Name == "" {
 		view.Name = viewBrief
 	}
 	view.Cursor = src.Size
+	view.open(b.opening)
+	view.list(b.report.Failures, opt.History)
 	return view, err
 }
 
 // A briefing is one brief view in the making.
 type briefing struct {
+	run
 	src      Source
-	opt      Options
-	first    int64  // the cursor that was asked for; opt.Cursor moves on to the latest attempt or round
-	part     string // names that part
+	opt      Options // less the room of the opening
+	command  command.Line
+	opening  string // the lines of the history
 	compared bool   // with the baseline, which only a failure is
+
+	// For Explain: how the lines were chosen, or else why they were not looked at one by one.
+	excerpt excerpt.Excerpt
+	because string
+}
+
+func newBriefing(src Source, opt Options) (b *briefing, err error) {
+	b = &briefing{src: src, command: command.Parse(opt.Argv), opening: opt.History.opening(opt.budget())}
+	b.opt = opt.less(costOf(b.opening))
+	b.run, err = readRun(src, opt)
+	return b, err
 }
 
 func (b *briefing) view() (View, error) {
-	if view, whole, err := b.whole(briefOutput); whole || err != nil {
+	most := briefOutput
+	if b.because = "the output is short"; b.command.Selects() {
+		most, b.because = unknownAim, "a filter selected it"
+	}
+	if view, whole, err := b.whole(b.opt.Cursor, most); whole || err != nil {
 		return view, err
 	}
-	if b.moveTo(b.opt.AttemptStart, "attempt") {
-		return b.view()
+	if b.part != "" {
+		if view, whole, err := b.whole(b.start, most); whole || err != nil {
+			return view, err
+		}
 	}
-	s, err := takeSample(b.src, b.opt)
+	s, err := takeSample(b.src, b.latest())
+	if err == nil {
+		err = b.judge(b.src)
+	}
 	if err != nil {
 		return View{}, err
 	}
-	if wasAskedFor(s, b.opt, b.src.Growing) {
+	if b.because = "text that was asked for"; b.isText(s) {
 		return b.text(s)
 	}
-	log, err := cause.Read(b.src, b.opt.Cursor, cause.Ends{})
-	if err != nil {
-		return View{}, err
+	if b.log.Lines == 1 && b.log.All.First == b.log.All.Last {
+		b.because = "the only line"
+		return b.ends(unknownAim)
 	}
-	if b.moveTo(log.LatestRound(b.src.Growing || b.opt.Stopped), "round") {
-		return b.view()
-	}
-	built := ranBuild(b.opt.Argv)
-	if !b.opt.Failed && !b.opt.Stopped && !log.IsRoutine(built) && !log.EndsInFailure() && (!built || !log.ReportsFailure()) {
-		return b.text(s)
-	}
-	return b.quote(log)
+	return b.condensed()
+}
+
+// latest returns the options for the latest attempt or round alone.
+func (b *briefing) latest() Options {
+	opt := b.opt
+	opt.Cursor = b.start
+	return opt
 }
 
 func (b *briefing) hasBaseline() bool { return b.opt.Baseline != nil && !b.opt.Baseline.Removed }
 
-// moveTo leaves out what came before an offset. It reports whether there was any, and more follows.
-func (b *briefing) moveTo(offset int64, part string) bool {
-	if offset-b.opt.Cursor < int64(len(briefMarker(1, 1))) || offset >= b.src.Size {
-		return false
+// condensed shows what is not routine.
+func (b *briefing) condensed() (View, error) {
+	r := b.request()
+	if b.compared = b.hasBaseline() && r.Failed; b.compared {
+		b.log.Compare(b.opt.Baseline.Source)
 	}
-	b.opt.Cursor, b.part = offset, part
-	return true
-}
-
-// quote shows the cause of a failure, or the results of a run that passed.
-func (b *briefing) quote(log *cause.Log) (View, error) {
-	all, err := b.withEarlierParts(log.All)
+	f, err := b.frame(b.log.All, b.start)
 	if err != nil {
 		return View{}, err
 	}
-	request := b.opt.request(b.src)
-	b.compared = b.hasBaseline() && log.Failed(request)
-	if b.compared {
-		log.Compare(b.opt.Baseline.Source)
+	room := b.opt.budget().minus(f.cost())
+	r.Aim, r.Room = r.Aim-f.cost().chars, excerpt.Room{Chars: room.chars, Lines: room.lines}
+	e, err := excerpt.Take(r)
+	if err != nil {
+		return View{}, err
 	}
-	header := b.header(all)
-	room := b.opt.budget().minus(costOf(header(all.Last)))
-	request.Marker = text.Chars(briefMarker(all.Last, all.Last))
-	if all.First < log.All.First {
-		room = room.minus(budget{request.Marker, 1})
-	}
-	if b.opt.MaxLines <= 0 {
-		room.lines = math.MaxInt32
-	}
-	request.Room = cause.Room{Chars: room.chars, Lines: room.lines}
-	var quotes []cause.Quote
-	if room.chars > 0 && room.lines > 0 {
-		if quotes, err = log.Brief(request); err != nil {
-			return View{}, err
-		}
-	}
-	view := layOutBrief(quotes, all, header)
-	if len(quotes) == 0 || !b.opt.budget().holds(costOf(view.Content)) { // a file may change between two reads
+	view := f.around(e.Text, e.Shown, e.Gaps)
+	if e.Text == "" || !b.opt.budget().holds(costOf(view.Content)) { // a file may change between two reads
+		b.because = "the limit holds only the ends"
 		return b.ends(briefOutput)
 	}
+	if whole, fits, err := b.whole(b.start, text.Chars(view.Content)); fits || err != nil {
+		b.because = "too little is routine to pay for a header"
+		return whole, err
+	}
+	b.excerpt = e
 	return view, nil
 }
 
-// withEarlierParts extends the lines of the latest attempt or round back to the cursor.
-func (b *briefing) withEarlierParts(lines LineRange) (LineRange, error) {
-	if b.part == "" {
-		return lines, nil
+// request says what is known of the run, and how much of it is worth showing.
+func (b *briefing) request() excerpt.Request {
+	r := excerpt.Request{
+		Source: b.src, Log: b.log, Report: b.report, Model: b.opt.Model, Aim: unknownAim,
+		Failed:   b.opt.Failed || b.opt.Stopped || len(b.report.Failures) > 0 || b.log.ReportsFailure(),
+		Stopped:  b.opt.Stopped,
+		AsBefore: b.opt.History.asBefore(b.report.Failures),
+		AskedFor: b.command.Prints() && b.command.Works(),
+		Selected: b.command.Selects() && b.command.Ran(searchers...),
 	}
-	start, err := b.src.MarkAt(b.first)
-	return LineRange{First: start.Newlines + 1, Last: lines.Last}, err
+	if b.ranTool() && !r.Selected {
+		r.Aim = toolAim
+	}
+	return r
 }
 
-func (o Options) request(src Source) cause.Request {
-	return cause.Request{Failed: o.Failed, Stopped: o.Stopped, Running: src.Growing, Model: o.Model}
+// A frame is what stands above the quotes: the header, and the marker for earlier attempts or rounds.
+type frame struct {
+	header  func(shown int64) string
+	all     LineRange
+	earlier []LineRange // none or one
+	marker  string
 }
 
-// header returns what writes the first line, for a number of lines that are shown.
-func (b *briefing) header(all LineRange) func(shown int64) string {
-	var notes string
-	if b.part != "" {
-		notes += ", from the latest " + b.part
+// frame returns the one for some lines, which start at an offset.
+func (b *briefing) frame(own LineRange, start int64) (frame, error) {
+	f, notes := frame{all: own}, ""
+	if start > b.opt.Cursor {
+		first, err := b.src.MarkAt(b.opt.Cursor)
+		if err != nil {
+			return f, err
+		}
+		if f.all.First, notes = first.Newlines+1, ", from the latest "+b.part; f.all.First < own.First {
+			f.earlier, f.marker = []LineRange{{First: f.all.First, Last: own.First - 1}}, excerpt.Marker(f.all.First, own.First-1, "earlier "+b.part+"s")
+		}
 	}
 	if b.compared {
 		notes += ", compared with " + text.Printable(b.opt.Baseline.Name)
-	} else if b.hasBaseline() {
-		notes += ", baseline " + text.Printable(b.opt.Baseline.Name)
 	}
-	long := func(shown int64) string {
-		return fmt.Sprintf("[Brief: %d of %d lines%s%s]\n", shown, all.Last-all.First+1, notes, whereTheRestIs(b.src))
+	notes += whereTheRestIs(b.src)
+	total := f.all.Last - f.all.First + 1
+	f.header = func(shown int64) string { return fmt.Sprintf("[Brief: %d of %d lines%s]\n", shown, total, notes) }
+	if text.Chars(f.header(total))*2 > b.opt.MaxChars {
+		notes = ""
 	}
-	if text.Chars(long(all.Last))*2 <= b.opt.MaxChars {
-		return long
-	}
-	return func(shown int64) string { return fmt.Sprintf("[Brief: %d of %d lines]\n", shown, all.Last-all.First+1) }
+	return f, nil
+}
+
+func (f frame) cost() budget { return costOf(f.header(f.all.Last) + f.marker) }
+
+func (f frame) around(body string, shown int64, gaps []LineRange) View {
+	return View{Content: f.header(shown) + f.marker + body, Truncated: true, Gaps: append(f.earlier, gaps...)}
 }
 
 func whereTheRestIs(src Source) string {
@@ -157,28 +187,3 @@ func whereTheRestIs(src Source) string {
 // FullOutput is the piece of a header that names the file with all the output,
 // for a front end that has a way of its own to the rest.
 func FullOutput(path string) string { return ". Full output: " + text.Printable(path) }
-
-// briefMarker stands for the lines from first to last.
-func briefMarker(first, last int64) string {
-	return fmt.Sprintf("[%s %d-%d]\n", text.Ellipsis, first, last)
-}
-
-// layOutBrief writes the header, the quotes and a marker for each gap.
-func layOutBrief(quotes []cause.Quote, all LineRange, header func(shown int64) string) View {
-	var out draft
-	out.WriteString(header(int64(len(quotes))))
-	next := all.First
-	skipTo := func(line int64) {
-		if next < line {
-			out.WriteString(briefMarker(next, line-1))
-			out.gaps = append(out.gaps, LineRange{First: next, Last: line - 1})
-		}
-	}
-	for _, q := range quotes {
-		skipTo(q.First)
-		out.WriteString(q.Text + "\n")
-		next = q.Last + 1
-	}
-	skipTo(all.Last + 1)
-	return out.view()
-}

@@ -12,8 +12,9 @@ import (
 
 var (
 	briefHeaderPattern = regexp.MustCompile(`^\[Brief: (\d+) of (\d+) lines.*\]$`)
-	briefMarkerPattern = regexp.MustCompile(`^\[… (\d+)-(\d+)\]$`)
-	alikePattern       = regexp.MustCompile(` \[and (at least )?\d+ more like it\]$`)
+	briefMarkerPattern = regexp.MustCompile(`^\[… (\d+)-(\d+)( [a-z ]+(, \d+ (other )?lines?)?)?\]$`)
+	listPattern        = regexp.MustCompile(`^\[(Also failed|As before): .*\]$`)
+	alikePattern       = regexp.MustCompile(` \[and \d+ more like it(: .*)?\]$`)
 	cutPattern         = regexp.MustCompile(`… \[(?:rest|part) of line \d+ truncated by taskd\](?: …)?`)
 	stampPattern       = regexp.MustCompile(`^(.*\t.*\t)?[-\w:.,+/\[\] ]*\d\d:\d\d:\d\d[-\d:.,+Z\] ]*$`)
 )
@@ -44,6 +45,9 @@ func (c trial) checkBrief(view View, dropped bool) error {
 		return fmt.Errorf("holds a control character")
 	case c.cursor > c.dropFrom && c.cursor < c.dropTo, strings.Contains(input, "[…"):
 		return nil // the number of the first line is unknown, or a quoted marker cannot be told from a real one
+	}
+	for listPattern.MatchString(rows[len(rows)-1]) {
+		rows = rows[:len(rows)-1]
 	}
 	lines, first := shownLines(input), 1+strings.Count(c.text[:c.cursor], "\n")
 	var next, quoted int

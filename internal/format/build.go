@@ -2,6 +2,7 @@ package format
 
 import (
 	"taskd/internal/format/cause"
+	"taskd/internal/format/excerpt"
 )
 
 // build spends the whole budget on the lines that are likeliest to say why a command failed.
@@ -13,19 +14,13 @@ func build(src Source, opt Options) (View, error) {
 	return buildView(log, src, opt)
 }
 
-func (o Options) ends() cause.Ends {
-	return cause.Ends{Head: o.Condense.Build.HeadLines, Tail: o.Condense.Build.TailLines}
-}
-
 func readLog(src Source, opt Options) (*cause.Log, error) {
-	return cause.Read(src, opt.Cursor, opt.ends())
+	return cause.Read(src, opt.Cursor, cause.Wanted{Head: opt.Condense.Build.HeadLines, Tail: opt.Condense.Build.TailLines})
 }
 
 func buildView(log *cause.Log, src Source, opt Options) (View, error) {
-	request := opt.request(src)
-	request.Room = cause.Room{Chars: opt.budget().chars, Lines: opt.budget().lines}
-	request.Marker = len(gapMarker(log.All.Last, 2*log.All.Last-1))
-	quotes, err := log.Fill(request, opt.ends())
+	request := excerpt.Request{Source: src, Log: log, Model: opt.Model, Failed: opt.Failed, Room: excerpt.Room{Chars: opt.budget().chars, Lines: opt.budget().lines}}
+	quotes, err := excerpt.Fill(request, opt.Condense.Build.HeadLines, opt.Condense.Build.TailLines, len(gapMarker(log.All.Last, 2*log.All.Last-1)))
 	if err != nil {
 		return View{}, err
 	}

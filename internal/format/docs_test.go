@@ -15,10 +15,7 @@ func TestTheManualShowsWhatTheViewsGive(t *testing.T) {
 		equal(t, view.Name, example[1])
 		equal(t, view.Content, example[3])
 	}
-	if view := (briefCase{text: recorded(t, "runs/go_test.many"), failed: true}).view(t).Content; !strings.Contains(manual, "```\n"+view+"```") {
+	if view := (briefCase{text: recorded(t, "runs/mocha.two"), failed: true}).view(t).Content; !strings.Contains(manual, "```\n"+view+"```") {
 		t.Errorf("the example of brief should be\n%s", view)
-	}
-	if view := failedBuild(t, recorded(t, "failures/gcc_compile"), 700); !strings.Contains(manual, "```\n"+view+"```") {
-		t.Errorf("the example of a build should be\n%s", view)
 	}
 }

@@ -91,6 +91,18 @@ func (h *History) changes(failures []report.Failure) []Change {
 	return changes
 }
 
+// asBefore says which failures are no news, if any other is.
+func (h *History) asBefore(failures []report.Failure) []bool {
+	same, news := make([]bool, len(failures)), false
+	for i, c := range h.changes(failures) {
+		same[i], news = c.Change == ChangeSame, news || c.Change == ChangeNew || c.Change == ChangeChanged
+	}
+	if !news {
+		return nil
+	}
+	return same
+}
+
 // opening returns the first of the lines that take at most half of a budget.
 func (h *History) opening(room budget) (lines string) {
 	if h == nil {

@@ -66,7 +66,7 @@ func (m grepMatch) hasSeverity() bool {
 }
 
 func isGrep(s sample) bool {
-	searched := s.ran("grep", "egrep", "rg", "ag", "ack")
+	searched := s.command.Ran(searchers...)
 	diagnostic := func(line []byte) bool {
 		m, ok := parseMatch(line)
 		return ok && (m.hasSeverity() || s.failed && text.Indentation(m.text) == 1 && m.text[0] == ' ')

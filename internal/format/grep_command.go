@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"taskd/internal/format/command"
 )
 
 // A grepCommand is what the command line tells of a search. It only moves a cut
@@ -14,16 +16,14 @@ type grepCommand struct {
 	unnumbered bool // it asked for no line numbers, so what looks like one is text
 }
 
-func readGrepCommand(argv []string) (command grepCommand) {
-	commands := [][]string{argv}
-	if len(argv) > 2 && strings.HasPrefix(argv[1], "-") && strings.HasSuffix(argv[1], "c") && strings.HasSuffix(argv[0], "sh") {
-		commands = shellCommands(argv[2])
-	}
+// searchers are the programs that print the lines which match.
+var searchers = []string{"grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack"}
+
+func readGrepCommand(argv []string) (search grepCommand) {
 	searches, numbered := 0, false
-	for _, words := range commands {
-		at := slices.IndexFunc(words, func(word string) bool {
-			return slices.Contains([]string{"grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack"}, path.Base(word))
-		})
+	for _, step := range command.Parse(argv).Steps {
+		words := step.Words
+		at := slices.IndexFunc(words, func(word string) bool { return slices.Contains(searchers, path.Base(word)) })
 		if at < 0 {
 			continue
 		}
@@ -31,15 +31,15 @@ func readGrepCommand(argv []string) (command grepCommand) {
 		flags, patterns := grepArguments(program, words[at+1:])
 		for _, pattern := range patterns {
 			if compiled, err := regexp.Compile(inRE2(pattern, program, flags)); err == nil && !strings.Contains(flags, "v") {
-				command.patterns = append(command.patterns, compiled)
+				search.patterns = append(search.patterns, compiled)
 			}
 		}
 		// The others number their lines on a terminal, and git where its config says so.
 		numbered = numbered || strings.Contains(flags, "n") || !strings.HasSuffix(program, "grep") || slices.Contains(words[:at], "git")
 		searches++
 	}
-	command.unnumbered = searches > 0 && !numbered
-	return command
+	search.unnumbered = searches > 0 && !numbered
+	return search
 }
 
 // grepArguments returns the short options, long ones in their short form, and the patterns.
@@ -115,34 +115,4 @@ func inRE2(pattern, program, flags string) string {
 		pattern = "(?i)" + pattern
 	}
 	return pattern
-}
-
-// shellCommands splits a shell's text into commands and their words. It expands nothing.
-func shellCommands(script string) [][]string {
-	commands := [][]string{nil}
-	var word strings.Builder
-	var quote byte
-	script += "\n"
-	for i := 0; i < len(script); i++ {
-		switch c := script[i]; {
-		case c == '\\' && i+1 < len(script) && (quote == 0 || quote == '"' && strings.IndexByte("\"\\$`", script[i+1]) >= 0):
-			i++
-			word.WriteByte(script[i])
-		case quote != 0 && c == quote:
-			quote = 0
-		case quote == 0 && (c == '"' || c == '\''):
-			quote = c
-		case quote != 0 || strings.IndexByte(" \t\n;&|()", c) < 0:
-			word.WriteByte(c)
-		default:
-			if last := &commands[len(commands)-1]; word.Len() > 0 {
-				*last = append(*last, word.String())
-				word.Reset()
-			}
-			if c != ' ' && c != '\t' {
-				commands = append(commands, nil)
-			}
-		}
-	}
-	return commands
 }

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"taskd/internal/format/cause"
+	"taskd/internal/format/excerpt"
 	"taskd/internal/format/text"
 )
 
@@ -239,7 +239,7 @@ func accountFor(view, body, input string, first int, dropped bool) error {
 			row = fields[1]
 			count, _ = strconv.Atoi(fields[2])
 		}
-		if start, cut := strings.CutSuffix(row, cause.CutNote(int64(first+next))); cut && next < len(lines) && strings.HasPrefix(lines[next], start) {
+		if start, cut := strings.CutSuffix(row, excerpt.CutNote(int64(first+next))); cut && next < len(lines) && strings.HasPrefix(lines[next], start) {
 			row = lines[next]
 		}
 		if next+count > len(lines) || row != lines[next] {

@@ -68,7 +68,7 @@ func TestBriefKeepsTheCauseAmongNoise(t *testing.T) {
 				} else if missed := slices.DeleteFunc(slices.Clone(r.cause), func(line string) bool { return strings.Contains(view, line) }); len(missed) > 1 || len(missed) == len(r.cause) {
 					t.Errorf("%q are missing from\n%s", missed, view) // one may be the test's entry in a list, which is left out
 				}
-				atMost(t, view, 5000)
+				atMost(t, view, unknownAim)
 			})
 		}
 	}

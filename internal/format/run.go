@@ -1,6 +1,8 @@
 package format
 
 import (
+	"slices"
+
 	"taskd/internal/format/cause"
 	"taskd/internal/format/report"
 )
@@ -10,7 +12,7 @@ type run struct {
 	start  int64  // where that begins, or the cursor
 	part   string // "attempt" or "round", if there is an earlier one after the cursor
 	report *report.Report
-	log    *cause.Log // nil for short output
+	log    *cause.Log // nil until it is judged, which short output need not be
 }
 
 func readRun(src Source, opt Options) (r run, err error) {
@@ -19,18 +21,14 @@ func readRun(src Source, opt Options) (r run, err error) {
 		return r, nil
 	}
 	r.moveTo(opt.AttemptStart, "attempt", src)
+	running := src.Growing || opt.Stopped
+	mayHaveRounds := running || src.Size-r.start > briefOutput
 	for {
-		if r.report, err = report.Read(src, r.start); err != nil {
+		if r.report, err = report.Read(src, r.start); err != nil || !mayHaveRounds {
 			return r, err
 		}
-		if r.log == nil && src.Size-r.start <= briefOutput && !src.Growing && !opt.Stopped {
-			return r, nil
-		}
-		if r.log, err = cause.Read(src, r.start, cause.Ends{}); err != nil {
+		if err = r.judge(src); err != nil || !r.moveTo(r.log.LatestRound(running), "round", src) {
 			return r, err
-		}
-		if !r.moveTo(r.log.LatestRound(src.Growing || opt.Stopped), "round", src) {
-			return r, nil
 		}
 	}
 }
@@ -40,6 +38,36 @@ func (r *run) moveTo(offset int64, part string, src Source) bool {
 	if offset <= r.start || offset >= src.Size {
 		return false
 	}
-	r.start, r.part = offset, part
+	r.start, r.part, r.log = offset, part, nil
 	return true
+}
+
+// judge reads the lines for their ranks, unless that is done.
+func (r *run) judge(src Source) (err error) {
+	if r.log == nil {
+		r.log, err = cause.Read(src, r.start, cause.Wanted{Lines: wantedLines(r.report)})
+	}
+	return err
+}
+
+// What is judged of a long log whatever its words.
+const wantedFailures, wantedBreaks = 40, 60
+
+// wantedLines returns a line in each part of the first failures, and in the first and last breaks between routine lines.
+func wantedLines(r *report.Report) (lines []int64) {
+	for i := 1; i < len(r.Routine); i++ {
+		if after := r.Routine[i-1].Last + 1; after < r.Routine[i].First {
+			lines = append(lines, after)
+		}
+	}
+	if len(lines) > 2*wantedBreaks {
+		lines = slices.Delete(lines, wantedBreaks, len(lines)-wantedBreaks)
+	}
+	for _, f := range r.Failures[:min(len(r.Failures), wantedFailures)] {
+		for _, part := range f.Parts {
+			lines = append(lines, part.First, part.Last)
+		}
+	}
+	slices.Sort(lines)
+	return lines
 }

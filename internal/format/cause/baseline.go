@@ -31,58 +31,13 @@ func (l *Log) Compare(baseline text.Source) {
 		return
 	}
 	for i := range l.entries {
-		if e := &l.entries[i]; e.role != roleBlank && e.role != roleSummary && theirs[hashMasked(e.message)] {
-			e.traits |= known
+		if e := &l.entries[i]; e.role != roleBlank && theirs[hashMasked(e.message)] {
+			if e.traits |= inBaseline; e.role != roleSummary {
+				e.traits |= known
+			}
 		}
 	}
 	l.compared = true
-}
-
-const (
-	// fewNew is how many distinct lines that the baseline lacks are each worth a look, whatever their words.
-	fewNew = 24
-	// knownShare is left of the chance of a line that the baseline has, where a new one names a failure.
-	knownShare = .15
-)
-
-// weighNews adds two things that the fitted logs are too few to teach: a handful
-// of new lines is the cause, and a new error outweighs those that were harmless before.
-func (l *Log) weighNews(chances []float32) {
-	if !l.compared {
-		return
-	}
-	most, steps := best(chances), l.stepFacts()
-	firsts, newError := map[uint32]int{}, false
-	for i := range l.entries {
-		e := &l.entries[i]
-		if e.has(known|muted|rule|inLibrary) || e.role == roleBlank || e.role >= roleEcho || !steps[e.step].failed() {
-			continue
-		}
-		newError = newError || e.isError() && chances[i] >= most/4
-		if _, seen := firsts[e.shape]; !seen {
-			firsts[e.shape] = i
-		}
-	}
-	for i := 0; newError && i < len(l.entries); i++ {
-		if l.wasHarmless(&l.entries[i]) {
-			chances[i] *= knownShare
-		}
-	}
-	if !newError && len(firsts) <= fewNew {
-		for _, i := range firsts {
-			chances[i] = max(chances[i], most, .5)
-		}
-	}
-}
-
-// wasHarmless reports whether the baseline has a line, and the title and the message of its report.
-// A CI job repeats more of the text around a cause, so there the model alone judges most lines.
-func (l *Log) wasHarmless(e *entry) bool {
-	r := l.reportOf(e)
-	if r == nil {
-		return e.has(known) && !l.ofService
-	}
-	return e.has(known) && (l.headers || !l.ofService) && l.entries[r.verdict].has(known) && (r.message < 0 || l.entries[r.message].has(known))
 }
 
 func maskedLines(src text.Source, logSize int64) (map[uint32]bool, error) {
@@ -95,7 +50,7 @@ func maskedLines(src text.Source, logSize int64) (map[uint32]bool, error) {
 		from = gap.End.Offset
 	}
 	src.Marks = []text.Mark{{Offset: from}} // its line numbers are of no interest
-	parts, _, err := skim(src, from, Ends{})
+	parts, _, err := skim(src, from, Wanted{})
 	if err != nil {
 		return nil, err
 	}

@@ -1,27 +1,22 @@
 package cause
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"taskd/internal/format/cause/trees"
-	"taskd/internal/format/text"
 )
 
 const (
-	shownReasons   = 4
-	leastReason    = .15 // in log-odds
-	explainedWidth = 160
+	shownReasons = 4
+	leastReason  = .15 // in log-odds
 )
 
-// Explain writes a row for each line that was judged and is not empty: its
-// number, its probability, its start, and the features that moved its log-odds most.
-func (l *Log) Explain(w io.Writer, r Request) error {
-	m := cmp.Or(r.Model, Fitted())
+// Explain returns, for each line of Rank, the features that moved its log-odds most.
+func (l *Log) Explain(m *Model) []string {
+	m = cmp.Or(m, Fitted())
 	var names []string
 	reasons := make([][]reason, len(l.entries))
 	s := l.newScorer()
@@ -46,14 +41,11 @@ func (l *Log) Explain(w io.Writer, r Request) error {
 			s.scores[i] += m.Forests[stage].Score(row)
 		})
 	}
-	out := bufio.NewWriter(w)
-	for i, chance := range s.chances() {
-		if e := &l.entries[i]; e.role != roleBlank {
-			start := text.FirstChars(text.Valid(string(e.message)), explainedWidth)
-			fmt.Fprintf(out, "%d\t%.3f\t%s\t%s\n", e.number, chance, strings.ReplaceAll(start, "\t", " "), strongest(names, reasons[i]))
-		}
+	explained := make([]string, len(reasons))
+	for i := range reasons {
+		explained[i] = strongest(names, reasons[i])
 	}
-	return out.Flush()
+	return explained
 }
 
 // A reason is what one feature did to the log-odds of a line, and its level there.

@@ -81,7 +81,7 @@ func describeLine(w *rowWriter, e *entry) {
 }
 
 func (l *Log) describePosition(w *rowWriter, s *setting) {
-	w.flag("CI log", either, l.ofService)
+	w.flag("CI log", either, l.OfService)
 	w.flag("timestamped log", either, l.isStamped())
 	w.flag("own timestamp", lowers, l.hasOwnStamp(s.entry))
 	w.level("step that failed", raises, uint8(s.step.state))

@@ -12,15 +12,14 @@ const keyShare = .25
 
 // Key returns the line that best says why a run failed, without what differs
 // between like failures: numbers, ids, paths and the given values.
-func (l *Log) Key(r Request, values []string) string {
-	chances := l.chances(r.Model)
-	l.weighNews(chances)
+func (l *Log) Key(m *Model, values []string) string {
+	_, chances := l.chances(m)
 	at := l.keyLine(chances)
 	if at < 0 {
 		return ""
 	}
 	e := &l.entries[at]
-	key := mask(string(e.message), values)
+	key := Mask(string(e.message), values)
 	// A bare "AssertionError" says nothing without its place.
 	if report := l.reportOf(e); !strings.Contains(key, " ") && report != nil && report.nearest() >= 0 {
 		key += fmt.Sprintf(" at %08x", l.entries[report.nearest()].place)
@@ -58,8 +57,8 @@ func (l *Log) keyLine(chances []float32) int {
 	return last
 }
 
-// mask puts # for each word that has a digit or a slash, or is one of the values.
-func mask(message string, values []string) string {
+// Mask puts # for each word that has a digit or a slash, or is one of the values.
+func Mask(message string, values []string) string {
 	apart := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`‘’()[]{}<>,;:=", r) }
 	for _, value := range values {
 		if strings.ContainsFunc(value, apart) {

@@ -1,14 +1,12 @@
-// Package cause finds the lines of a log that say why it failed. Of ours it
-// imports only what reads text. A log goes through these steps:
+// Package cause ranks the lines of a log, of any tool, by how likely they are to
+// say why it failed. Of ours it imports only what reads text. A log goes through these steps:
 //
 //	skim.go      picks the parts of a long log that are worth reading
 //	line.go      judges each line by its words (cues.go) and its layout (layout.go)
 //	context.go   tells failures from what passing tests and warnings print
 //	reports.go   groups lines into reports, of which alike.go finds those that are the same
 //	features.go  says all this in numbers, which model.go turns into a probability
-//	complete.go  keeps reports whole; passed.go and running.go serve runs that passed or hung
-//	scarce.go    says which lines come first when not all of these fit
-//	choose.go    picks the lines that are worth their characters, for brief.go and fill.go
+//	rank.go      hands out the lines with their ranks, and their parts (parts.go)
 package cause
 
 import (
@@ -32,17 +30,16 @@ type Log struct {
 	Diagnostics int64 // those of these that report a failure, and are not indented as an example is
 	Errors      int64 // lines that may
 	Redrawn     int64 // bytes of progress bars that a later state replaced
+	OfService   bool  // a CI service wrote it
 
-	src       text.Source
-	entries   []entry
-	reports   []report
-	messages  []byte // holds those of the latest entries
-	shapes    tally
-	openings  tally
-	stamped   int64 // lines with a timestamp
-	skimmed   bool  // some lines have no entry
-	ofService bool  // a CI service wrote it
-	compared  bool  // entries know whether the baseline has them
+	src      text.Source
+	entries  []entry
+	reports  []report
+	messages []byte // holds those of the latest entries
+	shapes   tally
+	openings tally
+	stamped  int64 // lines with a timestamp
+	compared bool  // entries know whether the baseline has them
 
 	step     int32
 	title    int64 // the line of a title that may open a step, until its group ends
@@ -50,12 +47,15 @@ type Log struct {
 	headers  bool  // the steps of this log have headers
 }
 
-// Ends says how many lines at each end of a log are wanted whatever they hold.
-type Ends struct{ Head, Tail int }
+// Wanted says which lines of a long log to judge whatever they hold.
+type Wanted struct {
+	Head, Tail int     // so many at each end
+	Lines      []int64 // ascending
+}
 
 // Read judges the output after cursor.
-func Read(src text.Source, cursor int64, ends Ends) (*Log, error) {
-	parts, all, err := skim(src, cursor, ends)
+func Read(src text.Source, cursor int64, wanted Wanted) (*Log, error) {
+	parts, all, err := skim(src, cursor, wanted)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +64,6 @@ func Read(src text.Source, cursor int64, ends Ends) (*Log, error) {
 		lines += p.lines
 	}
 	l := &Log{All: all, src: src, entries: make([]entry, 0, lines+foldBlanksFrom), shapes: newTally(size), openings: newTally(size)}
-	l.skimmed = len(parts) > 1
 	for _, p := range parts {
 		if err := l.readPart(p.reader(src)); err != nil {
 			return nil, err
@@ -174,7 +173,7 @@ func (l *Log) count(e *entry, message []byte) {
 		return
 	}
 	l.Lines++
-	l.ofService = l.ofService || e.role >= roleExit
+	l.OfService = l.OfService || e.role >= roleExit
 	if e.stamps > 0 {
 		l.stamped++
 	}

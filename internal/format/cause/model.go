@@ -183,16 +183,19 @@ func (s *scorer) chances() []float32 {
 	return chances
 }
 
-// chances returns for each entry the probability that it is a part of the cause.
-func (l *Log) chances(m *Model) []float32 {
+// chances returns for each entry the probability that it is a part of the cause, by the log alone and beside the baseline.
+func (l *Log) chances(m *Model) (alone, compared []float32) {
 	if m == nil {
 		m = Fitted()
 	}
 	s := l.newScorer()
-	for stage := range Stages {
-		s.run(m, stage)
+	s.run(m, stageLine)
+	s.run(m, stageNearby)
+	if alone = s.chances(); !l.compared {
+		return alone, alone
 	}
-	return s.chances()
+	s.run(m, stageBaseline)
+	return alone, s.chances()
 }
 
 // Examples visits the lines that a stage would score, each with its number,

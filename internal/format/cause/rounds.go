@@ -6,7 +6,7 @@ const shortestRound = 5
 // LatestRound returns where the latest round of a watcher starts, or 0. Only
 // while the command still ran does a cleared screen open one, or a line like the first.
 func (l *Log) LatestRound(running bool) (offset int64) {
-	if l.ofService {
+	if l.OfService {
 		return 0
 	}
 	var first *entry

@@ -21,6 +21,9 @@ const (
 	// judgedShapes is how many lines with the same letters can keep a block.
 	judgedShapes = 3
 	topRank      = 1 << 10
+	wantedRank   = int(gradeSure) + 1
+	// rareUpTo is the size up to which a line speaks for its block just by being the first of its shape.
+	rareUpTo = 16 << 20
 )
 
 // A part is a run of whole lines.
@@ -44,10 +47,11 @@ type skimmer struct {
 	syllables  *syllables
 	judge      judge
 	shapes     tally
+	seeksRare  bool
 }
 
 // skim returns the parts to judge, in order: all of a log that is short enough.
-func skim(src text.Source, cursor int64, ends Ends) ([]part, text.LineRange, error) {
+func skim(src text.Source, cursor int64, wanted Wanted) ([]part, text.LineRange, error) {
 	if cursor < src.Size && src.Size-cursor <= keptBlocks*blockBytes/4 {
 		start, err := src.MarkAt(cursor)
 		if err != nil {
@@ -61,7 +65,8 @@ func skim(src text.Source, cursor int64, ends Ends) ([]part, text.LineRange, err
 		}
 	}
 	blocksFor := func(lines int) int { return min(max(lines, 0), mostEndLines)/blockLines + 2 }
-	s := skimmer{head: blocksFor(ends.Head), tail: max(blocksFor(ends.Tail), tailBlocks), syllables: newSyllables(), judge: judge{matcher: sharedMatcher()}, shapes: newTally(src.Size - cursor)}
+	s := skimmer{head: blocksFor(wanted.Head), tail: max(blocksFor(wanted.Tail), tailBlocks), syllables: newSyllables(), judge: judge{matcher: sharedMatcher()}, shapes: newTally(src.Size - cursor)}
+	s.seeksRare = src.Size-cursor <= rareUpTo
 	var block part
 	var size, run int
 	var previous uint32
@@ -85,6 +90,9 @@ func skim(src text.Source, cursor int64, ends Ends) ([]part, text.LineRange, err
 		if run == 1 {
 			block.rank = max(block.rank, s.rank(lines, line))
 		}
+		for ; len(wanted.Lines) > 0 && wanted.Lines[0] <= lines.Number; wanted.Lines = wanted.Lines[1:] {
+			block.rank = max(block.rank, wantedRank)
+		}
 	}
 	all, err := lines.Finish()
 	s.closeBlock(block, text.Mark{Offset: src.Size})
@@ -98,12 +106,16 @@ func (s *skimmer) rank(lines *text.Reader, line []byte) int {
 		return int(gradeError)
 	}
 	line = line[:min(len(line), judgedBytes)]
-	if !s.syllables.in(line) {
+	suspect := s.syllables.in(line)
+	if !suspect && !s.seeksRare {
 		return 0
 	}
-	seen := s.shapes.add(hashLetters(line))
-	if seen > judgedShapes {
-		return 0
+	seen, rare := s.shapes.add(hashLetters(line)), 0
+	if seen == 1 && s.seeksRare {
+		rare = 1
+	}
+	if !suspect || seen > judgedShapes {
+		return rare
 	}
 	var e entry
 	p, message := splitPrefix(lines.Text)
@@ -116,7 +128,7 @@ func (s *skimmer) rank(lines *text.Reader, line []byte) int {
 	case e.role == roleWarning:
 		return int(gradeMention)
 	}
-	return max(int(e.grade)*2/(int(seen)+1), 0)
+	return max(int(e.grade)*2/(int(seen)+1), rare)
 }
 
 // closeBlock ends a block at next, and returns the one that starts there. A
@@ -127,7 +139,7 @@ func (s *skimmer) closeBlock(block part, next text.Mark) part {
 	}
 	reach := 1
 	if block.rank == topRank {
-		reach, block.rank = exitBlocks, int(gradeSure)+1
+		reach, block.rank = exitBlocks, wantedRank
 	}
 	for i := max(len(s.blocks)-reach, 0); i < len(s.blocks); i++ {
 		s.blocks[i].rank = max(s.blocks[i].rank, block.rank-1)

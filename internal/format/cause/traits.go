@@ -80,7 +80,6 @@ const (
 	annotated  // the CI service marks it as an error
 	clearsScreen
 	unquotable // only a part of it is known
-	shortened  // only its start is shown
 
 	// Traits of the context.
 	endsTraceback
@@ -90,7 +89,8 @@ const (
 	inWarning   // it belongs to the warning above it
 	inDoneStage // of docker build
 	blamed      // a warning in a step that has no error, or that fails on warnings
-	known       // the baseline has such a line
+	inBaseline  // the baseline has such a line
+	known       // and it is no count of failures, whose numbers matter
 	isMessage   // the first line of a report that says what is wrong
 	isValue     // one of the first lines of a report that give a value, or go on with its title or message
 	isNearest   // the report's innermost place in the project's own code

@@ -72,9 +72,15 @@ func (l Line) Ran(programs ...string) bool {
 	return slices.ContainsFunc(l.Steps, func(s Step) bool { return slices.Contains(programs, s.Words[0]) })
 }
 
-// OnlyPrints reports whether the line is there to show some text, and does nothing else that would be heard of.
+// OnlyPrints reports whether the line is there to show some text. One that goes on to wait,
+// or to set its own exit code, stands in for the program that wrote the text.
 func (l Line) OnlyPrints() bool {
-	return l.Prints() && !slices.ContainsFunc(l.Steps, func(s Step) bool { return s.Kind != Print && s.Kind != Aside })
+	return l.Prints() && !l.Works() && !listed("sleep exit false", l.Steps[len(l.Steps)-1].Words[0])
+}
+
+// Works reports whether a step does more than prepare and print.
+func (l Line) Works() bool {
+	return slices.ContainsFunc(l.Steps, func(s Step) bool { return s.Kind != Print && s.Kind != Aside })
 }
 
 // Prints reports whether a step shows text of its own, as opposed to filtering that of another.

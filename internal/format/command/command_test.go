@@ -47,7 +47,7 @@ func TestQuestions(t *testing.T) {
 		"OnlyPrints": {
 			Line.OnlyPrints,
 			[]string{"cd a && git -C b diff | head", "find . -exec cat {} +", "sudo cat f; echo done", "go --help"},
-			[]string{"", "cat >f <<EOF\nx\nEOF", "git status && go test", "make | tail", "sed -i s/a/b/ f"},
+			[]string{"", "cat >f <<EOF\nx\nEOF", "git status && go test", "make | tail", "sed -i s/a/b/ f", "cat log; exit 1"},
 		},
 		"Selects": {
 			Line.Selects,

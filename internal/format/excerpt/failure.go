@@ -1,0 +1,102 @@
+package excerpt
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"taskd/internal/format/report"
+	"taskd/internal/format/text"
+)
+
+// A failure is one of the report's failures or warnings, with its lines.
+type failure struct {
+	*report.Failure
+	warning, asBefore bool
+	lines             []int      // those of its parts that were judged
+	head              int        // the one of these that stands for it, or -1
+	alike             []*failure // later ones that are listed beside it
+	folded            bool       // it is one of those
+}
+
+// code returns the name of a diagnostic.
+func (f *failure) code() string {
+	if f.Kind == report.FailedTest {
+		return ""
+	}
+	return f.Name
+}
+
+func (f *failure) place() string {
+	if f.Line == 0 {
+		return f.File
+	}
+	return fmt.Sprint(f.File, ":", f.Line)
+}
+
+// isNamedBy reports whether a line holds the failure's file, and its line after that.
+func (f *failure) isNamedBy(message []byte) bool {
+	_, rest, found := strings.Cut(string(message), path.Base(f.File))
+	return found && slices.Contains(strings.FieldsFunc(rest, func(r rune) bool { return !unicode.IsDigit(r) }), strconv.Itoa(f.Line))
+}
+
+// linesOf returns the lines of a failure that have one of the reasons.
+func (l *log) linesOf(f *failure, reasons ...reason) (lines []int) {
+	for _, i := range f.lines {
+		if slices.Contains(reasons, l.lines[i].reason) {
+			lines = append(lines, i)
+		}
+	}
+	return lines
+}
+
+// headOf returns the title of a test, or else the first line of the message, or -1.
+func (l *log) headOf(f *failure) int {
+	order := []report.Role{report.Message, report.Title, report.Listing}
+	if f.Kind == report.FailedTest {
+		order = []report.Role{report.Title, report.Listing, report.Message}
+	}
+	for _, role := range order {
+		for _, part := range f.Parts {
+			if part.Role != role {
+				continue
+			}
+			if i, to := l.between(part.First, part.Last); i < to && !l.lines[i].isRoutine() {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// placeOf returns the line that names the file and line of a failure, if there is one.
+func (l *log) placeOf(f *failure) []int {
+	for _, i := range slices.Concat(l.linesOf(f, isPlace), l.linesOf(f, isTitle, isMessage, isSource, isOutput)) {
+		if f.isNamedBy(l.lines[i].Message) {
+			return []int{i}
+		}
+	}
+	return nil
+}
+
+// failingSource returns the line of source that the report quotes nearest to the failure's place, if it quotes any.
+func (l *log) failingSource(f *failure) []int {
+	place := l.placeOf(f)
+	if len(place) == 0 {
+		return nil
+	}
+	quoted := slices.DeleteFunc(l.linesOf(f, isPlace), func(i int) bool {
+		return i == place[0] || l.lines[i].Place != 0 || !slices.ContainsFunc(l.lines[i].Message, text.IsLetter)
+	})
+	at, below := slices.BinarySearch(quoted, place[0]+1)
+	if below || at == 0 {
+		return first(1, quoted[at:])
+	}
+	return quoted[at-1 : at]
+}
+
+// failsUnnamed reports whether the run failed and no family of tools names a failure, so that warnings may be the cause.
+func (l *log) failsUnnamed() bool { return l.Failed && len(l.Report.Failures) == 0 }

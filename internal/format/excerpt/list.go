@@ -1,0 +1,178 @@
+package excerpt
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"taskd/internal/format/report"
+	"taskd/internal/format/text"
+)
+
+// listWidths are how much a list shows of each message: they give way before names do.
+var listWidths = [...]int{160, 40, 0}
+
+// entry names a failure in a list, after the one before it, whose file it does not repeat.
+func (f *failure) entry(before *failure) string {
+	sameFile := before != nil && before.File == f.File
+	switch {
+	case f.Kind != report.FailedTest && sameFile && f.Line > 0:
+		return fmt.Sprint(", ", f.Line)
+	case f.Kind != report.FailedTest:
+		return "; " + cmp.Or(f.place(), string(f.Kind))
+	}
+	name := f.Name
+	file, test, inFile := strings.Cut(name, "::")
+	if inFile && before != nil && strings.Contains(file, ".") && strings.HasPrefix(before.Name, file+"::") {
+		name = test
+	}
+	switch {
+	case f.File == "" || sameFile && before.Line == f.Line:
+		return "; " + name
+	case (sameFile || inFile && file == f.File) && f.Line > 0:
+		return fmt.Sprintf("; %s (line %d)", name, f.Line)
+	}
+	return "; " + name + " (" + f.place() + ")"
+}
+
+func clipped(s string, width int) string {
+	switch {
+	case text.Chars(s) <= width:
+		return s
+	case width == 0:
+		return ""
+	}
+	return text.FirstChars(s, width) + text.Ellipsis
+}
+
+// likeNote counts the failures that are like the first, and names as many as so many characters hold,
+// each with its differences. Those that have the same stand together before them, set off by a bar.
+func likeNote(first *failure, others []*failure, width, chars int) (note string, complete bool) {
+	if len(others) == 0 {
+		return "", true
+	}
+	note = fmt.Sprintf(" [and %d more like it", len(others))
+	if first.warning && first.File == "" {
+		return note + "]", true
+	}
+	chars -= len(note + ": ; .]")
+	differences := func(f *failure) string { return clipped(f.differences(first), width) }
+	grouped := groups(others, func(f *failure) string { return " " + differences(f) })
+	var list strings.Builder
+	var before *failure
+	if first.Kind == report.FailedTest {
+		before = first
+	}
+	for g, group := range grouped {
+		for i, f := range group {
+			entry := f.entry(before)
+			if i == 0 && g > 0 && (len(group) > 1 || len(grouped[g-1]) > 1) {
+				entry = " | " + f.entry(nil)[len("; "):]
+			}
+			if i == len(group)-1 {
+				entry += differences(f)
+			}
+			if chars -= text.Chars(entry); chars < 0 && list.Len() == 0 {
+				return note + "]", false
+			} else if chars < 0 {
+				return note + ": " + text.Printable(list.String()[len("; "):]) + "; " + text.Ellipsis + "]", false
+			}
+			list.WriteString(entry)
+			before = f
+		}
+	}
+	return note + ": " + text.Printable(list.String()[len("; "):]) + "]", true
+}
+
+// writeNotes lists beside the first of like failures the others, in about so many characters. It returns how many it took.
+func (l *log) writeNotes(chars int) (took int) {
+	for _, f := range l.failures {
+		if f.head < 0 {
+			continue
+		}
+		share, note := chars-took, &l.lines[f.head].note
+		if f.warning && !l.failsUnnamed() {
+			share = min(share, l.Aim/8)
+		}
+		for _, width := range listWidths {
+			var complete bool
+			if *note, complete = likeNote(f, f.alike, width, share); complete {
+				break
+			}
+		}
+		took += text.Chars(*note)
+	}
+	return took
+}
+
+// row is the one line of a failure that is not quoted.
+func (f *failure) row(width int) string {
+	row := "[Also failed: "
+	if f.asBefore {
+		row = "[As before: "
+	}
+	row += f.entry(nil)[len("; "):]
+	message := clipped(strings.Join(strings.Fields(f.Message+" "+f.Detail), " "), width)
+	if f.asBefore { // the reader has seen the rest
+		message = clipped(f.Message, width)
+	}
+	if message = strings.TrimSpace(f.code() + " " + message); message != "" {
+		row += ": " + message
+	}
+	return text.Printable(row) + "]"
+}
+
+// list gives a line to each of some failures, or to each group of like ones, and counts those that it has no room for.
+func list(failures []*failure, room Room) string {
+	var news, old []*failure
+	for _, f := range failures {
+		if f.asBefore {
+			old = append(old, f)
+		} else {
+			news = append(append(news, f), f.alike...)
+		}
+	}
+	grouped := slices.Concat(groups(news, (*failure).pattern), groups(old, func(f *failure) string {
+		if f.Message == "" {
+			return ""
+		}
+		return f.code() + f.Message
+	}))
+	for _, width := range listWidths {
+		if rows, _, complete := listWithin(grouped, width, room); complete {
+			return rows
+		}
+	}
+	count := func(n int) string { return fmt.Sprintf("[Also failed: %d more]\n", n) }
+	rows, left, _ := listWithin(grouped, 0, room.minus(roomOf(count(len(news)+len(old)))))
+	if left > 0 {
+		rows += count(left)
+	}
+	if !room.holds(roomOf(rows)) {
+		return ""
+	}
+	return rows
+}
+
+// listWithin writes the rows of groups while they fit, and counts the failures that are left.
+func listWithin(groups [][]*failure, width int, room Room) (rows string, left int, complete bool) {
+	var out strings.Builder
+	complete = true
+	for _, group := range groups {
+		if left == 0 {
+			row, differences := group[0].row(width), width
+			if group[0].asBefore {
+				differences = 0
+			}
+			note, named := likeNote(group[0], group[1:], differences, room.Chars-text.Chars(row))
+			if row += note + "\n"; room.holds(roomOf(row)) {
+				out.WriteString(row)
+				room, complete = room.minus(roomOf(row)), complete && named
+				continue
+			}
+		}
+		left += len(group)
+	}
+	return out.String(), left, complete && left == 0
+}
