@@ -23,12 +23,17 @@ var subjects = strings.Fields(`basket coupon refund invoice voucher postage depo
 	lease ticket season member loyalty points sample trial upgrade renewal penalty interest premium licence donation tip
 	toll freight packing insurance`)
 
+// pythonBugs fail in unlike ways.
+var pythonBugs = []string{"1", "{}['rate']", "net // 0", "'1'", "net.cents", "[][2]", "int('1,5')", "rate", "len(net)", "round()",
+	"open('rates.csv').read()", "__import__('json').loads('{')", "max([])", "[1].index(net)", "next(iter(()))", "__import__('rates')"}
+
 // A suite is a project in one language. In its texts, %[1]s is a subject.
 type suite struct {
 	command           []string
 	files             map[string]string
-	code, codeStart   string // the file of the functions, and how it starts
-	function          string // %[2]d is what it adds wrongly
+	code, codeStart   string   // the file of the functions, and how it starts
+	function          string   // %[2]s is 0, or the bug
+	bugs              []string // taken in turns; with none, each is the same: one too many
 	tests, testsStart string
 	test              string // %[2]d is its number
 }
@@ -37,20 +42,20 @@ var suites = []suite{
 	{
 		command: []string{"go", "test", "./..."}, files: map[string]string{"go.mod": "module shop\n\ngo 1.26\n"},
 		code: "shop.go", codeStart: "package shop\n\ntype Line struct {\n\tKind string\n\tNet, Tax int\n}\n",
-		function: "\nfunc %[1]s(net int) Line { return Line{%[1]q, net, net/5 + %[2]d} }\n",
+		function: "\nfunc %[1]s(net int) Line { return Line{%[1]q, net, net/5 + %[2]s} }\n",
 		tests:    "shop_test.go", testsStart: "package shop\n\nimport \"testing\"\n",
 		test: "\nfunc Test_%[1]s(t *testing.T) {\n\tif got, want := %[1]s(%[2]d00), (Line{%[1]q, %[2]d00, %[2]d * 20}); got != want {\n" +
 			"\t\tt.Errorf(\"%[1]s(%[2]d00) differs:\\n got: %%+v\\nwant: %%+v\", got, want)\n\t}\n}\n",
 	},
 	{
 		command: []string{"python3", "-B", "-m", "unittest"},
-		code:    "shop.py", function: "def %[1]s(net):\n    return {'kind': %[1]q, 'net': net, 'tax': net // 5 + %[2]d}\n\n",
+		code:    "shop.py", function: "def %[1]s(net):\n    return {'kind': %[1]q, 'net': net, 'tax': net // 5 + %[2]s}\n\n",
 		tests: "test_shop.py", testsStart: "import unittest\nimport shop\n\nclass Prices(unittest.TestCase):\n",
 		test: "    def test_%[1]s(self):\n        self.assertEqual(shop.%[1]s(%[2]d00), {'kind': %[1]q, 'net': %[2]d00, 'tax': %[2]d * 20})\n\n",
 	},
 	{
 		command: []string{"node", "--test"},
-		code:    "shop.js", function: "exports.%[1]s = (net) => ({ kind: %[1]q, net, tax: net / 5 + %[2]d });\n",
+		code:    "shop.js", function: "exports.%[1]s = (net) => ({ kind: %[1]q, net, tax: net / 5 + %[2]s });\n",
 		tests: "shop.test.js", testsStart: "const test = require('node:test');\nconst assert = require('node:assert');\nconst shop = require('./shop');\n",
 		test: "\ntest('%[1]s adds tax', () => {\n  assert.deepStrictEqual(shop.%[1]s(%[2]d00), { kind: %[1]q, net: %[2]d00, tax: %[2]d * 20 });\n});\n",
 	},
@@ -59,9 +64,11 @@ var suites = []suite{
 func (s suite) write(folder, broken string) error {
 	code, tests := s.codeStart, s.testsStart
 	for i, subject := range subjects {
-		wrong := 0
+		wrong := "0"
 		if i%3 == 0 && i/3 < oldFailures || subject == broken {
-			wrong = 1
+			if wrong = "1"; s.bugs != nil {
+				wrong = s.bugs[i/3%len(s.bugs)]
+			}
 		}
 		code, tests = code+fmt.Sprintf(s.function, subject, wrong), tests+fmt.Sprintf(s.test, subject, i+1)
 	}
@@ -75,13 +82,15 @@ func (s suite) write(folder, broken string) error {
 // rounds runs each suite once, and then after each of ten edits. An edit mends what
 // the one before broke, and breaks a function whose test lies among the old failures.
 func rounds(h *home) (missed error) {
-	for _, s := range suites {
+	unlike := suites[1]
+	unlike.bugs = pythonBugs
+	for _, s := range append(suites, unlike) {
 		with, without, first, err := s.measure(h)
 		if err != nil {
 			return err
 		}
-		fmt.Printf("%-24s %6d characters with history, %6d without (%.0f%%; target 50). The new failure is first in %d of %d rounds.\n",
-			strings.Join(s.command, " "), with, without, 100*float64(with)/float64(without), first, editRounds)
+		fmt.Printf("%-24s %2d kinds of failure: %6d characters with history, %6d without (%.0f%%; target 50). The new failure is first in %d of %d rounds.\n",
+			strings.Join(s.command, " "), max(len(s.bugs), 1), with, without, 100*float64(with)/float64(without), first, editRounds)
 		if 2*with > without || first < editRounds {
 			missed = errors.New("a target is missed")
 		}
