@@ -13,7 +13,7 @@ import (
 const (
 	// What is known of a tree is forgotten this long after its last run, or when there are too many.
 	treeLifetime, mostTrees = 10 * time.Minute, 8
-	// A tree that is larger or slower than this is left alone for as long as it is known.
+	// A tree that is larger or slower than this is left alone for a treeLifetime.
 	mostFiles, lookTimeout = 100_000, 10 * time.Second
 )
 
@@ -26,8 +26,8 @@ type trees struct {
 type tree struct {
 	expiry *time.Timer
 
-	mu       sync.Mutex // guards the rest
-	files    *worktree.Tree
+	mu       sync.Mutex     // guards the rest
+	files    *worktree.Tree // nil while it is left alone
 	lookedAt time.Time
 	listing  *worktree.Listing // nil if that look failed
 	found    worktree.Fingerprint
@@ -41,6 +41,9 @@ func (ts *trees) during(ctx context.Context, top string, p plan) history.Tree {
 	t := ts.get(top)
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.files == nil && time.Since(t.lookedAt) > treeLifetime {
+		t.files = worktree.Open(top)
+	}
 	// The tasks of a sweep that have ended by then share a look.
 	if t.files != nil && (!t.lookedAt.After(time.Unix(0, p.EndedAt)) || t.lookedAt.After(time.Now())) {
 		t.look(ctx)
@@ -83,7 +86,7 @@ func (ts *trees) get(top string) *tree {
 	if ts.byTop == nil || len(ts.byTop) == mostTrees {
 		ts.byTop = map[string]*tree{}
 	}
-	ts.byTop[top] = &tree{files: worktree.Open(top), expiry: time.AfterFunc(treeLifetime, func() {
+	ts.byTop[top] = &tree{expiry: time.AfterFunc(treeLifetime, func() {
 		ts.mu.Lock()
 		defer ts.mu.Unlock()
 		delete(ts.byTop, top)
