@@ -96,7 +96,7 @@ type comparer struct {
 	untold  int
 	// lacking has, for a failure, the newest run that had no such test. It is new, unless it failed before it was taken out.
 	lacking map[int]int64
-	renamed map[int]bool // the runs before that had it under another name
+	renamed map[int]bool // a run had it under another name, so it is not new
 	covered bool         // a run has been met that had all the tests of this one
 }
 
@@ -104,14 +104,13 @@ func (c *comparer) take(earlier *indexed) {
 	p := newPair(earlier, c.run)
 	for i := range c.Changes {
 		f := c.Changes[i].Failure
-		if c.Changes[i].Change != "" || c.renamed[i] {
+		if c.Changes[i].Change != "" {
 			continue
 		}
 		switch shown := p.shows(i); {
-		case shown == nothing && p.isRenamed(f):
-			c.renamed[i] = true
-			c.untold--
 		case shown == nothing:
+			c.renamed[i] = c.renamed[i] || p.isRenamed(f)
+		case shown != failed && c.renamed[i]:
 		case shown == absent && f.isTest() && !p.ran(f):
 			c.lacking[i] = cmp.Or(c.lacking[i], earlier.ID)
 		case shown != failed:

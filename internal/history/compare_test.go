@@ -113,6 +113,7 @@ func TestClaims(t *testing.T) {
 		"go: back again":             {[]ran{{"go test ./...", goA}, {"go test -run TestA ./a", goOK("m/a")}, {"go test ./...", goA}}, "2: 1 new"},
 		"go: just written":           {[]ran{{"go test -v", "--- PASS: TestB (0.00s)\n" + goOK("m/a")}, {"go test", goA}}, "1: 1 new"},
 		"go: taken out and put back": {[]ran{{"go test", goA}, {"go test -v", "--- PASS: TestB (0.00s)\n" + goOK("m/a")}, {"go test", goA}}, "1: 1 as before"},
+		"go: renamed and back":       {[]ran{{"go test", goA}, {"go test", goFails("m/a", "TestB got 1")}, {"go test", goA}}, "1: 1 as before"},
 		"go: renamed":                {[]ran{{"go test", goOK("m/a")}, {"go test", goA}, {"go test", goFails("m/a", "TestB got 1")}}, ""},
 		"go: another value":          {[]ran{{"go test", goA}, {"go test", goFails("m/a", "TestA got 2")}}, "1: 1 changed"},
 		"go: another diff":           {[]ran{{"go test", goFails("m/a", "TestA differs:\n        -1")}, {"go test", goFails("m/a", "TestA differs:\n        -2")}}, "1: 1 changed"},
