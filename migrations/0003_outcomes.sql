@@ -45,3 +45,28 @@ UPDATE tasks SET phase = CASE
     WHEN nullif(remote, '') ->> 'peer' IS NULL THEN 'offered'
     ELSE 'at_worker' END
 WHERE state IN ('queued', 'running', 'paused');
+
+-- It repeats the definition, for the scheduler.
+ALTER TABLE tasks ADD slot_count INTEGER NOT NULL DEFAULT 1;
+
+CREATE INDEX tasks_failed_in_batch ON tasks (batch) WHERE batch != 0 AND retried_as = 0 AND state IN ('failed', 'timed_out', 'lost');
+
+-- What the tasks of a batch share. The definition of a task that has a template holds only its params.
+CREATE TABLE batches (
+    id         INTEGER PRIMARY KEY, -- of its first task
+    definition TEXT NOT NULL, -- JSON, as in tasks
+    stopping   INTEGER NOT NULL DEFAULT 0 -- it has reached max_fails, and still has tasks that wait
+) STRICT;
+CREATE INDEX batches_stopping ON batches (id) WHERE stopping;
+ALTER TABLE tasks ADD template INTEGER NOT NULL DEFAULT 0;
+
+-- A large batch is accepted with this row, and its tasks are stored a slice at a time. counts has them all from the start.
+CREATE TABLE growing_batches (
+    id          INTEGER PRIMARY KEY,
+    environment INTEGER NOT NULL,
+    content     BLOB NOT NULL -- gzipped JSON: what is needed to make the tasks
+) STRICT;
+CREATE TABLE stored_of_batches (
+    id     INTEGER PRIMARY KEY REFERENCES growing_batches ON DELETE CASCADE, -- apart, so that a slice does not write the content again
+    stored INTEGER NOT NULL
+) STRICT;

@@ -11,7 +11,6 @@ import (
 
 	"taskd/internal/display"
 	"taskd/internal/format"
-	"taskd/internal/task"
 )
 
 // table lines its cells up, and makes each harmless for a terminal.
@@ -40,15 +39,6 @@ func (f *fields) addIf(shown bool, label string, value any) {
 }
 
 func (f fields) String() string { return table(f) }
-
-// outcomes gives a line for each task.
-func outcomes(tasks []task.Task) string {
-	var lines strings.Builder
-	for i := range tasks {
-		fmt.Fprintln(&lines, tasks[i].ID, format.Printable(tasks[i].Outcome()))
-	}
-	return lines.String()
-}
 
 func valueOf[T any](pointer *T) (value T) {
 	if pointer != nil {

@@ -20,17 +20,9 @@ func killVerb() *cli.Command {
 			if in.err != nil {
 				return in.err
 			}
-			killed, err := in.client.Kill(in.ctx, query)
-			defer in.printNotes(killed.Tasks...)
-			return in.printChanged(killed, err)
+			noted, err := in.printChanged(func(v api.Visitor) error { return in.client.KillEach(in.ctx, query, v) })
+			in.printNotes(noted...)
+			return err
 		},
 	}.command()
-}
-
-func (in *invocation) printChanged(changed api.Tasks, err error) error {
-	if err != nil {
-		return err
-	}
-	in.noteNone(len(changed.Tasks))
-	return in.print(changed, func() string { return outcomes(changed.Tasks) })
 }

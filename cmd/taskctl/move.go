@@ -26,7 +26,8 @@ func moveVerb() *cli.Command {
 			if in.err != nil {
 				return in.err
 			}
-			return in.printChanged(in.client.Move(in.ctx, query))
+			_, err := in.printChanged(func(v api.Visitor) error { return in.client.Move(in.ctx, query, v) })
+			return err
 		},
 	}.command()
 }

@@ -2,6 +2,8 @@ package main
 
 import (
 	"github.com/urfave/cli/v2"
+
+	"taskd/internal/api"
 )
 
 func pauseVerb() *cli.Command {
@@ -29,7 +31,8 @@ func pauseOrResume(name, summary string, paused bool) *cli.Command {
 			if others.Empty() {
 				return in.printGroup(in.client.SetGroupPaused(in.ctx, selection.Group, paused))
 			}
-			return in.printChanged(in.client.SetPaused(in.ctx, selection, paused))
+			_, err := in.printChanged(func(v api.Visitor) error { return in.client.PauseEach(in.ctx, selection, paused, v) })
+			return err
 		},
 	}.command()
 }

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -18,6 +20,8 @@ import (
 const (
 	redrawDelay = 100 * time.Millisecond
 	widestBar   = 40
+	// The bar keeps the state of each task that has not ended.
+	mostInBar = 200_000
 )
 
 // progress counts the tasks of a wait as events end them.
@@ -28,14 +32,13 @@ type progress struct {
 	openAtStart   int
 }
 
-func newProgress(tasks []task.Task) *progress {
-	p := &progress{open: make(map[int64]task.State, len(tasks)), total: len(tasks), began: time.Now()}
-	for i := range tasks {
-		p.open[tasks[i].ID] = task.Queued
-		p.record(tasks[i].ID, tasks[i].State)
+func (p *progress) add(t *task.Task) {
+	for id := t.ID; id <= max(t.ID, t.Through); id++ {
+		p.open[id] = task.Queued
+		p.record(id, t.State)
+		p.total++
 	}
 	p.openAtStart = len(p.open)
-	return p
 }
 
 func (p *progress) record(id int64, state task.State) {
@@ -76,30 +79,38 @@ func (p *progress) line(width int, colour bool, elapsed time.Duration) string {
 
 // waitWithProgress draws a bar on stderr while the wait lasts. The result is the
 // wait's own, so the bar cannot change it.
-func waitWithProgress(ctx context.Context, client *api.Client, query api.WaitRequest) (api.Waited, error) {
-	now, err := client.Peek(ctx, query)
+func waitWithProgress(ctx context.Context, client *api.Client, query api.WaitRequest, v api.Visitor) (api.Waited, error) {
+	named := len(query.Tasks)
+	if err := client.PinWait(ctx, &query); err != nil {
+		return api.Waited{}, err
+	}
+	if total := cmp.Or(query.Ranges.Count(), int64(len(query.Tasks))); total == 0 || total == 1 && named == 1 || total > mostInBar {
+		return client.WaitEach(ctx, query, v)
+	}
+	p, look := &progress{open: map[int64]task.State{}, began: time.Now()}, query
+	look.Timeout = new(task.Duration)
+	now, err := client.WaitEach(ctx, look, api.Visitor{Visit: p.add, Runs: true})
 	if err != nil {
 		return now, err
-	}
-	if now.Reason != api.TimedOut {
-		return client.Wait(ctx, query)
-	}
-	justOne := len(now.Tasks) == 1 && len(query.Tasks) == 1
-	query.Selection, query.All = api.Selection{Tasks: api.RefsOf(now.Tasks)}, false
-	if justOne {
-		return client.Wait(ctx, query)
+	} else if now.Reason != api.TimedOut {
+		return client.WaitEach(ctx, query, v)
 	}
 	drawing, stop := context.WithCancel(ctx)
 	erased := make(chan struct{})
 	go func() {
-		newProgress(now.Tasks).draw(drawing, client, now.Seq)
+		p.draw(drawing, client, now.Seq)
 		redraw("")
 		close(erased)
 	}()
-	waited, err := client.Wait(ctx, query)
-	stop()
-	<-erased
-	return waited, err
+	erase := sync.OnceFunc(func() {
+		stop()
+		<-erased
+	})
+	defer erase()
+	return client.WaitEach(ctx, query, api.Visitor{Runs: v.Runs, Visit: func(t *task.Task) {
+		erase()
+		v.Visit(t)
+	}})
 }
 
 // draw takes events in batches, so that a fast queue does not pay for a call each.

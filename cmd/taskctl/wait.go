@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"time"
 
@@ -43,41 +44,30 @@ func wait(in *invocation) error {
 	}
 	var waited api.Waited
 	var err error
+	printed := in.outcomes()
 	if query.Until == "" && !in.Bool("json") && takesEscapes(os.Stderr) {
-		waited, err = waitWithProgress(ctx, in.client, query)
+		waited, err = waitWithProgress(ctx, in.client, query, printed.visitor())
 	} else {
-		waited, err = in.client.Wait(ctx, query)
+		waited, err = in.client.WaitEach(ctx, query, printed.visitor())
 	}
+	err = printed.end(err, fmt.Sprintf(`,"reason":%q,"seq":%d`, waited.Reason, waited.Seq))
 	if err != nil && ctx.Err() != nil {
 		return leftRunning(query.Tasks...)
-	}
-	if err == nil {
-		err = in.print(waited, func() string { return outcomes(waited.Tasks) })
-	}
-	if err != nil {
+	} else if err != nil {
 		return err
 	}
 	if query.Until != "" {
-		noteBatch(in.ref(), &waited.Tasks[0], readAll)
+		noteBatch(in.ref(), printed.last, readAll)
 	}
-	in.printNotes(waited.Tasks...)
-	noteOtherCode(waited.Tasks)
-	return waitStatus(waited, query.Until != "")
-}
-
-func waitStatus(waited api.Waited, forMatch bool) exitStatus {
+	in.printNotes(printed.noted...)
+	noteOtherCode(printed.noted)
 	switch {
 	case waited.Reason == api.Matched:
-		return 0
+		return nil
 	case waited.Reason == api.TimedOut:
-		return task.ExitStillRunning
-	case forMatch:
-		return noMatch(waited.Tasks[0].ID, waited.Tasks[0].MissingBytes())
+		return exitStatus(task.ExitStillRunning)
+	case query.Until != "":
+		return noMatch(printed.last.ID, printed.last.MissingBytes())
 	}
-	for i := range waited.Tasks {
-		if status := waited.Tasks[i].ExitStatus(); status != 0 {
-			return exitStatus(status)
-		}
-	}
-	return 0
+	return exitStatus(printed.status)
 }

@@ -73,10 +73,11 @@ func (c *Client) RetryAll(ctx context.Context, q RetryRequest) (Batch, error) {
 }
 
 // Move changes the priority or the group of waiting tasks.
-func (c *Client) Move(ctx context.Context, q MoveRequest) (Tasks, error) {
+func (c *Client) Move(ctx context.Context, q MoveRequest, v Visitor) error {
 	r := since(2, post("/v1/move", q))
 	r.unrepeatable = !onlyIDs(q.Selection)
-	return call[Tasks](ctx, c, r)
+	_, err := c.each(ctx, r, v)
+	return err
 }
 
 // Summary says how the tasks are going, and why those that failed did.
@@ -150,17 +151,31 @@ func (c *Client) Search(ctx context.Context, ref task.Ref, q SearchQuery) (Found
 }
 
 // Kill ends or signals tasks.
-func (c *Client) Kill(ctx context.Context, q KillRequest) (Tasks, error) {
+func (c *Client) Kill(ctx context.Context, q KillRequest) (killed Tasks, err error) {
+	err = c.KillEach(ctx, q, collect(&killed.Tasks))
+	return killed, err
+}
+
+// KillEach is Kill for any number of tasks.
+func (c *Client) KillEach(ctx context.Context, q KillRequest, v Visitor) error {
 	r := throughKeeper(post("/v1/kill", q))
 	r.unrepeatable = q.Signal != "" || !onlyIDs(q.Selection)
-	return call[Tasks](ctx, c, r)
+	_, err := c.each(ctx, r, v)
+	return err
 }
 
 // SetPaused stops or continues tasks.
-func (c *Client) SetPaused(ctx context.Context, selection Selection, paused bool) (Tasks, error) {
+func (c *Client) SetPaused(ctx context.Context, selection Selection, paused bool) (changed Tasks, err error) {
+	err = c.PauseEach(ctx, selection, paused, collect(&changed.Tasks))
+	return changed, err
+}
+
+// PauseEach is SetPaused for any number of tasks.
+func (c *Client) PauseEach(ctx context.Context, selection Selection, paused bool, v Visitor) error {
 	r := throughKeeper(post("/v1/"+pauseVerb(paused), selection))
 	r.unrepeatable = !onlyIDs(selection)
-	return call[Tasks](ctx, c, r)
+	_, err := c.each(ctx, r, v)
+	return err
 }
 
 func pauseVerb(paused bool) string {

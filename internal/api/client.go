@@ -57,6 +57,8 @@ type request struct {
 	unrepeatable bool
 	// needsKeeper is set where the answer waits for something that a task's keeper does.
 	needsKeeper bool
+	// minimal asks for runs of tasks.
+	minimal bool
 	// since is the number of the API that brought the route, or 0 for the first.
 	since int
 	// prepare runs before each delivery.
@@ -146,7 +148,9 @@ func (c *Client) watchLater(ctx context.Context, conn *connection, r request, gi
 	}
 }
 
-func (r request) changes() bool { return r.method != http.MethodGet && r.path != "/v1/wait" }
+func (r request) changes() bool {
+	return r.method != http.MethodGet && r.path != "/v1/wait" && r.path != "/v1/select"
+}
 
 func (c *Client) exchange(ctx context.Context, conn *connection, r request, read func(*http.Response) error) error {
 	reusable := false
@@ -194,6 +198,9 @@ func (c *Client) encode(r request) (*http.Request, error) {
 	}
 	outgoing.URL.RawQuery = url.Values(r.query).Encode()
 	outgoing.Header.Set(HeaderConfig, url.PathEscape(c.Home.Config))
+	if r.minimal {
+		outgoing.Header.Set("Prefer", PreferRuns)
+	}
 	return outgoing, nil
 }
 

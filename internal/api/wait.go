@@ -11,36 +11,43 @@ import (
 // Wait returns when the tasks have ended, the output has matched or the time is up.
 // Names, selectors and All mean the tasks that they mean at the call, also across a restart.
 func (c *Client) Wait(ctx context.Context, q WaitRequest) (Waited, error) {
+	var tasks []task.Task
+	waited, err := c.WaitEach(ctx, q, collect(&tasks))
+	waited.Tasks = tasks
+	return waited, err
+}
+
+// WaitEach is Wait for any number of tasks. Its answer holds none of them.
+func (c *Client) WaitEach(ctx context.Context, q WaitRequest, v Visitor) (_ Waited, err error) {
 	r := throughKeeper(post("/v1/wait", &q))
-	if q.Timeout != nil {
-		ctx = Within(ctx, time.Duration(*q.Timeout))
-		left := countdown(time.Duration(*q.Timeout))
-		r.prepare = func(*request) { q.Timeout = new(task.Duration(left())) }
+	if timeout := q.Timeout; timeout != nil {
+		ctx = Within(ctx, time.Duration(*timeout))
+		left := countdown(time.Duration(*timeout))
+		// Only a wait that was asked to takes no time, since that leaves failures unreported.
+		r.prepare = func(*request) { q.Timeout = new(max(task.Duration(left()), min(*timeout, 1))) }
 	}
+	if err := c.PinWait(ctx, &q); err != nil {
+		return Waited{}, err
+	}
+	return c.each(ctx, r, v)
+}
+
+// PinWait has a wait name its tasks by their ids.
+func (c *Client) PinWait(ctx context.Context, q *WaitRequest) error {
 	switch {
 	case q.Until != "" && len(q.Tasks) == 1:
 		ref, err := c.Pin(ctx, q.Tasks[0])
-		if err != nil {
-			return Waited{}, err
-		}
 		q.Tasks = []task.Ref{ref}
-	case q.All || !onlyIDs(q.Selection):
-		now, err := c.Peek(ctx, q)
-		if err != nil || now.Reason != TimedOut && !slices.ContainsFunc(now.Tasks, isUnsuccessful) {
-			return now, err
-		}
-		q.Selection, q.All = Selection{Tasks: RefsOf(now.Tasks)}, false
-		if now.Reason == Ended { // asked for by their ids and with no timeout, they count as reported
-			q.Timeout, r.prepare = nil, nil
-		}
+		return err
+	case q.Until == "" && q.Cursor == 0 && (q.All || !onlyIDs(q.Selection)):
+		selected, err := call[Selected](ctx, c, since(3, post("/v1/select", SelectRequest{q.Selection, q.All})))
+		q.Selection, q.All, q.Ranges = Selection{}, false, selected.Ranges
+		return err
 	}
-	return call[Waited](ctx, c, r)
+	return nil
 }
 
-func isUnsuccessful(t task.Task) bool { return t.ExitStatus() != 0 }
-
-// Peek answers a wait at once, whatever its timeout. It leaves the failures unreported:
-// were its answer lost, the next try with All would not find them.
+// Peek answers a wait at once, whatever its timeout. It leaves the failures unreported.
 func (c *Client) Peek(ctx context.Context, q WaitRequest) (Waited, error) {
 	q.Timeout = new(task.Duration)
 	return call[Waited](ctx, c, post("/v1/wait", q))

@@ -19,6 +19,9 @@ const (
 	TrailerSkipped = "Taskd-Skipped" // the missing bytes that a raw answer passed over
 )
 
+// PreferRuns, in the header Prefer, lets one task of an answer stand for a run; see task.Task.Through.
+const PreferRuns = "return=minimal"
+
 // Limits on a request.
 const (
 	MaxRequestBytes  = 8 << 20
@@ -82,10 +85,22 @@ type MoveRequest struct {
 	task.Move
 }
 
+// SelectRequest asks which tasks a wait would be for.
+type SelectRequest struct {
+	Selection
+	All bool `json:"all,omitempty"`
+}
+
+// Selected is the answer. A wait for its ranges means the same tasks whenever it is sent.
+type Selected struct {
+	Ranges Ranges `json:"ranges"`
+}
+
 // WaitRequest waits for tasks to end, or for the output of one to match.
 type WaitRequest struct {
 	Selection
 	All     bool           `json:"all,omitempty"`
+	Ranges  Ranges         `json:"ranges,omitzero"`   // in place of the above
 	Timeout *task.Duration `json:"timeout,omitempty"` // nil waits for ever
 	Until   string         `json:"until,omitempty"`
 	Cursor  int64          `json:"cursor,omitempty"` // where Until starts to search

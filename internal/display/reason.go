@@ -26,6 +26,15 @@ func Reason(r task.Reason) string {
 			return fmt.Sprintf("%d hooks are running, which is the limit", r.Limit)
 		}
 		return fmt.Sprintf("group %s is at its limit of %d", r.Group, r.Limit)
+	case task.WaitsForSlots:
+		if r.Count > r.Limit {
+			return fmt.Sprintf("it takes %d slots, and group %s has only %d", r.Count, r.Group, r.Limit)
+		} else if r.Count > 1 {
+			return fmt.Sprintf("waiting for %d of the %d slots of group %s", r.Count, r.Limit, r.Group)
+		}
+		return fmt.Sprintf("waiting behind a task that takes more slots of group %s", r.Group)
+	case task.TooManyFailures:
+		return fmt.Sprintf("its batch was stopped at its limit of %s", Count(r.Limit, "failure"))
 	case task.AllAreRunning:
 		return fmt.Sprintf("max_running is at its limit of %d", r.Limit)
 	case task.MachineIsFull:

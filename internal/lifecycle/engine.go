@@ -7,6 +7,7 @@ import (
 	"context"
 	"log/slog"
 	"os"
+	"sync"
 	"time"
 
 	"taskd/internal/lifecycle/keepers"
@@ -44,11 +45,14 @@ type Engine struct {
 	Retention *retention.Sweeper
 	Sharing   *sharing.Sharing
 
-	home   home.Home
-	cgroup string
-	store  *storage.Store
-	ledger *ledger.Ledger
-	syncer output.Syncer // of imported output
+	home    home.Home
+	cgroup  string
+	store   *storage.Store
+	ledger  *ledger.Ledger
+	syncer  output.Syncer // of imported output
+	growing sync.Mutex    // held by the one who stores the slices of a batch
+	growers sync.WaitGroup
+	closed  chan struct{}
 	// These shrink a daemon that has nothing to do. Each fires once after work, and never otherwise.
 	keeperRest, memoryRest *time.Timer
 }
@@ -60,11 +64,15 @@ func Open(o Options) (e *Engine, err error) {
 		return nil, err
 	}
 	os.RemoveAll(o.Home.Imports())
-	e = &Engine{home: o.Home, cgroup: o.Cgroup, store: store, Retention: retention.New()}
+	e = &Engine{home: o.Home, cgroup: o.Cgroup, store: store, Retention: retention.New(), closed: make(chan struct{})}
 	watches := &status.Watches{}
 	e.ledger, err = ledger.New(ledger.Options{
 		Home: o.Home, Store: store, Limits: o.Limits, Generation: o.Generation, Cgroup: o.Cgroup, Log: o.Log, Committed: e.committed,
 	})
+	var growing []int64
+	if err == nil {
+		growing, err = store.GrowingBatches()
+	}
 	if err == nil {
 		e.Keepers, err = keepers.Attach(keepers.Options{
 			Home: o.Home, Store: store, Ledger: e.ledger, Generation: o.Generation, Cgroup: o.Cgroup, Log: o.Log,
@@ -80,6 +88,7 @@ func Open(o Options) (e *Engine, err error) {
 	e.keeperRest, e.memoryRest = time.AfterFunc(keeperIdle, e.ledger.RetireIdleKeeper), time.AfterFunc(proc.RestDelay, e.returnMemory)
 	e.ledger.Start(e.Keepers)
 	e.Retention.Start(retention.Options{Home: o.Home, Store: store, Ledger: e.ledger, Keepers: e.Keepers, Removed: e.Sharing.TellRemoved})
+	e.growInBackground(growing...)
 	return e, nil
 }
 
@@ -103,6 +112,8 @@ func (e *Engine) Close() {
 	e.Keepers.Close()
 	e.Retention.Close()
 	e.ledger.Close()
+	close(e.closed)
+	e.growers.Wait()
 	e.syncer.Flush()
 	e.store.Close()
 }

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -18,77 +19,63 @@ import (
 // unfinishedOfBatches is how the verbs that act on tasks under way take a selection.
 var unfinishedOfBatches = storage.Reading{Batches: true, States: task.Unfinished}
 
-// Kill ends tasks and returns them once they have ended. One that already has is
-// left as it is. One on a machine that is away is returned as it is, and ends later.
-func (e *Engine) Kill(ctx context.Context, selection task.Selection, grace time.Duration) ([]task.Task, error) {
+// Kill ends tasks and returns their ids once they have ended. One that already has is
+// left as it is. One on a machine that is away ends later.
+func (e *Engine) Kill(ctx context.Context, selection task.Selection, grace time.Duration) ([]int64, error) {
 	selected, err := e.store.Select(selection, unfinishedOfBatches)
 	if err == nil {
 		err = e.killAll(ctx, selected.IDs, grace)
 	}
+	var outlived []int64
 	if err == nil {
-		err = e.killLeftBehind(selected.IDs, grace)
+		outlived, err = e.store.WithLeftBehind(selected.IDs)
 	}
 	if err == nil {
-		err = e.Sharing.KillLeftBehind(ctx, selected.IDs, grace)
+		err = e.killLeftBehind(outlived, grace)
 	}
-	if err != nil {
-		return nil, err
+	if err == nil {
+		err = e.Sharing.KillLeftBehind(ctx, outlived, grace)
 	}
-	return e.Status.Of(ctx, selected.IDs)
+	return selected.IDs, err
 }
 
 func (e *Engine) killAll(ctx context.Context, ids []int64, grace time.Duration) error {
-	waiting, err := e.idsWhere(ids, isUnclaimed)
+	// The waiting ones go first, or they would start in the room that the others leave.
+	waitingErr := e.killWaiting(ids, grace)
+	rest, err := e.store.Unfinished(ids)
 	if err != nil {
 		return err
 	}
-	// The waiting ones go first, or they would start in the room that the others leave.
-	var waitingErr error
-	if len(waiting) > 0 {
-		waitingErr = e.killWaiting(ids, grace)
+	unclaimed, err := e.store.Unclaimed(rest)
+	if err != nil {
+		return err
 	}
-	rest, err := e.idsWhere(ids, func(r *storage.Record) bool { return r.Claimed() || waitingErr == nil && !r.State.Final() })
-	failures := make([]error, len(rest))
+	// Only as many run as the machine allows, and each has a grace of its own.
+	claimed := slices.DeleteFunc(rest, func(id int64) bool {
+		_, found := slices.BinarySearch(unclaimed, id)
+		return found
+	})
+	failures := make([]error, len(claimed))
 	var kills sync.WaitGroup
-	for i, id := range rest {
+	for i, id := range claimed {
 		kills.Go(func() { failures[i] = e.kill(ctx, id, grace) })
 	}
+	for i := len(unclaimed) - 1; i >= 0 && waitingErr == nil; i-- {
+		waitingErr = e.kill(ctx, unclaimed[i], grace)
+	}
 	kills.Wait()
-	for _, failure := range append(failures, err, waitingErr) {
-		if failure != nil {
-			return failure
+	return cmp.Or(append(failures, waitingErr)...)
+}
+
+// killWaiting ends those of the tasks that wait here, and stores the wish for those that are offered.
+func (e *Engine) killWaiting(ids []int64, grace time.Duration) error {
+	if len(ids) <= storage.SliceSize { // a kill of running tasks must work without a commit
+		if unclaimed, err := e.store.Unclaimed(ids); len(unclaimed) == 0 {
+			return err
 		}
 	}
-	return nil
-}
-
-func isUnclaimed(r *storage.Record) bool { return !r.Claimed() && !r.State.Final() }
-
-func (e *Engine) idsWhere(ids []int64, holds func(*storage.Record) bool) (found []int64, err error) {
-	err = e.store.Each(ids, func(r *storage.Record) error {
-		if holds(r) {
-			found = append(found, r.ID)
-		}
-		return nil
-	})
-	return found, err
-}
-
-// killWaiting goes from the newest on, so that a dependant is killed, not skipped.
-func (e *Engine) killWaiting(ids []int64, grace time.Duration) error {
-	return e.ledger.Do(func(s *ledger.Step) error {
-		for _, id := range slices.Backward(ids) {
-			r, err := s.Get(id)
-			if err == nil && r.Phase == task.Waiting {
-				err = s.End(&r, task.Killed, task.Reason{}, s.Now)
-			} else if err == nil && r.Offered() {
-				err = sharing.AskToKill(s, &r, grace)
-			}
-			if err != nil && !task.NotFound.Is(err) {
-				return err
-			}
-		}
-		return nil
+	return e.ledger.InSlices(ids, func(s *ledger.Step, slice []int64) error {
+		return s.EndUnstarted(slice, task.Killed, task.Reason{}, func(r *storage.Record) error { return sharing.AskToKill(s, r, grace) })
 	})
 }
 
@@ -122,14 +109,14 @@ func (e *Engine) kill(ctx context.Context, id int64, grace time.Duration) error 
 }
 
 // Signal sends one signal to the tree of each task. What follows is up to the task.
-func (e *Engine) Signal(ctx context.Context, selection task.Selection, sig syscall.Signal) ([]task.Task, error) {
+func (e *Engine) Signal(ctx context.Context, selection task.Selection, sig syscall.Signal) ([]int64, error) {
 	selected, err := e.store.Select(selection, unfinishedOfBatches)
 	if err != nil {
 		return nil, err
 	}
 	var records []storage.Record
 	err = e.store.Each(selected.IDs, func(r *storage.Record) error {
-		if selected.Named[r.ID] && isUnclaimed(r) && r.Phase != task.AtWorker {
+		if selected.Named[r.ID] && !r.Claimed() && !r.State.Final() && r.Phase != task.AtWorker {
 			return task.Errorf(task.Conflict, "task %d has no process to signal while it is %s; kill it without a signal", r.ID, r.State)
 		}
 		if selected.Named[r.ID] || r.Claimed() || r.Phase == task.AtWorker {
@@ -153,8 +140,5 @@ func (e *Engine) Signal(ctx context.Context, selection task.Selection, sig sysca
 			err = keepers.Unreachable(&records[i])
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	return e.Status.Of(ctx, storage.IDsOf(records))
+	return storage.IDsOf(records), err
 }

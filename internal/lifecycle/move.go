@@ -1,7 +1,6 @@
 package lifecycle
 
 import (
-	"context"
 	"strconv"
 
 	"taskd/internal/lifecycle/ledger"
@@ -10,7 +9,7 @@ import (
 )
 
 // Move changes the priority or the group of tasks that have not started.
-func (e *Engine) Move(ctx context.Context, selection task.Selection, to task.Move) ([]task.Task, error) {
+func (e *Engine) Move(selection task.Selection, to task.Move) ([]int64, error) {
 	if to.Priority == nil && to.ToGroup == nil {
 		return nil, task.Errorf(task.Invalid, "say where to move the tasks, with --priority or --to-group")
 	}
@@ -19,33 +18,24 @@ func (e *Engine) Move(ctx context.Context, selection task.Selection, to task.Mov
 			return nil, err
 		}
 	}
-	var ids []int64
-	err := e.ledger.Do(func(s *ledger.Step) error {
-		selected, err := s.Select(selection, unfinishedOfBatches)
-		if err == nil && to.ToGroup != nil {
-			err = requireGroup(s, *to.ToGroup)
-		}
-		if err != nil {
-			return err
-		}
-		ids = nil
-		return s.Each(selected.IDs, func(r *storage.Record) error {
-			switch {
-			case r.Phase == task.Waiting:
-				ids = append(ids, r.ID)
-				return requeue(s, r, to)
-			case selected.Named[r.ID] && r.Phase == task.Offered:
-				return task.Errorf(task.Conflict, "task %d is already offered to the pool %s, whose tasks keep their order; pause it, move it and resume it", r.ID, r.On)
-			case selected.Named[r.ID]:
-				return task.Errorf(task.Conflict, "task %d is %s, and only a task that waits can be moved", r.ID, r.State)
-			}
-			return nil
-		})
-	})
+	selected, err := e.store.Select(selection, unfinishedOfBatches)
+	if err == nil && to.ToGroup != nil {
+		err = e.ledger.DoAside(func(s *ledger.Step) error { return requireGroup(s, *to.ToGroup) })
+	}
 	if err != nil {
 		return nil, err
 	}
-	return e.Status.Of(ctx, ids)
+	return e.changeEach(selected.IDs, func(s *ledger.Step, r *storage.Record) (bool, error) {
+		switch {
+		case r.Phase == task.Waiting:
+			return true, requeue(s, r, to)
+		case selected.Named[r.ID] && r.Phase == task.Offered:
+			return false, task.Errorf(task.Conflict, "task %d is already offered to the pool %s, whose tasks keep their order; pause it, move it and resume it", r.ID, r.On)
+		case selected.Named[r.ID]:
+			return false, task.Errorf(task.Conflict, "task %d is %s, and only a task that waits can be moved", r.ID, r.State)
+		}
+		return false, nil
+	})
 }
 
 func requeue(s *ledger.Step, r *storage.Record, to task.Move) error {
@@ -54,6 +44,9 @@ func requeue(s *ledger.Step, r *storage.Record, to task.Move) error {
 	}
 	if to.ToGroup != nil && r.HookOf == 0 {
 		r.Group = *to.ToGroup
+		if err := checkSlots(s, &task.Spec{Definition: r.Definition}, r.Group); err != nil { // also that the group is still there
+			return err
+		}
 	}
 	s.Touch(r.ID)
 	return s.Requeue(r)

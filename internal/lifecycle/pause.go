@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"taskd/internal/lifecycle/ledger"
 	"taskd/internal/storage"
@@ -28,29 +29,38 @@ func (p *pauses) await(ctx context.Context) (err error) {
 }
 
 // SetPaused stops or continues tasks. One that has not started is held back.
-func (e *Engine) SetPaused(ctx context.Context, selection task.Selection, paused bool) ([]task.Task, error) {
-	var ids []int64
+func (e *Engine) SetPaused(ctx context.Context, selection task.Selection, paused bool) ([]int64, error) {
+	selected, err := e.store.Select(selection, unfinishedOfBatches)
+	if err != nil {
+		return nil, err
+	}
 	var pending pauses
-	err := e.ledger.Do(func(s *ledger.Step) error {
-		selected, err := s.Select(selection, unfinishedOfBatches)
-		if err != nil {
-			return err
+	ids, err := e.changeEach(selected.IDs, func(s *ledger.Step, r *storage.Record) (bool, error) {
+		if r.State.Final() && selected.Named[r.ID] {
+			return false, task.Errorf(task.Conflict, "task %d has ended (%s), so it cannot be paused or resumed", r.ID, r.State)
+		} else if r.State.Final() {
+			return false, nil
 		}
-		ids = nil
-		return s.Each(selected.IDs, func(r *storage.Record) error {
-			switch {
-			case !r.State.Final():
-				ids = append(ids, r.ID)
-				return s.SetPaused(r, paused, task.Reason{}, pending.add)
-			case selected.Named[r.ID]:
-				return task.Errorf(task.Conflict, "task %d has ended (%s), so it cannot be paused or resumed", r.ID, r.State)
-			}
-			return nil
-		})
+		return true, s.SetPaused(r, paused, task.Reason{}, pending.add)
 	})
 	if err := cmp.Or(err, pending.await(ctx)); err != nil {
 		return nil, err
 	}
 	e.Sharing.AwaitPauses(ctx, ids)
-	return e.Status.Of(ctx, ids)
+	return ids, nil
+}
+
+// changeEach returns the tasks that change reports to have changed, ascending.
+func (e *Engine) changeEach(ids []int64, change func(*ledger.Step, *storage.Record) (bool, error)) (changed []int64, err error) {
+	err = e.ledger.InSlices(ids, func(s *ledger.Step, slice []int64) error {
+		return s.Each(slice, func(r *storage.Record) error {
+			isChanged, err := change(s, r)
+			if id := r.ID; isChanged {
+				s.Then(func() { changed = append(changed, id) })
+			}
+			return err
+		})
+	})
+	slices.Sort(changed)
+	return changed, err
 }

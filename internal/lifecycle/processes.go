@@ -14,6 +14,10 @@ import (
 
 // killLeftBehind ends the processes that outlived these tasks, which keep their results.
 func (e *Engine) killLeftBehind(ids []int64, grace time.Duration) error {
+	ids, err := e.store.WithLeftBehind(ids)
+	if err != nil {
+		return err
+	}
 	var kills sync.WaitGroup
 	defer kills.Wait()
 	return e.store.Each(ids, func(r *storage.Record) error {

@@ -12,23 +12,22 @@ import (
 // Remove deletes tasks with their output. With force it kills unfinished ones first,
 // and what finished ones have left behind.
 func (e *Engine) Remove(ctx context.Context, selection task.Selection, force bool) (retention.Removal, error) {
+	e.store.Whole.Pass() // the tasks that are yet to be stored may need these
 	selected, err := e.store.Select(selection, storage.Reading{})
 	if err != nil {
 		return retention.Removal{}, err
 	}
-	var unfinished []int64
-	err = e.store.Each(selected.IDs, func(r *storage.Record) error {
-		if r.State.Final() {
-			return nil
-		}
-		unfinished = append(unfinished, r.ID)
-		if !force {
+	unfinished, err := e.store.Unfinished(selected.IDs)
+	if err == nil && !force {
+		err = e.store.Each(unfinished, func(r *storage.Record) error {
 			return task.Errorf(task.Conflict, "task %d is still %s; kill it first, or pass --force", r.ID, r.State)
-		}
-		return nil
-	})
+		})
+	}
 	if err == nil && unfinished != nil {
 		err = e.killAll(ctx, unfinished, keeper.DefaultGrace)
+	}
+	if err == nil {
+		unfinished, err = e.store.Unfinished(unfinished)
 	}
 	if err == nil {
 		err = e.store.Each(unfinished, e.Sharing.RefuseOffered)

@@ -19,6 +19,7 @@ func (e *Engine) Retry(selection task.Selection, rerun task.Rerun) (ids []int64,
 	if err := rerun.Check(); err != nil {
 		return nil, err
 	}
+	e.store.Whole.Pass()
 	origins := origins{}
 	apply := func(s *ledger.Step) error {
 		// The selection may by now mean the tasks that the first try of this request made.
@@ -159,7 +160,10 @@ func (t *retry) check(old, r *storage.Record) error {
 	case old.HookOf != 0:
 		return nil
 	}
-	return cmp.Or(r.CheckFolder(), requireGroup(t.Step, r.Group))
+	if err := cmp.Or(r.CheckFolder(), requireGroup(t.Step, r.Group)); err != nil || len(t.EnvNames) == 0 && r.Slots == nil {
+		return err
+	}
+	return checkSlots(t.Step, &task.Spec{Definition: r.Definition}, r.Group)
 }
 
 // findEdges wires each task to the others that run again with it, in whichever run it

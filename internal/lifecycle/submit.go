@@ -9,7 +9,6 @@ import (
 	"taskd/internal/crashpoint"
 	"taskd/internal/lifecycle/ledger"
 	"taskd/internal/lifecycle/sharing"
-	"taskd/internal/storage"
 	"taskd/internal/task"
 )
 
@@ -30,15 +29,46 @@ func (e *Engine) Submit(spec task.Spec) (first int64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	err = e.ledger.Commit(ledger.Change{Priority: spec.Priority, NewTasks: spec.Count(), Apply: func(s *ledger.Step) (err error) {
+	if spec.IsBatch() {
+		spec.Group = cmp.Or(spec.Group, task.BatchGroup)
+	}
+	if spec.On != "" {
+		for d := range spec.Definitions() {
+			if err := sharing.CheckOfferSize(&d, environment); err != nil {
+				return 0, err
+			}
+		}
+	}
+	if len(spec.After)+len(spec.AfterAny) > 0 {
+		e.store.Whole.Pass()
+	}
+	mayStart := spec.On == "" && spec.Delay == 0 && spec.At.IsZero()
+	var packedSpec []byte
+	if mayGrow(&spec) {
+		if packedSpec, err = packSpec(spec); err != nil {
+			return 0, err
+		}
+		defer e.store.Whole.Shut()()
+	}
+	err = e.ledger.Commit(ledger.Change{Priority: spec.Priority, NewTasks: spec.Count(), MayStart: mayStart, Apply: func(s *ledger.Step) (err error) {
 		first, err = repeated(s, &spec)
 		if first == 0 && err == nil {
-			first, err = accept(s, &spec, environment, remote)
+			first, err = accept(s, recipe{Spec: &spec, Remote: remote, CreatedAt: s.Now}, environment, packedSpec)
 		}
 		return err
 	}})
 	crashpoint.Reach("daemon-accepted")
-	return first, err
+	if err != nil || packedSpec == nil {
+		return first, err
+	}
+	if err := e.grow(first); err != nil && !task.Unavailable.Is(err) {
+		e.growInBackground(first)
+		return first, task.Errorf(task.AsError(err).Code, "the batch was accepted as tasks %d to %d, so do not submit it again; "+
+			"the rest of them are stored once this is over: %v", first, first+int64(spec.Count())-1, err)
+	} else if err != nil {
+		return first, err // the daemon is stopping, and the caller asks the next one
+	}
+	return first, nil
 }
 
 // repeated returns the task that an earlier submit of the same spec made, or 0.
@@ -63,49 +93,51 @@ func repeated(s *ledger.Step, spec *task.Spec) (int64, error) {
 	return r.ID, err
 }
 
-func accept(s *ledger.Step, spec *task.Spec, environment []byte, remote task.Remote) (first int64, err error) {
-	r := storage.Record{Key: spec.Key, RequestID: spec.RequestID}
-	r.Remote.V = remote
-	if r.Due, err = s.DueOf(spec); err != nil {
+func accept(s *ledger.Step, m recipe, environment, packedSpec []byte) (first int64, err error) {
+	spec := m.Spec
+	if m.Due, err = s.DueOf(spec); err != nil {
 		return 0, err
 	}
-	edges, err := edgesOf(s, spec)
-	if err != nil {
+	if m.Edges, err = edgesOf(s, spec); err != nil {
 		return 0, err
 	}
-	group := spec.Group
-	if spec.IsBatch() {
-		group = cmp.Or(group, task.BatchGroup)
-	}
-	if err := requireGroup(s, group); err != nil {
+	if err := requireGroup(s, spec.Group); err != nil {
 		return 0, err
 	}
-	if err := s.Prepare(&r, edges, environment); err != nil {
+	if err := checkSlots(s, spec, spec.Group); err != nil {
 		return 0, err
 	}
 	if first, err = s.NewIDs(spec.Count()); err != nil {
 		return 0, err
 	}
 	if spec.IsBatch() {
-		r.Batch = first
-	}
-	r.ID = first
-	for r.Definition = range spec.Definitions() {
-		r.Group = group
-		if err := sharing.CheckOfferSize(&r.Definition, environment); err != nil {
+		if err := s.AddBatch(first, firstOf(spec)); err != nil {
 			return 0, err
 		}
-		if err := s.Add(&r, edges); err != nil {
-			return 0, err
-		}
-		r.ID, r.RequestID = r.ID+1, ""
 	}
-	s.Touch(first)
-	// Hooks come last, so that they leave no gap in the ids.
-	for r.ID, r.Name = first, spec.Name; r.State == task.Skipped && r.ID < first+int64(spec.Count()) && err == nil; r.ID++ {
-		err = s.AddHook(&r)
+	stored, err := m.store(s, first, 0, environment)
+	if err == nil && stored < spec.Count() {
+		err = m.startGrowing(s, first, stored, packedSpec, environment)
 	}
 	return first, err
+}
+
+func firstOf(spec *task.Spec) (first task.Definition) {
+	for first = range spec.Definitions() {
+		break
+	}
+	return first
+}
+
+// checkSlots looks at the first task, since all of a batch take as many and set the same variables.
+func checkSlots(s *ledger.Step, spec *task.Spec, name string) (err error) {
+	var group task.Group
+	if name != "" {
+		if group, err = s.Group(name); err != nil {
+			return err
+		}
+	}
+	return group.CheckSlots(new(firstOf(spec)))
 }
 
 // requireGroup makes the group of batches on its first use.

@@ -28,7 +28,8 @@ func (q queries) UnusedEnvironments() ([]int64, error) {
 // EraseEnvironment deletes an environment unless a task needs it. The WAL holds
 // it until EmptyWAL.
 func (tx *Tx) EraseEnvironment(id int64) (erased bool, err error) {
-	_, needed, err := one[int64](tx.queries, `SELECT id FROM tasks WHERE environment = ? AND environment != 0 LIMIT 1`, id)
+	_, needed, err := one[int64](tx.queries, `SELECT id FROM tasks WHERE environment = ?1 AND environment != 0
+		UNION ALL SELECT id FROM growing_batches WHERE environment = ?1 LIMIT 1`, id)
 	if needed || err != nil {
 		return false, err
 	}

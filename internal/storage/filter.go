@@ -105,6 +105,14 @@ func (c *condition) and(applies bool, more condition) {
 
 // Matching returns every id that passes the filter, oldest first, whatever Before is.
 func (q queries) Matching(f Filter) (ids []int64, err error) {
+	if f.Among == nil {
+		q.awaitWhole()
+	}
+	// No retry replaces a task that has not ended.
+	f.Current = f.Current && (f.InStates == nil || slices.ContainsFunc(f.InStates, task.State.Final))
+	if f.counted() {
+		return q.byCounts(f)
+	}
 	var newerThan int64
 	if f.Since != 0 {
 		// Ids follow the order of submits, so this reads only the tasks that pass.
@@ -129,11 +137,11 @@ func (q queries) Matching(f Filter) (ids []int64, err error) {
 	where.and(!f.Hooks && f.Among == nil, sqlOf(`hook_of = 0`))
 	where.and(f.Current, sqlOf(`retried_as = 0`))
 	if f.Pattern == nil {
-		return all[int64](q, `SELECT id FROM tasks NOT INDEXED WHERE `+where.sql+` ORDER BY id`, where.args...)
+		return q.ids(`SELECT id FROM tasks NOT INDEXED WHERE `+where.sql, where.args...)
 	}
 	word := requiredWord(f)
 	where.and(word != "", sqlOf(`instr(argv, ?)`, []byte(word)))
-	err = q.each(`SELECT id, argv, definition ->> 'shell' IS NOT NULL FROM (SELECT id, argv, nullif(definition, '') AS definition FROM tasks NOT INDEXED WHERE `+where.sql+`) ORDER BY id`,
+	err = q.each(`SELECT id, argv, definition ->> 'shell' IS NOT NULL FROM (SELECT id, argv, `+definitionOf+` AS definition FROM tasks NOT INDEXED WHERE `+where.sql+`) ORDER BY id`,
 		where.args, func(rows *sqlx.Rows) error {
 			var id int64
 			var d task.Definition
@@ -148,6 +156,14 @@ func (q queries) Matching(f Filter) (ids []int64, err error) {
 			return err
 		})
 	return ids, err
+}
+
+// byCounts reads nothing but an index.
+func (q queries) byCounts(f Filter) ([]int64, error) {
+	// One statement, so that a task which changes its state meanwhile is found once.
+	return q.ids(`SELECT id FROM counts CROSS JOIN tasks INDEXED BY tasks_by_state USING (group_name, state) WHERE counts.tasks > 0
+		AND ? IN ('', counts.group_name) AND (? OR counts.group_name != ?) AND counts.state IN (SELECT value FROM json_each(?))`,
+		f.Group, f.Hooks, task.HookGroup, asJSON(f.Within(task.States)))
 }
 
 // narrowest returns a condition on ids that holds for all that pass, from the index

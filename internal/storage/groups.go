@@ -19,10 +19,13 @@ func init() {
 
 const countOffered = `iif(automatic, 0, (SELECT count(*) ` + offeredInGroup + `groups.name))`
 
+const countExtraSlots = `iif(groups.slots = '', 0, (SELECT coalesce(sum(slot_count - 1), 0) FROM tasks INDEXED BY tasks_claimed
+	WHERE keeper != '' AND phase = 'claimed' AND group_name = groups.name))`
+
 const selectGroups = `SELECT name, parallel, paused, slots, slot_env, automatic,
 	coalesce((SELECT sum(claimed) FROM counts WHERE group_name = name AND state IN ('running', 'paused')), 0) AS running,
 	coalesce((SELECT tasks FROM counts WHERE group_name = name AND state = 'queued'), 0) AS queued,
-	` + countOffered + ` AS offered
+	` + countOffered + ` AS offered, ` + countExtraSlots + ` AS extra_slots
 	FROM groups `
 
 // Groups returns all groups by name, with the one that holds the tasks that are in
@@ -33,13 +36,13 @@ func (q queries) Groups() ([]task.Group, error) {
 
 // BusyGroups returns the groups that have unfinished tasks. With none, it reads no group.
 func (q queries) BusyGroups() (groups []task.Group, err error) {
-	err = q.each(`SELECT name, parallel, paused, slots, slot_env, state = 'queued', tasks, claimed, automatic, `+countOffered+`
+	err = q.each(`SELECT name, parallel, paused, slots, slot_env, state = 'queued', tasks, claimed, automatic, `+countOffered+`, `+countExtraSlots+`
 		FROM counts CROSS JOIN groups ON name = group_name WHERE tasks > 0 AND state IN ('queued', 'running', 'paused') ORDER BY group_name`,
 		nil, func(rows *sqlx.Rows) error {
 			var g task.Group
 			var queued bool
 			var tasks, claimed int
-			err := rows.Scan(&g.Name, &g.Parallel, &g.Paused, (*string)(&g.Slots), &g.SlotEnv, &queued, &tasks, &claimed, &g.Automatic, &g.Offered)
+			err := rows.Scan(&g.Name, &g.Parallel, &g.Paused, (*string)(&g.Slots), &g.SlotEnv, &queued, &tasks, &claimed, &g.Automatic, &g.Offered, &g.ExtraSlots)
 			if len(groups) == 0 || groups[len(groups)-1].Name != g.Name {
 				groups = append(groups, g)
 			}
@@ -69,7 +72,7 @@ func (tx *Tx) DeleteGroup(name string) error {
 	return tx.write(`DELETE FROM groups WHERE name = ?`, name)
 }
 
-// HeldSlots returns the slot of each claimed task of a group. A claim ahead has none yet.
+// HeldSlots returns the slots of each claimed task of a group, joined by commas. A claim ahead has none yet.
 func (q queries) HeldSlots(group string) ([]string, error) {
 	return all[string](q, `SELECT slot FROM tasks INDEXED BY tasks_claimed WHERE keeper != '' AND phase = 'claimed' AND group_name = ?`, group)
 }

@@ -19,7 +19,9 @@ type queries struct {
 	prepared *sync.Map // of *sqlx.Stmt by text
 	// known returns a task's row if that takes no query.
 	known func(id int64) (Record, bool)
-	now   func() int64
+	// awaitWhole does nothing in a transaction, whose caller has passed the gate.
+	awaitWhole func()
+	now        func() int64
 }
 
 func (q queries) with(query string, use func(*sqlx.Stmt) error) error {

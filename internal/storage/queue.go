@@ -9,8 +9,10 @@ import (
 )
 
 // Ready returns the tasks of a group that could start here now, first come first.
+// One that takes more slots than the group has by now is left out, or it would hold up the rest.
 func (q queries) Ready(group string, limit int) ([]Record, error) {
-	return q.records(`INDEXED BY tasks_ready WHERE group_name = ? AND `+isReady+` ORDER BY priority DESC, id LIMIT CAST(? AS INTEGER)`, group, limit)
+	return q.records(`INDEXED BY tasks_ready WHERE group_name = ?1 AND `+isReady+`
+		AND (slot_count <= 1 OR slot_count <= (SELECT iif(slots = '', slot_count, parallel) FROM groups WHERE name = ?1)) ORDER BY priority DESC, id LIMIT CAST(? AS INTEGER)`, group, limit)
 }
 
 const isReady = `state = 'queued' AND blockers = 0 AND not_before = 0 AND pool = '' AND keeper = ''`
@@ -116,10 +118,4 @@ func (q queries) Claims(keeper string) ([]Record, error) {
 // Keepers returns the keepers that have tasks.
 func (q queries) Keepers() ([]string, error) {
 	return all[string](q, `SELECT DISTINCT keeper FROM tasks WHERE keeper != ''`)
-}
-
-// LastUnfinished returns the highest of these ids whose task has not ended, or 0.
-func (q queries) LastUnfinished(ids []int64) (int64, error) {
-	id, _, err := one[int64](q, `SELECT id FROM tasks WHERE id IN (SELECT value FROM json_each(?)) AND ended_at = 0 ORDER BY id DESC LIMIT 1`, asJSON(ids))
-	return id, err
 }

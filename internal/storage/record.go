@@ -22,6 +22,7 @@ type Record struct {
 	CreatedAt int64
 	UID       string
 	Wrapped   bool
+	Template  int64 // the batch that holds its options
 
 	// Changed by Update.
 	Phase         task.Phase
@@ -85,7 +86,7 @@ func TimeOrNil(nanoseconds int64) *time.Time {
 	return new(TimeOf(nanoseconds))
 }
 
-const selectRecords = `SELECT id, definition, argv, cwd, name, group_name, priority, key, request_id, batch, hook_of, needs, created_at, uid, wrapped,
+const selectRecords = `SELECT id, definition, argv, cwd, name, group_name, priority, key, request_id, batch, hook_of, needs, created_at, uid, wrapped, template,
 	phase, state, reason, environment, blockers, not_before, due_boot, due_uptime, attempt, keeper, claim, slot, process, pid,
 	exit_code, signal, started_at, ended_at, attempts, facts, output, stored_bytes, output_removed,
 	was_due, retried_as, remote, unsettled FROM tasks `
@@ -96,12 +97,15 @@ func (q queries) records(rest string, args ...any) (records []Record, err error)
 		records = append(records, Record{})
 		r := &records[len(records)-1]
 		return rows.Scan(&r.ID, jsonInto{&r.Definition}, (*argv)(&r.Argv), (*string)(&r.Cwd), &r.Name, &r.Group, &r.Priority,
-			&r.Key, &r.RequestID, &r.Batch, &r.HookOf, &r.Needs, &r.CreatedAt, &r.UID, &r.Wrapped,
+			&r.Key, &r.RequestID, &r.Batch, &r.HookOf, &r.Needs, &r.CreatedAt, &r.UID, &r.Wrapped, &r.Template,
 			(*string)(&r.Phase), (*string)(&r.State), &r.Reason, &r.Environment, &r.Blockers, &r.Due.At, &r.Due.Boot, &r.Due.Uptime,
 			&r.Attempt, &r.Keeper, &r.Claim, &r.Slot, &r.Process, &r.Pid,
 			&r.ExitCode, &r.Signal, &r.StartedAt, &r.EndedAt, &r.Attempts, &r.Facts, &r.Output, &r.StoredBytes, &r.OutputRemoved,
 			&r.WasDue, &r.RetriedAs, remoteColumn{r}, &r.Unsettled)
 	})
+	if err == nil {
+		err = q.applyTemplates(records)
+	}
 	return records, err
 }
 
@@ -119,15 +123,17 @@ func (tx *Tx) Insert(r *Record) error {
 	if r.Phase = task.Waiting; r.State.Final() {
 		r.Phase = task.Ended
 	}
-	rest := r.Definition
-	rest.Argv, rest.Cwd, rest.Name, rest.Group, rest.Priority = nil, "", "", "", 0
+	rest := withoutColumns(r.Definition)
+	if r.Template != 0 {
+		rest = task.Definition{Params: r.Params}
+	}
 	return tx.writeBeside(`INSERT INTO tasks (
 		id, definition, argv, cwd, name, group_name, priority, command_hash, pool, project,
-		key, request_id, batch, hook_of, needs, created_at, uid, wrapped, reported,
+		key, request_id, batch, hook_of, needs, created_at, uid, wrapped, template, slot_count, reported,
 		phase, state, reason, environment, blockers, not_before, due_boot, due_uptime, ended_at, remote, unsettled
-	) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+	) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		r.ID, asJSON(rest), argv(r.Argv), string(r.Cwd), r.Name, r.Group, r.Priority, hashCommand(&r.Definition), r.On, string(r.Project),
-		r.Key, r.RequestID, r.Batch, r.HookOf, r.Needs, r.CreatedAt, r.UID, r.Wrapped,
+		r.Key, r.RequestID, r.Batch, r.HookOf, r.Needs, r.CreatedAt, r.UID, r.Wrapped, r.Template, r.SlotCount(),
 		string(r.Phase), string(r.State), r.Reason, r.Environment, r.Blockers, r.Due.At, r.Due.Boot, r.Due.Uptime, r.EndedAt, remoteColumn{r}, r.Unsettled)
 }
 
@@ -171,8 +177,18 @@ func (tx *Tx) MarkRetried(id, as int64) error {
 
 // Delete removes those of the tasks that have finished.
 func (tx *Tx) Delete(ids []int64) error {
+	batches, err := tx.ids(`SELECT DISTINCT batch AS id FROM tasks WHERE id IN (SELECT value FROM json_each(?)) AND batch != 0`, asJSON(ids))
+	if err != nil {
+		return err
+	}
 	if err := tx.write(`DELETE FROM tasks WHERE id IN (SELECT value FROM json_each(?)) AND ended_at != 0`, asJSON(ids)); err != nil {
 		return err
+	}
+	for _, id := range batches {
+		if err := tx.write(`DELETE FROM batches WHERE id = ?1 AND id NOT IN (SELECT id FROM growing_batches)
+			AND NOT EXISTS (SELECT 1 FROM tasks WHERE batch = ?1 AND batch != 0)`, id); err != nil {
+			return err
+		}
 	}
 	return tx.write(`DELETE FROM dependencies WHERE dependant IN (SELECT value FROM json_each(?))
 		AND NOT EXISTS (SELECT 1 FROM tasks WHERE id = dependant)`, asJSON(ids))

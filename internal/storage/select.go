@@ -94,7 +94,7 @@ func (q queries) resolve(refs []task.Ref, batches bool) (Selected, error) {
 		if err != nil {
 			return selected, err
 		}
-		selected.IDs = append(selected.IDs, members...)
+		selected.IDs = Union(selected.IDs, members)
 	}
 	if ids != nil {
 		unknown, found, err := one[int64](q, `SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM tasks WHERE tasks.id = value) LIMIT 1`, asJSON(ids))
@@ -105,14 +105,33 @@ func (q queries) resolve(refs []task.Ref, batches bool) (Selected, error) {
 			return selected, err
 		}
 	}
-	selected.IDs = slices.Compact(slices.Sorted(slices.Values(append(selected.IDs, ids...))))
+	selected.IDs = Union(selected.IDs, ids)
 	return selected, nil
+}
+
+// Union returns the ids of both lists, ascending. It may use the memory of either.
+func Union(a, b []int64) []int64 {
+	if len(a) < len(b) {
+		a, b = b, a
+	}
+	a = append(a, b...)
+	slices.Sort(a)
+	return slices.Compact(a)
 }
 
 // BatchMembers returns the tasks of a batch, with each retry in place of what it replaced.
 func (q queries) BatchMembers(batch int64) ([]int64, error) {
-	return all[int64](q, `SELECT id FROM tasks t WHERE batch = ? AND batch != 0
-		AND (retried_as = 0 OR NOT EXISTS (SELECT 1 FROM tasks WHERE id = t.retried_as))`, batch)
+	q.awaitWhole()
+	members, err := q.ids(`SELECT id FROM tasks INDEXED BY tasks_by_batch WHERE batch = ? AND batch != 0`, batch)
+	if err != nil {
+		return nil, err
+	}
+	replaced, err := q.ids(`SELECT id FROM tasks t INDEXED BY tasks_retried WHERE retried_as != 0 AND batch = ?
+		AND EXISTS (SELECT 1 FROM tasks WHERE id = t.retried_as)`, batch)
+	return slices.DeleteFunc(members, func(id int64) bool {
+		_, found := slices.BinarySearch(replaced, id)
+		return found
+	}), err
 }
 
 // Tally sums up the tasks of one state among some.

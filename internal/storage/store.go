@@ -37,6 +37,8 @@ type Store struct {
 	queries
 	// Fresh says that Open created the database.
 	Fresh bool
+	// Whole is shut while a batch is stored in slices. Queries for sets of tasks wait for it.
+	Whole Gate
 
 	path    string
 	readers *sqlx.DB
@@ -75,7 +77,7 @@ func (s *Store) open(migrations fs.FS) (err error) {
 	}
 	s.readers.SetMaxOpenConns(maxReaders)
 	s.readers.SetMaxIdleConns(maxReaders)
-	s.queries = queries{store: s, on: s.readers, prepared: new(sync.Map), known: s.recent.get, now: func() int64 { return time.Now().UnixNano() }}
+	s.queries = queries{store: s, on: s.readers, prepared: new(sync.Map), known: s.recent.get, awaitWhole: s.Whole.Pass, now: func() int64 { return time.Now().UnixNano() }}
 	steps, err := fs.Glob(migrations, "*.sql")
 	if err != nil {
 		return err
@@ -93,7 +95,7 @@ func (s *Store) open(migrations fs.FS) (err error) {
 	if s.conn, err = s.pool.Connx(context.Background()); err != nil {
 		return err
 	}
-	s.writer = queries{store: s, on: s.conn, prepared: new(sync.Map)}
+	s.writer = queries{store: s, on: s.conn, prepared: new(sync.Map), awaitWhole: func() {}}
 	// With the WAL's files kept, the daemon can start on a full disk.
 	err = s.conn.Raw(func(conn any) error {
 		_, err := conn.(sqlite.FileControl).FileControlPersistWAL("main", 1)
@@ -103,6 +105,11 @@ func (s *Store) open(migrations fs.FS) (err error) {
 		return err
 	}
 	s.Fresh = version == 0
+	if s.Fresh {
+		if _, err := s.conn.ExecContext(context.Background(), makeShrinkable); err != nil {
+			return err
+		}
+	}
 	if err := s.migrate(migrations, steps, version); err != nil {
 		return err
 	}

@@ -35,6 +35,8 @@ type Settings struct {
 	Memory   Size     `json:"memory,omitempty"`
 	Encoding string   `json:"encoding,omitempty"`
 	Project  Text     `json:"project,omitempty"`
+	Slots    *int     `json:"slots,omitempty"`     // nil for one, where there are slots
+	MaxFails int      `json:"max_fails,omitempty"` // of its batch
 	EnvNames []string `json:"env_names,omitempty"` // the variables that were set for it, which a retry needs again
 }
 

@@ -2,6 +2,7 @@ package task
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -23,10 +24,47 @@ type Group struct {
 	Automatic bool `json:"-" db:"automatic"`
 	// Offered counts the tasks that a worker has or may start at any time, unless the limit is automatic.
 	Offered int `json:"-" db:"offered"`
+	// ExtraSlots is how many more slots its running tasks hold than one each. It may be negative.
+	ExtraSlots int `json:"-" db:"extra_slots"`
 }
 
 // Room is how many more of the group's tasks may start, here or on a worker.
-func (g *Group) Room() int { return g.Parallel - g.Running - g.Offered }
+func (g *Group) Room() int { return g.Parallel - g.Running - g.Offered - g.ExtraSlots }
+
+// CheckSlots refuses a task for this machine that could never get its slots in the group,
+// or whose own variables would hide them.
+func (g *Group) CheckSlots(d *Definition) error {
+	has, wants := len(g.Slots.List()), d.SlotCount()
+	switch {
+	case d.On != "" || wants == 0:
+		return nil
+	case has == 0 && d.Slots != nil:
+		return Errorf(Invalid, "the task is in no group that has slots; make one with `taskctl group set NAME --slots 0,1`, and name it with --group")
+	case has == 0:
+		return nil
+	case wants > has:
+		return Errorf(Invalid, "the task takes %d slots, and group %q has %d; take fewer, or give the group more", wants, g.Name, has)
+	}
+	return d.CheckSlotVariable(g.SlotEnv)
+}
+
+// SlotCount is how many slots the task takes where there are any.
+func (d *Definition) SlotCount() int {
+	if d.Slots == nil {
+		return 1
+	}
+	return *d.Slots
+}
+
+// CheckSlotVariable refuses a task that sets the variable in which it is to get its slots.
+func (d *Definition) CheckSlotVariable(slotEnv string) error {
+	for _, name := range []string{SlotVariable, slotEnv} {
+		if slices.Contains(d.EnvNames, name) || slices.ContainsFunc(d.Params, func(p Param) bool { return p.Name == name }) {
+			return Errorf(Invalid, "%s is set to the task's slots, so it cannot be given; leave it out, or take none with --slots 0", name)
+		}
+	}
+	return nil
+}
 
 // Slots is a list of names, each ended by NUL. In JSON it is an array.
 type Slots string
@@ -82,6 +120,9 @@ func (c GroupChange) Apply(g Group) (Group, error) {
 	g.Automatic = false
 	if c.Slots != nil {
 		g.Slots = *c.Slots
+		if i := slices.IndexFunc(g.Slots.List(), func(slot string) bool { return strings.Contains(slot, ",") }); i >= 0 {
+			return g, Errorf(Invalid, "the slot %.60q has a comma, which separates the slots of a task; list each slot, and submit with --slots N", g.Slots.List()[i])
+		}
 	}
 	if c.SlotEnv != nil {
 		g.SlotEnv = *c.SlotEnv

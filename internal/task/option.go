@@ -17,7 +17,7 @@ type Option struct {
 	Switches []Switch // the values that it can have, each given as a switch of its own
 	Agents   bool     // MCP offers it
 	NoFlag   bool
-	// Field points into the spec: to a string, Text, int, Chars, Lines, Duration,
+	// Field points into the spec: to a string, Text, int, *int, Chars, Lines, Duration,
 	// Size, time.Time or []Ref.
 	Field func(*Spec) any
 
@@ -62,6 +62,10 @@ func (o Option) Set(s *Spec, label, text string) (err error) {
 		var n int64
 		n, err = ParseInt(label, text, o.Min, o.Max)
 		*field = int(n)
+	case **int:
+		var n int64
+		n, err = ParseInt(label, text, o.Min, o.Max)
+		*field = new(int(n))
 	case *Chars:
 		*field, err = ParseChars(label, text)
 	case *Lines:
@@ -105,7 +109,7 @@ func (o Option) Value(s *Spec) string {
 	if value.IsZero() {
 		return ""
 	}
-	return fmt.Sprint(value.Interface())
+	return fmt.Sprint(reflect.Indirect(value).Interface())
 }
 
 // check holds a value that arrived as JSON to the rules of Set. Whether a list's

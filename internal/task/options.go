@@ -40,6 +40,12 @@ func Options() []Option {
 		Name: "retries", Help: "run again up to `N` times after a failure or timeout", Agents: true, Max: MaxRetries,
 		Field: func(s *Spec) any { return &s.Retries },
 	}, {
+		Name: "slots", Help: "take `N` of the group's or the worker's slots (default: 1, where there are any)", Max: MaxParallel,
+		Field: func(s *Spec) any { return &s.Slots },
+	}, {
+		Name: "max_fails", Help: "skip a batch's queued tasks after `N` failures", Min: 1, Max: MaxBatch,
+		Field: func(s *Spec) any { return &s.MaxFails },
+	}, {
 		Name: "input", Help: "what the task reads from (default: /dev/null)", Agents: true,
 		Field: func(s *Spec) any { return (*string)(&s.Input) },
 		Switches: []Switch{

@@ -12,6 +12,8 @@ const (
 	WaitsForTime     ReasonCode = "waits_for_time"    // In
 	GroupIsPaused    ReasonCode = "group_is_paused"   // Group
 	GroupIsFull      ReasonCode = "group_is_full"     // Group, Limit
+	WaitsForSlots    ReasonCode = "waits_for_slots"   // Group; Count of its Limit
+	TooManyFailures  ReasonCode = "max_fails"         // Limit
 	AllAreRunning    ReasonCode = "max_running"       // Limit
 	MachineIsFull    ReasonCode = "machine_is_full"   // Limit; Detail, what it lacks
 	PausedWithGroup  ReasonCode = "paused_with_group" // resuming the group continues it

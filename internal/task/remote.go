@@ -14,8 +14,9 @@ type Remote struct {
 	InHome   Text      `json:"in_home,omitempty"`  // the folder relative to the submitter's home, if it is inside
 	Checkout *Checkout `json:"checkout,omitempty"` // of the task's folder at the submit
 
-	Epoch     int64     `json:"epoch,omitempty"`  // in which it is offered; committed before the offer is sent
-	Stored    bool      `json:"stored,omitempty"` // the hub is known to have had the offer
+	Epoch     int64     `json:"epoch,omitempty"`   // in which it is offered; committed before the offer is sent
+	Stored    bool      `json:"stored,omitempty"`  // the hub is known to have had the offer
+	Skipped   *Reason   `json:"skipped,omitempty"` // it is to be withdrawn, and to end so unless a worker has it first
 	KillGrace *Duration `json:"kill_grace,omitempty"`
 	WasPaused bool      `json:"was_paused,omitempty"`
 

@@ -44,8 +44,15 @@ func (s *Spec) Count() int { return max(len(s.Commands), 1) * combinations(s.Eac
 // Definitions yields the definition of each task of a valid spec.
 func (s *Spec) Definitions() iter.Seq[Definition] {
 	return func(yield func(Definition) bool) {
+		s.DefinitionsBetween(0, s.Count())(func(_ int, d Definition) bool { return yield(d) })
+	}
+}
+
+// DefinitionsBetween yields those with a number in this range, which leaves out its end.
+func (s *Spec) DefinitionsBetween(from, to int) iter.Seq2[int, Definition] {
+	return func(yield func(int, Definition) bool) {
 		templates, _ := parseTemplates(s.Argv, s.Each)
-		for i := range s.Count() {
+		for i := from; i < to; i++ {
 			d := s.Definition
 			if len(s.Each) > 0 {
 				d.Params = combination(s.Each, i)
@@ -58,7 +65,7 @@ func (s *Spec) Definitions() iter.Seq[Definition] {
 			case len(s.Each) > 0:
 				d.Argv = fillTemplates(templates, d.Params)
 			}
-			if !yield(d) {
+			if !yield(i, d) {
 				return
 			}
 		}
@@ -106,6 +113,8 @@ func (s *Spec) checkOptions() error {
 		return checkKey(s.RequestID)
 	case needed > maxDependencies:
 		return Errorf(TooLarge, "a task can wait for at most %d others, got %d", maxDependencies, needed)
+	case s.MaxFails != 0 && !s.IsBatch():
+		return Errorf(Invalid, "max_fails stops a batch, and this is one task; add --each or --batch, or leave it out")
 	case !s.At.IsZero() && s.Delay != 0:
 		return Errorf(Invalid, "at and delay both set the start; give one of them")
 	}

@@ -48,6 +48,8 @@ type Task struct {
 	OtherCode     *OtherCode `json:"other_code,omitempty"`
 	From          string     `json:"from,omitempty"`     // on a worker: the machine whose task it is
 	Activity      *Activity  `json:"activity,omitempty"` // only where it was asked for
+	// Through says, where a caller has asked for that, that the tasks up to this id have the same outcome.
+	Through int64 `json:"through,omitempty"`
 	Settings
 	Facts
 }

@@ -58,12 +58,15 @@ func TestDeathAtEachStep(t *testing.T) {
 func TestEveryCrashpointIsAStep(t *testing.T) {
 	call := regexp.MustCompile(`crashpoint\.Reach\("([^"]+)"( \+)?`)
 	found := 0
-	// The steps of a task on another machine are tried there.
-	clusterTest, err := os.ReadFile("../cluster/faults_test.go")
-	if err != nil {
-		t.Fatal(err)
+	// The steps of a task on another machine, and of a large batch, are tried elsewhere.
+	var elsewhere string
+	for _, path := range []string{"../cluster/faults_test.go", "../survival/batch_test.go"} {
+		source, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		elsewhere += regexp.MustCompile(`(var crashpoints|const crashpoint) = .*`).FindString(string(source))
 	}
-	elsewhere := regexp.MustCompile(`var crashpoints = .*`).FindString(string(clusterTest))
 	check := func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || filepath.Ext(path) != ".go" {
 			return err

@@ -19,15 +19,13 @@ func (c *call) decodeSelection(request any, selection *api.Selection) error {
 	return err
 }
 
-func changed(tasks []task.Task, err error) (any, error) { return api.Tasks{Tasks: listOf(tasks)}, err }
-
 func (s *Server) kill(c *call) (any, error) {
 	var q api.KillRequest
 	if err := c.decodeSelection(&q, &q.Selection); err != nil {
 		return nil, err
 	}
 	if q.Signal == "" {
-		return changed(s.Engine.Kill(c.context(), q.Selection, orDefault(q.Grace, keeper.DefaultGrace)))
+		return s.changed(c)(s.Engine.Kill(c.context(), q.Selection, orDefault(q.Grace, keeper.DefaultGrace)))
 	}
 	if q.Grace != nil {
 		return nil, task.Errorf(task.Invalid, "a signal is sent alone, with no SIGKILL after it, so it takes no grace; give one of the two")
@@ -36,7 +34,7 @@ func (s *Server) kill(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return changed(s.Engine.Signal(c.context(), q.Selection, signal))
+	return s.changed(c)(s.Engine.Signal(c.context(), q.Selection, signal))
 }
 
 func setPaused(paused bool) func(*Server, *call) (any, error) {
@@ -45,7 +43,7 @@ func setPaused(paused bool) func(*Server, *call) (any, error) {
 		if err := c.decodeSelection(&q, &q); err != nil {
 			return nil, err
 		}
-		return changed(s.Engine.SetPaused(c.context(), q, paused))
+		return s.changed(c)(s.Engine.SetPaused(c.context(), q, paused))
 	}
 }
 
@@ -54,7 +52,7 @@ func (s *Server) move(c *call) (any, error) {
 	if err := c.decodeSelection(&q, &q.Selection); err != nil {
 		return nil, err
 	}
-	return changed(s.Engine.Move(c.context(), q.Selection, q.Move))
+	return s.changed(c)(s.Engine.Move(q.Selection, q.Move))
 }
 
 func (s *Server) send(c *call) (any, error) {

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"reflect"
@@ -56,8 +57,8 @@ func TestDocumentHasEveryField(t *testing.T) {
 		"Task": task.Task{}, "Attempt": task.Attempt{}, "Spec": task.Spec{}, "Group": task.Group{}, "Event": task.Event{}, "Error": task.Error{},
 		"Output": api.Output{}, "Found": api.Found{}, "Page": api.Page{}, "Tasks": api.Tasks{}, "Batch": api.Batch{}, "Waited": api.Waited{},
 		"Removed": api.Removed{}, "Groups": api.Groups{}, "Events": api.Events{}, "Info": api.Info{}, "Integrity": api.Integrity{},
-		"Stopped": api.Stopped{}, "Settings": api.Settings{}, "Setting": config.Value{}, "Failure": api.Failure{},
-		"Selection": api.Selection{}, "WaitRequest": api.WaitRequest{}, "KillRequest": api.KillRequest{}, "RemoveRequest": api.RemoveRequest{},
+		"Stopped": api.Stopped{}, "Settings": api.Settings{}, "Setting": config.Value{}, "Failure": api.Failure{}, "OutputFailure": format.Failure{},
+		"Selection": api.Selection{}, "WaitRequest": api.WaitRequest{}, "SelectRequest": api.SelectRequest{}, "Selected": api.Selected{}, "KillRequest": api.KillRequest{}, "RemoveRequest": api.RemoveRequest{},
 		"CleanRequest": api.CleanRequest{}, "RetryRequest": task.Rerun{}, "SendRequest": api.SendRequest{}, "GroupRequest": task.GroupChange{},
 		"RetryAllRequest": api.RetryRequest{}, "MoveRequest": api.MoveRequest{}, "Summary": api.Summary{}, "FailureGroup": task.FailureGroup{},
 		"Axis": task.Axis{}, "Reason": task.Reason{}, "Activity": task.Activity{}, "Process": task.Process{},
@@ -170,6 +171,8 @@ func tourSweep(t *testing.T, c *caller) {
 	equal(t, "move", ask[api.Tasks](c, "POST /v1/move", `{"tasks": ["last"], "priority": 4}`).Tasks[0].Priority, 4)
 	equal(t, "queue", ask[api.Page](c, "GET /v1/tasks?order=queue&name=s*", "").Tasks[0].ID, ids[1])
 	c.text("POST /v1/groups/gpu/resume", "")
+	selected := ask[api.Selected](c, "POST /v1/select", `{"group": "gpu"}`)
+	equal(t, "ranges", len(ask[api.Waited](c, "POST /v1/wait", string(must(json.Marshal(selected)))).Tasks), 2)
 	equal(t, "wait", len(ask[api.Waited](c, "POST /v1/wait", `{"group": "gpu"}`).Tasks), 2)
 	failure := ask[api.Summary](c, "GET /v1/summary?task=sw", "").Failures[0]
 	equal(t, "summary", fmt.Sprint(failure.IDs, failure.Params, failure.Content), fmt.Sprintf("[%d] [n=3]error: no a\n", ids[1]))

@@ -25,6 +25,8 @@ func propertyOf(o task.Option) map[string]any {
 	property := map[string]any{"description": o.Description() + "."}
 	named := func(schema string) { property["allOf"] = []any{reference(schema)} }
 	switch field := o.Field(&task.Spec{}).(type) {
+	case **int:
+		property["type"], property["minimum"], property["maximum"] = "integer", o.Min, o.Max
 	case *task.Text, *task.Duration, *task.Size:
 		named(reflect.TypeOf(field).Elem().Name())
 	case *time.Time:

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"time"
 
 	"taskd/internal/api"
 	"taskd/internal/task"
@@ -23,24 +24,49 @@ func (s *Server) wait(c *call) (any, error) {
 		return nil, task.Errorf(task.Invalid, "cursor is where until starts to search; give both, and a cursor of 0 or more")
 	case q.Until != "":
 		return s.waitForMatch(c, q, seq)
-	case q.Empty() && !q.All:
-		return nil, task.Errorf(task.Invalid, "name the tasks to wait for, or ask for all")
 	}
-	ids, err := s.Engine.Status.Select(q.Selection, q.All)
+	began := time.Now()
+	ids, err := s.waitedFor(q)
 	if err != nil {
 		return nil, err
 	}
 	limit := orDefault(q.Timeout, task.Forever)
-	tasks, ended, err := s.Engine.Status.Wait(c.context(), ids, limit)
-	if ended && err == nil && limit > 0 {
-		s.Engine.Status.Reported(tasks...)
+	if limit > 0 && limit != task.Forever {
+		limit = max(limit-time.Since(began), 1)
 	}
-	s.Reader.Recorder.BeforeTelling(c.context(), tasks...)
-	return api.Waited{Tasks: listOf(tasks), Reason: reason(false, ended), Seq: seq}, err
+	w := c.taskWriter()
+	ended, err := s.Engine.Status.Wait(c.context(), ids, limit, c.takesRuns(), w.write)
+	if err != nil {
+		return nil, err
+	}
+	return nil, w.end(fmt.Sprintf(`,"reason":%q,"seq":%d`, reason(false, ended), seq))
+}
+
+func (s *Server) waitedFor(q api.WaitRequest) ([]int64, error) {
+	switch named := !q.Empty() || q.All; {
+	case named == (q.Ranges != nil):
+		return nil, task.Errorf(task.Invalid, "name the tasks to wait for, or ask for all, or give their ranges")
+	case named:
+		return s.Engine.Status.Select(q.Selection, q.All)
+	}
+	highest, err := s.Reader.Store.LastID()
+	if err != nil {
+		return nil, err
+	}
+	return q.Ranges.IDs(highest)
+}
+
+func (s *Server) selectTasks(c *call) (any, error) {
+	var q api.SelectRequest
+	if err := c.decode(&q, api.MaxBatchBytes); err != nil {
+		return nil, err
+	}
+	ids, err := s.waitedFor(api.WaitRequest{Selection: q.Selection, All: q.All})
+	return api.Selected{Ranges: api.RangesOf(ids)}, err
 }
 
 func (s *Server) waitForMatch(c *call, q api.WaitRequest, seq int64) (any, error) {
-	if len(q.Tasks) != 1 || q.All || q.Narrows() {
+	if len(q.Tasks) != 1 || q.All || q.Narrows() || q.Ranges != nil {
 		return nil, task.Errorf(task.Invalid, "until watches the output of one task; name exactly one")
 	}
 	pattern, err := task.ParsePattern(q.Until, false)

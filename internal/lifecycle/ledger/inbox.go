@@ -25,6 +25,8 @@ type Change struct {
 	Priority int
 	// NewTasks is how many it is likely to add.
 	NewTasks int
+	// MayStart says that one of them is likely to start here at once.
+	MayStart bool
 	// FreesSpace is set where the disk is full, and the change is the way out.
 	FreesSpace bool
 

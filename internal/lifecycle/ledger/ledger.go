@@ -88,6 +88,7 @@ type Ledger struct {
 	shortage atomic.Pointer[plan.Shortage]
 	closing  atomic.Bool
 	offers   allowance
+	holds    holds
 
 	// committing is held from a commit until the keepers have been told of it. It
 	// is taken before mu.
@@ -113,7 +114,7 @@ func New(options Options) (*Ledger, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.loop = loop{reports: map[heldBy]keeper.Report{}, eraser: newEraser(unused), lowestAhead: math.MinInt}
+	l.loop = loop{reports: map[heldBy]keeper.Report{}, eraser: newEraser(unused), lowestAhead: math.MinInt, stopped: map[int64]int64{0: 0}}
 	if l.loop.lastID, err = options.Store.LastID(); err != nil {
 		return nil, err
 	}

@@ -33,6 +33,8 @@ type loop struct {
 	// These are hints, which a rollback may leave wrong.
 	planner plan.Planner
 	lastID  int64
+	// stopped holds how far each stopped batch has been skipped. While it is empty there is none.
+	stopped map[int64]int64
 	// A change of a higher priority has to recall the claims ahead. It is MaxInt while there are none.
 	lowestAhead int
 }
@@ -63,6 +65,9 @@ func (l *Ledger) run() {
 // advance commits the changes and answers them. If the queue needs something of a keeper
 // first, that is done after the commit, and a further step starts the tasks.
 func (l *Ledger) advance(changes []*Change, last bool) *Step {
+	if slices.ContainsFunc(changes, func(c *Change) bool { return c.MayStart }) && !l.hasCurrentKeeper() && !l.closing.Load() {
+		_ = l.spawn() // so that the task shares its commit with its claim; a failure shows below
+	}
 	known := l.look(changes)
 	if slices.ContainsFunc(changes, func(c *Change) bool { return c.Priority > l.loop.lowestAhead }) {
 		l.recall(known)
@@ -124,7 +129,7 @@ func (l *Ledger) spawn() error {
 	if err != nil {
 		return fmt.Errorf("cannot start a keeper: %w", err)
 	}
-	l.loop.current = connection{id, k}
+	l.loop.current, l.loop.planner = connection{id, k}, plan.Planner{} // it is to have a journal by its first claim ahead
 	return nil
 }
 

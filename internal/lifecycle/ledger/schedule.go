@@ -32,8 +32,8 @@ func (l *Ledger) AllowOffers(epoch int64, count int) {
 }
 
 // schedule claims and offers every task that may start. It runs in each step, so a submit
-// shares its commit with its claim, and an exit with the next one.
-func (s *Step) schedule() error {
+// shares its commit with its claim, and an exit with the next one. It leaves the held groups alone.
+func (s *Step) schedule(held []string) error {
 	l := s.ledger
 	if l.closing.Load() {
 		return nil
@@ -49,6 +49,7 @@ func (s *Step) schedule() error {
 	if err != nil {
 		return err
 	}
+	l.holds.apply(groups, held)
 	l.offers.mu.Lock()
 	defer l.offers.mu.Unlock()
 	limits := plan.Limits{Running: s.maxRunning}
@@ -60,7 +61,7 @@ func (s *Step) schedule() error {
 	}
 	hasKeeper := l.hasCurrentKeeper()
 	if !hasKeeper {
-		l.loop.planner = plan.Planner{} // so that the next has a journal by its first claim ahead
+		l.loop.planner = plan.Planner{}
 	}
 	l.loop.planner.PassTime(s.Now)
 	heads, records, err := s.readHeads(groups, l.loop.planner.Reach(groups, limits))
@@ -75,6 +76,9 @@ func (s *Step) schedule() error {
 		return nil
 	}
 	for _, start := range decided.Starts {
+		if start.ExtraSlots < 0 {
+			s.wakeWithin(0) // it has left room for more than were read
+		}
 		if err := s.claim(records[start.ID], start); err != nil {
 			return err
 		}
@@ -97,7 +101,7 @@ func (s *Step) readHeads(groups []task.Group, reaches []plan.Reach) (heads []pla
 		for i := range found {
 			r := &found[i]
 			records[r.ID] = r
-			tasks = append(tasks, plan.Task{ID: r.ID, Priority: r.Priority, Plain: r.Attempt == 0 && r.UID == ""})
+			tasks = append(tasks, plan.Task{ID: r.ID, Priority: r.Priority, Plain: r.Attempt == 0 && r.UID == "" && r.MaxFails == 0, ExtraSlots: r.SlotCount() - 1})
 		}
 		return tasks
 	}

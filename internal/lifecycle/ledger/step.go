@@ -95,7 +95,13 @@ func (s *Step) run(changes []*Change) (failed *Change, err error) {
 			s.effects = s.effects[:effects]
 		}
 	}
-	if err := s.schedule(); err != nil {
+	held, err := s.stopBatches()
+	if s.lookups != nil {
+		return nil, errLacksFacts
+	} else if err != nil {
+		return nil, err
+	}
+	if err := s.schedule(held); err != nil {
 		return nil, err
 	}
 	if err := s.ledger.loop.eraser.erase(s); err != nil {

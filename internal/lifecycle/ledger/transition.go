@@ -72,6 +72,9 @@ func (s *Step) close(r *storage.Record, state task.State, reason task.Reason, at
 	if err := s.Move(r, task.Ended, state, reason); err != nil {
 		return err
 	}
+	if err := s.noteFailure(r); err != nil {
+		return err
+	}
 	return s.AddHook(r)
 }
 

@@ -69,7 +69,7 @@ func (p *Planner) ahead(head Head, started int) (claims []Start) {
 		return nil
 	}
 	for _, t := range head.Ready[started:min(started+wanted, len(head.Ready))] {
-		if !t.Plain {
+		if !t.Plain || t.ExtraSlots != 0 {
 			break
 		}
 		claims = append(claims, Start{Task: t, SlotEnv: head.SlotEnv})

@@ -5,6 +5,7 @@ package plan
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"taskd/internal/task"
 )
@@ -13,8 +14,10 @@ import (
 type Task struct {
 	ID       int64
 	Priority int
-	// Plain says that this is the first attempt of a task of this machine.
+	// Plain says that this is the first attempt of a task of this machine, which no failure can stop.
 	Plain bool
+	// ExtraSlots is how many more slots it takes than one. It may be -1.
+	ExtraSlots int
 }
 
 func byStart(a, b Task) int {
@@ -32,7 +35,7 @@ type Head struct {
 	task.Group
 	Ready     []Task   // for this machine
 	ToOffer   []Task   // for workers
-	HeldSlots []string // one for each claimed task
+	HeldSlots []string // of each claimed task, joined by commas
 	// HoldsBack says that a queued task waits for a time or for other tasks.
 	HoldsBack bool
 }
@@ -79,6 +82,9 @@ func (p *Planner) Reach(groups []task.Group, limits Limits) []Reach {
 		full.Running += starts
 		ahead := p.wantedAhead(full)
 		reaches[i] = Reach{Ready: starts + ahead, ToOffer: limits.Offers, HeldSlots: ahead > 0 || starts > 0 && group.Slots != "", HoldsBack: ahead > 0}
+		if group.Slots != "" && starts < free { // the next may take none
+			reaches[i].Ready, reaches[i].HeldSlots = max(reaches[i].Ready, starts+1), true
+		}
 		if !group.Automatic {
 			reaches[i].ToOffer = min(limits.Offers, max(group.Room(), 0))
 		}
@@ -108,7 +114,7 @@ func (p *Planner) Decide(heads []Head, limits Limits) (d Decisions) {
 		candidates = append(candidates, heads[i].candidates(i, free, limits.Offers)...)
 	}
 	sortCandidates(candidates)
-	started, slots := make([]int, len(heads)), make([][]string, len(heads))
+	started, slots, uneven := make([]int, len(heads)), make([][]string, len(heads)), make([]bool, len(heads))
 	for _, c := range candidates {
 		switch head := &heads[c.head]; {
 		case c.remote && len(d.Offers) < limits.Offers:
@@ -119,7 +125,8 @@ func (p *Planner) Decide(heads []Head, limits Limits) (d Decisions) {
 				if started[c.head] == 0 {
 					slots[c.head] = head.freeSlots()
 				}
-				start.Slot = slots[c.head][started[c.head]]
+				n := 1 + c.ExtraSlots
+				start.Slot, slots[c.head], uneven[c.head] = strings.Join(slots[c.head][:n], ","), slots[c.head][n:], uneven[c.head] || n != 1
 			}
 			d.Starts = append(d.Starts, start)
 			started[c.head]++
@@ -127,35 +134,51 @@ func (p *Planner) Decide(heads []Head, limits Limits) (d Decisions) {
 	}
 	// With the machine full, the place that an exit leaves may be another group's.
 	for i := 0; i < len(heads) && len(d.Starts) < free; i++ {
-		d.Ahead = append(d.Ahead, p.ahead(heads[i], started[i])...)
+		if !uneven[i] {
+			d.Ahead = append(d.Ahead, p.ahead(heads[i], started[i])...)
+		}
 	}
 	return d
 }
 
 // candidates shares a group's room between its tasks for this machine and those for workers.
+// None passes one that does not fit yet, which would else starve.
 func (h *Head) candidates(index, free, offers int) (list []candidate) {
 	if h.Paused {
 		return nil
 	}
-	room := max(h.Room(), 0)
-	for _, t := range h.Ready[:min(len(h.Ready), room, max(free, 0))] {
+	for _, t := range h.Ready[:min(len(h.Ready), max(free, 0))] {
 		list = append(list, candidate{t, index, false})
 	}
 	for _, t := range h.ToOffer[:min(len(h.ToOffer), offers)] {
 		list = append(list, candidate{t, index, true})
 	}
-	if h.Automatic {
-		return list
-	}
 	sortCandidates(list)
-	return list[:min(len(list), room)]
+	room, full := max(h.Room(), 0), false
+	if h.Slots != "" {
+		room = min(room, len(h.freeSlots()))
+	}
+	return slices.DeleteFunc(list, func(c candidate) bool {
+		if c.remote && h.Automatic {
+			return false
+		}
+		size := 1
+		if !c.remote && h.Slots != "" {
+			size += c.ExtraSlots
+		}
+		room -= size
+		full = full || room < 0
+		return full
+	})
 }
 
-// freeSlots has one for each task that may start, since the group's limit is the number of its slots.
 func (h *Head) freeSlots() []string {
-	held := slices.Sorted(slices.Values(h.HeldSlots))
-	return slices.DeleteFunc(h.Slots.List(), func(slot string) bool {
-		_, isHeld := slices.BinarySearch(held, slot)
-		return isHeld
-	})
+	held := map[string]bool{}
+	for _, joined := range h.HeldSlots {
+		held[joined] = true // a stored name may have a comma of its own
+		for slot := range strings.SplitSeq(joined, ",") {
+			held[slot] = true
+		}
+	}
+	return slices.DeleteFunc(h.Slots.List(), func(slot string) bool { return held[slot] })
 }

@@ -33,6 +33,9 @@ func (w *Sweeper) Clean(ctx context.Context, filter task.Filter, olderThan time.
 		return Removal{}, err
 	}
 	cutoff := time.Now().UnixNano() - int64(olderThan)
+	if !dryRun {
+		defer w.ledger.GiveSpaceBack()
+	}
 	return w.removeAll(ctx, ids, func(r storage.Record) bool { return olderThan > 0 && r.EndedAt > cutoff }, dryRun)
 }
 

@@ -46,22 +46,33 @@ func (ts *Tasks) Stored(id int64) (task.Task, error) {
 	return ts.presenter().present(&r), err
 }
 
-// Of returns those of the tasks that still exist, oldest first.
-func (ts *Tasks) Of(ctx context.Context, ids []int64) ([]task.Task, error) {
-	tasks := make([]task.Task, 0, len(ids))
-	for chunk := range slices.Chunk(ids, storage.ChunkSize) {
-		records, err := ts.Store.Records(chunk)
+// Each visits those of the tasks that still exist, oldest first, and holds only a few at a time.
+// With runs, one may stand for those that follow it and are alike; see task.Task.Through.
+func (ts *Tasks) Each(ctx context.Context, ids []int64, runs bool, visit func(*task.Task) error) error {
+	for len(ids) > 0 {
+		n := min(len(ids), storage.ChunkSize)
+		records, err := ts.Store.Records(ids[:n])
 		if err != nil {
-			return nil, err
+			return err
 		}
 		slices.Reverse(records)
-		described, err := ts.describe(ctx, records)
-		if err != nil {
-			return nil, err
+		tasks, err := ts.describe(ctx, records)
+		if last := len(tasks) - 1; err == nil && runs && last >= 0 && tasks[last].ID == ids[n-1] {
+			var alike int
+			if alike, err = ts.Store.AlikeAfter(ids[n-1:]); alike > 0 {
+				n += alike
+				tasks[last].Through = ids[n-1]
+			}
 		}
-		tasks = append(tasks, described...)
+		for i := 0; i < len(tasks) && err == nil; i++ {
+			err = visit(&tasks[i])
+		}
+		if err != nil {
+			return err
+		}
+		ids = ids[n:]
 	}
-	return tasks, nil
+	return nil
 }
 
 // describe presents tasks with what their keepers know.

@@ -82,6 +82,8 @@ func (p presenter) whyWaiting(r *storage.Record, edges []storage.Edge) task.Reas
 	switch {
 	case i >= 0 && groups[i].Paused:
 		return task.Reason{Code: task.GroupIsPaused, Group: r.Group}
+	case i >= 0 && groups[i].Slots != "" && !r.Elsewhere() && (r.SlotCount() > 1 || groups[i].Room() > 0) && plan.Running(groups) < full.Limit && trouble == "":
+		return task.Reason{Code: task.WaitsForSlots, Group: r.Group, Count: r.SlotCount(), Limit: groups[i].Parallel}
 	case i >= 0 && groups[i].Room() <= 0 && !r.Offered() && (!r.Elsewhere() || !groups[i].Automatic):
 		return task.Reason{Code: task.GroupIsFull, Group: r.Group, Limit: groups[i].Parallel}
 	case r.Elsewhere() && trouble == "":
