@@ -92,6 +92,9 @@ func failureGroup(group task.FailureGroup) string {
 	if params := paramsOf(group.Params); params != "" {
 		lines = append(lines, "  with "+params)
 	}
+	if group.Machine != "" {
+		lines = append(lines, "  all on machine "+group.Machine)
+	}
 	for line := range strings.Lines(group.Content) {
 		lines = append(lines, "  | "+strings.TrimSuffix(line, "\n"))
 	}

@@ -19,12 +19,8 @@ import (
 // It keeps the lowest and the highest ends of them, or all if ends is 0.
 func (rd *Reader) Rank(ctx context.Context, selection task.Selection, pattern *regexp.Regexp, ends int) (task.Ranking, error) {
 	ranking := task.Ranking{Metrics: []task.Metric{}}
-	selected, err := rd.Store.Select(selection, storage.Reading{Batches: true, Current: true})
-	if err != nil {
-		return ranking, err
-	}
 	rd = rd.forManyTasks()
-	err = rd.Store.EachStarted(selected.IDs, func(r *storage.Record) error {
+	err := rd.Store.EachStarted(selection, func(r *storage.Record) error {
 		last, err := rd.lastMatch(ctx, r, pattern)
 		if err != nil || !hasStarted(r) {
 			return err

@@ -40,18 +40,24 @@ func (q queries) Select(selection task.Selection, reading Reading) (selected Sel
 	}
 	ids, err := q.Matching(filter)
 	if err == nil && len(ids) == 0 {
-		err = q.CheckKnown(selection.Selector)
-	}
-	if err == nil && len(ids) == 0 && selection.Name != "" {
-		err = q.checkNameKnown(selection.Name)
-	}
-	if err == nil && len(ids) == 0 && selection.On != "" {
-		err = q.checkAny(sentTo(selection.On), "no task was sent to pool %.80q; `taskctl machines` shows the pools", selection.On)
-	}
-	if err == nil && len(ids) == 0 && selection.Machine != "" {
-		err = q.checkAny(takenBy(selection.Machine), "no task has run on machine %.80q; `taskctl machines` shows the names", selection.Machine)
+		err = q.checkSpelling(selection.Selector)
 	}
 	return Selected{IDs: ids}, err
+}
+
+// checkSpelling refuses a selector that matches nothing because one of its names is unknown.
+func (q queries) checkSpelling(selector task.Selector) error {
+	err := q.CheckKnown(selector)
+	if err == nil && selector.Name != "" {
+		err = q.checkNameKnown(selector.Name)
+	}
+	if err == nil && selector.On != "" {
+		err = q.checkAny(sentTo(selector.On), "no task was sent to pool %.80q; `taskctl machines` shows the pools", selector.On)
+	}
+	if err == nil && selector.Machine != "" {
+		err = q.checkAny(takenBy(selector.Machine), "no task has run on machine %.80q; `taskctl machines` shows the names", selector.Machine)
+	}
+	return err
 }
 
 // CheckKnown refuses a selector of a group that there is not, as a mistyped one is.

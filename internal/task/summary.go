@@ -14,4 +14,6 @@ type FailureGroup struct {
 	Params  []Params `json:"params"`  // of each id
 	Outcome string   `json:"outcome"` // of each
 	Content string   `json:"content"` // quoted from the first one's output
+	// Machine is set where all of them ran on one worker, though other tasks ran elsewhere.
+	Machine string `json:"machine,omitempty"`
 }
