@@ -23,26 +23,23 @@ const (
 // Summary says how the selected tasks are going, and groups the failures by cause.
 // Their quotes share the room of a text of limit characters.
 func (rd *Reader) Summary(ctx context.Context, selection task.Selection, limit int) (task.Summary, error) {
-	summary := task.Summary{Counts: map[task.State]int64{}, Failures: []task.FailureGroup{}}
-	selected, err := rd.Store.Select(selection, storage.Reading{Batches: true, Current: true})
+	byState, counts, err := rd.Store.TallyOf(selection, task.Running, task.Failed, task.TimedOut, task.Lost)
+	summary := task.Summary{Counts: counts, Failures: []task.FailureGroup{}}
 	if err != nil {
 		return summary, err
 	}
-	tallies, err := rd.Store.Tally(selected.IDs)
-	if err != nil {
-		return summary, err
+	for _, n := range counts {
+		summary.Total += n
 	}
-	byState := map[task.State]storage.Tally{}
-	for _, tally := range tallies {
-		n := int64(len(tally.IDs.V))
-		byState[tally.State], summary.Counts[tally.State], summary.Total = tally, n, summary.Total+n
-	}
-	if summary.TimeLeft, err = rd.timeLeft(byState); err != nil {
+	if summary.TimeLeft, err = rd.timeLeft(byState, int(counts[task.Queued]+counts[task.Paused])); err != nil {
 		return summary, err
 	}
 	failed := slices.Concat(byState[task.Failed].IDs.V, byState[task.TimedOut].IDs.V, byState[task.Lost].IDs.V)
 	slices.Sort(failed)
 	if summary.Failures, err = rd.groupFailures(ctx, failed); err != nil {
+		return summary, err
+	}
+	if err := rd.keepConfined(selection, summary.Failures); err != nil {
 		return summary, err
 	}
 	return summary, rd.shortenQuotes(ctx, summary.Failures, limit)
@@ -70,7 +67,7 @@ func (rd *Reader) shortenQuotes(ctx context.Context, groups []task.FailureGroup,
 // timeLeft takes each task to last as long as those that passed did on average, and
 // as many to run at once as do now. It has no answer once a task has shown that it is
 // not like those, by running twice as long as any of them.
-func (rd *Reader) timeLeft(byState map[task.State]storage.Tally) (*task.Duration, error) {
+func (rd *Reader) timeLeft(byState map[task.State]storage.Tally, waiting int) (*task.Duration, error) {
 	running := byState[task.Running].IDs.V
 	mean := time.Duration(cmp.Or(byState[task.Succeeded].Took, byState[task.TimedOut].Took, byState[task.Failed].Took))
 	longest := time.Duration(max(byState[task.Succeeded].Longest, byState[task.TimedOut].Longest, byState[task.Failed].Longest))
@@ -91,7 +88,7 @@ func (rd *Reader) timeLeft(byState map[task.State]storage.Tally) (*task.Duration
 	// The waiting tasks take turns, and the last of them follows one of those that run.
 	slices.Sort(ends)
 	left := ends[len(ends)-1]
-	if waiting := len(byState[task.Queued].IDs.V) + len(byState[task.Paused].IDs.V); waiting > 0 {
+	if waiting > 0 {
 		left = ends[(waiting-1)%len(ends)] + mean*time.Duration((waiting-1)/len(ends)+1)
 	}
 	if due := byState[task.Queued].LastDue; due != 0 {
@@ -112,7 +109,9 @@ func (rd *Reader) groupFailures(ctx context.Context, ids []int64) ([]task.Failur
 		i, known := byKey[key]
 		if !known {
 			i, byKey[key] = len(groups), len(groups)
-			groups = append(groups, task.FailureGroup{Outcome: outcome, Content: content})
+			groups = append(groups, task.FailureGroup{Outcome: outcome, Content: content, Machine: r.Remote.V.Machine})
+		} else if groups[i].Machine != r.Remote.V.Machine {
+			groups[i].Machine = ""
 		}
 		groups[i].IDs, groups[i].Params = append(groups[i].IDs, r.ID), append(groups[i].Params, r.Params)
 		return ctx.Err()

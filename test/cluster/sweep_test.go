@@ -48,3 +48,18 @@ func TestSelectorsTakeAPoolAndAMachine(t *testing.T) {
 	laptop.refused(words("wait --on gpus"), "no task was sent to pool")
 	laptop.refused(words("kill --machine boxx"), "no task has run on machine")
 }
+
+func TestSummaryNamesTheMachineOfAConfinedCause(t *testing.T) {
+	s, laptop, _ := trio(t)
+	s.worker("other", "gpu")
+	fail := func(on, text string) { laptop.Try("run", "--on", on, "-c", "echo error: "+text+"; exit 1") }
+	fail("box", "no driver")
+	fail("box", "no driver")
+	equal(t, "with no other machine", strings.Contains(laptop.Ctl("summary"), "all on"), false)
+	fail("box", "bad input")
+	fail("other", "bad input")
+	fail("other", "a fluke")
+	summary := laptop.Ctl("summary")
+	contains(t, summary, ": 1 2\n  all on machine box\n")
+	equal(t, "confined causes", strings.Count(summary, "all on"), 1)
+}
