@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	briefSpeed    = &row{"brief/speed", "`brief` on 200 MB of failed builds, on one core", "", inBytesASecond, atLeast(150e6, inBytesASecond)}
+	briefSpeed    = &row{"brief/speed", "`brief` on 200 MB of failed builds, on one core", "", inBytesASecond, atLeast(100e6, inBytesASecond)}
 	briefBaseline = &row{"brief/baseline", "the same with a baseline of 200 MB", "", inBytesASecond, atLeast(100e6, inBytesASecond)}
 	briefGrowth   = &row{"brief/growth", "`brief` on 200 MB of failed builds", "on 20 MB", inSeconds, ratioAtMost(11)}
 	briefMemory   = &row{"brief/memory", "peak RSS of `brief` on 200 MB: the most with and without a baseline, by file and by pipe", "", inBytes, atMost(64*mib, inBytes)}

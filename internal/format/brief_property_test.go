@@ -3,6 +3,7 @@ package format
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -13,7 +14,7 @@ import (
 var (
 	briefHeaderPattern = regexp.MustCompile(`^\[Brief: (\d+) of (\d+) lines.*\]$`)
 	briefMarkerPattern = regexp.MustCompile(`^\[… (\d+)-(\d+)( [a-z ]+(, \d+ (other )?lines?)?)?\]$`)
-	listPattern        = regexp.MustCompile(`^\[(Also failed|As before): .*\]$`)
+	listPattern        = regexp.MustCompile(`^\[(Also failed|As before):( \d+ more)?\]$`)
 	alikePattern       = regexp.MustCompile(` \[and \d+ more like it(: .*)?\]$`)
 	cutPattern         = regexp.MustCompile(`… \[(?:rest|part) of line \d+ truncated by taskd\](?: …)?`)
 	stampPattern       = regexp.MustCompile(`^(.*\t.*\t)?[-\w:.,+/\[\] ]*\d\d:\d\d:\d\d[-\d:.,+Z\] ]*$`)
@@ -46,8 +47,8 @@ func (c trial) checkBrief(view View, dropped bool) error {
 	case c.cursor > c.dropFrom && c.cursor < c.dropTo, strings.Contains(input, "[…"):
 		return nil // the number of the first line is unknown, or a quoted marker cannot be told from a real one
 	}
-	for listPattern.MatchString(rows[len(rows)-1]) {
-		rows = rows[:len(rows)-1]
+	if list := slices.IndexFunc(rows, listPattern.MatchString); list >= 0 {
+		rows = rows[:list]
 	}
 	lines, first := shownLines(input), 1+strings.Count(c.text[:c.cursor], "\n")
 	var next, quoted int

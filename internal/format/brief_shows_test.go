@@ -169,7 +169,7 @@ func TestWhatIsNewComesFirstAndTheRestTakesALineEach(t *testing.T) {
 	view := withHistory(t, output, 32000, "TestFresh")
 	rows := splitLines(view.Content)
 	equal(t, rows[1], "[Since task 12: so it goes]")
-	equal(t, rows[len(rows)-2:], []string{"[As before: TestOld (shop_test.go:5): the cart is empty]", "[As before: TestOlder (shop_test.go:7): no stock]"})
+	equal(t, rows[len(rows)-3:], []string{"[As before:]", " TestOld (shop_test.go:5): the cart is empty", " TestOlder (line 7): no stock"})
 	contains(t, view.Content, "    shop_test.go:9: got 19\n")
 	equal(t, strings.Count(view.Content, "TestOld"), 2)
 	equal(t, []any{*view.Previous, view.NoLongerFailing, *view.Failures[0].FailedOnHead, *view.Failures[1].Change}, []any{int64(12), []string{"TestShip"}, int64(3), "new"})

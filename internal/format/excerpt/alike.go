@@ -159,7 +159,7 @@ func (f *failure) differences(first *failure) string {
 	theirs := strings.Split(first.Message+"\n"+first.Detail, "\n")
 	var out string
 	for i, line := range strings.Split(f.Message+"\n"+f.Detail, "\n") {
-		if f.warning && i > 0 {
+		if (f.warning || f.asBefore) && i > 0 {
 			break
 		}
 		words := strings.Fields(line)

@@ -168,12 +168,15 @@ func (t *tally) add(word string, lines int64) {
 	t.total += lines
 }
 
-// most returns the word of the most lines. Each test that passed takes a line or two of progress with it.
+// most returns the word of the most lines, unless some are failures as before. Each test that passed takes a line or two of progress with it.
 func (t *tally) most() string {
 	if t.total == 0 {
 		return ""
 	}
 	most := slices.Max(t.counts)
+	if old := reasons[isAsBefore].gap; slices.Contains(t.words, old) {
+		return old
+	}
 	if at := slices.Index(t.words, report.Passed.String()); at >= 0 && t.counts[at]*3 >= most {
 		return t.words[at]
 	}

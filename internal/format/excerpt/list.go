@@ -13,6 +13,9 @@ import (
 // listWidths are how much a list shows of each message: they give way before names do.
 var listWidths = [...]int{160, 40, 0}
 
+// Of a failure that is as before, a list shows so much of the message, and values that are no longer than this.
+const asBeforeWidth, asBeforeValues = 80, 12
+
 // entry names a failure in a list, after the one before it, whose file it does not repeat.
 func (f *failure) entry(before *failure) string {
 	sameFile := before != nil && before.File == f.File
@@ -22,18 +25,36 @@ func (f *failure) entry(before *failure) string {
 	case f.Kind != report.FailedTest:
 		return "; " + cmp.Or(f.place(), string(f.Kind))
 	}
-	name := f.Name
-	file, test, inFile := strings.Cut(name, "::")
-	if inFile && before != nil && strings.Contains(file, ".") && strings.HasPrefix(before.Name, file+"::") {
-		name = test
+	name, suite := f.Name, f.nameOfSuite()
+	switch short, class, twice := f.saidTwice(); {
+	case before == nil:
+	case suite != "" && suite == before.nameOfSuite():
+		name = name[len(suite):]
+	case twice && strings.Contains(before.Name, " ("+class+"."):
+		name = short
 	}
 	switch {
 	case f.File == "" || sameFile && before.Line == f.Line:
 		return "; " + name
-	case (sameFile || inFile && file == f.File) && f.Line > 0:
+	case (sameFile || suite == f.File+"::") && f.Line > 0:
 		return fmt.Sprintf("; %s (line %d)", name, f.Line)
 	}
 	return "; " + name + " (" + f.place() + ")"
+}
+
+// nameOfSuite returns the part of a test's name that only says where it is, such as "tests/a.py::".
+func (f *failure) nameOfSuite() string {
+	if file, _, found := strings.Cut(f.Name, "::"); found && strings.Contains(file, ".") {
+		return file + "::"
+	}
+	return ""
+}
+
+// saidTwice takes apart a name such as unittest's "test_x (shop.Prices.test_x) [case]".
+func (f *failure) saidTwice() (short, class string, twice bool) {
+	test, rest, _ := strings.Cut(f.Name, " (")
+	class, after, twice := strings.Cut(rest, "."+test+")")
+	return test + after, class, twice
 }
 
 func clipped(s string, width int) string {
@@ -57,7 +78,13 @@ func likeNote(first *failure, others []*failure, width, chars int) (note string,
 		return note + "]", true
 	}
 	chars -= len(note + ": ; .]")
-	differences := func(f *failure) string { return clipped(f.differences(first), width) }
+	differences := func(f *failure) string {
+		all := f.differences(first)
+		if f.asBefore && text.Chars(all) > asBeforeValues {
+			return ""
+		}
+		return clipped(all, width)
+	}
 	grouped := groups(others, func(f *failure) string { return " " + differences(f) })
 	var list strings.Builder
 	var before *failure
@@ -106,22 +133,30 @@ func (l *log) writeNotes(chars int) (took int) {
 	return took
 }
 
-// row is the one line of a failure that is not quoted.
-func (f *failure) row(width int) string {
-	row := "[Also failed: "
-	if f.asBefore {
-		row = "[As before: "
-	}
-	row += f.entry(nil)[len("; "):]
-	message := clipped(strings.Join(strings.Fields(f.Message+" "+f.Detail), " "), width)
+// row is the one line of a failure that is not quoted, below that of another one or none.
+func (f *failure) row(above *failure, width int) string {
+	message := f.Message
 	if f.asBefore { // the reader has seen the rest
-		message = clipped(f.Message, width)
+		width = min(width, asBeforeWidth)
+	} else {
+		message = strings.Join(strings.Fields(message+" "+f.Detail), " ")
 	}
-	if message = strings.TrimSpace(f.code() + " " + message); message != "" {
+	if f.Kind != report.FailedTest || above == nil || above.Line == f.Line {
+		above = nil
+	}
+	row := f.entry(above)[len("; "):]
+	if message = strings.TrimSpace(f.code() + " " + clipped(message, width)); message != "" {
 		row += ": " + message
 	}
-	return text.Printable(row) + "]"
+	return listIndent + text.Printable(row)
 }
+
+// The rows of a list stand indented below its heading.
+const (
+	newsHeading     = "[Also failed:]\n"
+	asBeforeHeading = "[As before:]\n"
+	listIndent      = " "
+)
 
 // list gives a line to each of some failures, or to each group of like ones, and counts those that it has no room for.
 func list(failures []*failure, room Room) string {
@@ -133,12 +168,7 @@ func list(failures []*failure, room Room) string {
 			news = append(append(news, f), f.alike...)
 		}
 	}
-	grouped := slices.Concat(groups(news, (*failure).pattern), groups(old, func(f *failure) string {
-		if f.Message == "" {
-			return ""
-		}
-		return f.code() + f.Message
-	}))
+	grouped := slices.Concat(groups(news, (*failure).pattern), groups(old, (*failure).pattern))
 	for _, width := range listWidths {
 		if rows, _, complete := listWithin(grouped, width, room); complete {
 			return rows
@@ -158,21 +188,30 @@ func list(failures []*failure, room Room) string {
 // listWithin writes the rows of groups while they fit, and counts the failures that are left.
 func listWithin(groups [][]*failure, width int, room Room) (rows string, left int, complete bool) {
 	var out strings.Builder
+	var above *failure
 	complete = true
 	for _, group := range groups {
-		if left == 0 {
-			row, differences := group[0].row(width), width
-			if group[0].asBefore {
-				differences = 0
+		if f := group[0]; left == 0 {
+			var row string
+			if above == nil || above.asBefore != f.asBefore {
+				row, above = f.heading(), nil
 			}
-			note, named := likeNote(group[0], group[1:], differences, room.Chars-text.Chars(row))
+			row += f.row(above, width)
+			note, named := likeNote(f, group[1:], width, room.Chars-text.Chars(row))
 			if row += note + "\n"; room.holds(roomOf(row)) {
 				out.WriteString(row)
-				room, complete = room.minus(roomOf(row)), complete && named
+				room, complete, above = room.minus(roomOf(row)), complete && named, group[len(group)-1]
 				continue
 			}
 		}
 		left += len(group)
 	}
 	return out.String(), left, complete && left == 0
+}
+
+func (f *failure) heading() string {
+	if f.asBefore {
+		return asBeforeHeading
+	}
+	return newsHeading
 }
