@@ -12,6 +12,7 @@ type Line struct {
 	Exact, Shape  uint32 // hashes of the message, and of its letters
 	Part          Part
 	Chance        float32 // that it is a part of the cause, as fitted
+	Alone         float32 // the same without the baseline
 	Rank          float32 // the chance, once reports are kept whole and copies count little
 	Partial       bool    // only a part of it is known
 	New, Known    bool    // the baseline lacks it, or has it
@@ -32,11 +33,10 @@ const (
 
 // Shares of a line's own rank.
 const (
-	reportShare = .7  // for the report that it is the likeliest line of
-	alikeShare  = .5  // if its report is like an earlier one
-	copyShare   = .1  // if a likelier line says just the same
-	loggedShare = .1  // if it was only logged, and a test runner has said what failed; or is noise around what an error points at
-	knownShare  = .85 // of its rank without the baseline, whatever that says
+	reportShare = .7 // for the report that it is the likeliest line of
+	alikeShare  = .5 // if its report is like an earlier one
+	copyShare   = .1 // if a likelier line says just the same
+	loggedShare = .1 // if it was only logged, and a test runner has said what failed; or is noise around what an error points at
 )
 
 // partShares say how much of a report's rank each of its lines has at least.
@@ -47,7 +47,7 @@ func (l *Log) Rank(m *Model, stopped bool) []Line {
 	alone, chances := l.chances(m)
 	ranks := make([]float32, len(chances))
 	for i := range ranks {
-		ranks[i] = max(chances[i], knownShare*alone[i])
+		ranks[i] = max(chances[i], alone[i]) // a baseline only adds
 	}
 	steps := l.stepFacts()
 	parts, owners := l.parts(stopped, steps)
@@ -69,7 +69,7 @@ func (l *Log) Rank(m *Model, stopped bool) []Line {
 		}
 		lines[i] = Line{
 			Number: e.number, Count: e.count, Offset: e.offset, Length: int(e.length), Chars: int(e.chars),
-			Message: e.message, Exact: e.exact, Shape: e.shape, Part: parts[i], Chance: chances[i], Rank: rank,
+			Message: e.message, Exact: e.exact, Shape: e.shape, Part: parts[i], Chance: chances[i], Alone: alone[i], Rank: rank,
 			Partial: e.has(unquotable), New: l.compared && !e.has(inBaseline) && e.role != roleBlank, Known: e.has(inBaseline),
 			InAnotherStep: l.OfService && !steps[e.step].failed(), Report: int(owners[i]), Indented: e.indent > 0, Place: e.place,
 		}

@@ -111,8 +111,11 @@ func (l *log) distancesFromFailing() []int {
 	return distances
 }
 
-// jobPrice is the price in the log of a CI job, where the ranks add up to usualCause lines.
-const jobPrice, usualCause = .85e-4, 5
+// jobPrice is the price in the log of a CI job, where the chances add up to usualCause lines.
+const jobPrice, usualCause = .72e-4, 5
+
+// jobMost is the most characters that ranks choose of such a log.
+const jobMost = 16000
 
 // takeLikely adds the lines of a CI job that are likely enough to be worth their characters.
 func (l *log) takeLikely(c *chooser, room Room) {
@@ -123,8 +126,9 @@ func (l *log) takeLikely(c *chooser, room Room) {
 			continue
 		}
 		worth[i] = l.lines[i].Rank
-		expected += float64(worth[i])
+		expected += float64(l.lines[i].Alone)
 	}
+	room.Chars = min(room.Chars, max(jobMost, c.spent.Chars))
 	// The more lines are likely, the less each one adds.
-	c.fill(room, worth, jobPrice*math.Pow(expected/usualCause, .8), cutShare)
+	c.fill(room, worth, jobPrice*math.Pow(expected/usualCause, .4), cutShare)
 }
