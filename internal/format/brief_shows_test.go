@@ -60,6 +60,15 @@ func TestOneErrorInManyFilesIsSaidOnceWithEveryPlace(t *testing.T) {
 	equal(t, len(view.Failures), 150)
 }
 
+func TestLikeFailuresKeepEachValueThatDiffersAndAreNamedInTheirGap(t *testing.T) {
+	var output string
+	for n := 1; n <= 9; n++ {
+		output += failedTest(fmt.Sprint("TestTax/", n), 9, fmt.Sprintf("differs:\n        net: 1%[1]d00\n        + tax: %[1]d01\n        - tax: %[1]d00", n)) + passing(20)
+	}
+	view := briefCase{text: output + goFailed, command: "go test -v", failed: true}.view(t).Content
+	contains(t, view, "TestTax/2 1200 +201 -200; ", " like failures]\n")
+}
+
 func TestFailuresThatDoNotFitAreNamedOrCounted(t *testing.T) {
 	random, output := seeded(), ""
 	for n := range 90 {

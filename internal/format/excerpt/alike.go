@@ -157,17 +157,25 @@ func isOfValue(r rune) bool { return unicode.IsDigit(r) || strings.ContainsRune(
 // it differs from that of a like one. It leaves out a line whose values an earlier one has given.
 func (f *failure) differences(first *failure) string {
 	theirs := strings.Split(first.Message+"\n"+first.Detail, "\n")
-	var out string
+	out, given := "", map[string]bool{"": true}
 	for i, line := range strings.Split(f.Message+"\n"+f.Detail, "\n") {
 		if (f.warning || f.asBefore) && i > 0 {
 			break
 		}
-		words := strings.Fields(line)
+		words, sign := strings.Fields(line), ""
+		if len(words) > 1 && (words[0] == "+" || words[0] == "-") {
+			sign = words[0]
+		}
 		if i < len(theirs) {
 			words = withoutCommonEnds(words, strings.Fields(theirs[i]))
 		}
-		if slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(out, strings.Trim(word, `+-?^~'",`)) }) {
-			out += " " + strings.Join(words, " ")
+		news := false
+		for _, word := range words {
+			value := strings.Trim(word, `+-?^~'",`)
+			news, given[value] = news || !given[value], true
+		}
+		if news {
+			out += " " + strings.TrimPrefix(sign, words[0]) + strings.Join(words, " ")
 		}
 	}
 	return out

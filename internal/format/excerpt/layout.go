@@ -168,14 +168,16 @@ func (t *tally) add(word string, lines int64) {
 	t.total += lines
 }
 
-// most returns the word of the most lines, unless some are failures as before. Each test that passed takes a line or two of progress with it.
+// most returns the word of the most lines, unless some are of failures. Each test that passed takes a line or two of progress with it.
 func (t *tally) most() string {
 	if t.total == 0 {
 		return ""
 	}
 	most := slices.Max(t.counts)
-	if old := reasons[isAsBefore].gap; slices.Contains(t.words, old) {
-		return old
+	for _, r := range [...]reason{isAsBefore, isAlike} {
+		if slices.Contains(t.words, reasons[r].gap) {
+			return reasons[r].gap
+		}
 	}
 	if at := slices.Index(t.words, report.Passed.String()); at >= 0 && t.counts[at]*3 >= most {
 		return t.words[at]
