@@ -29,6 +29,8 @@ var families = []family{
 	queueFamily,
 	sweepFamily,
 	growthFamily,
+	scaleFamily,
+	millionFamily,
 	storedFamily,
 	historyFamily,
 	memoryFamily,

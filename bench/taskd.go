@@ -66,11 +66,8 @@ func (d *taskd) stop() error {
 }
 
 func (d *taskd) killAll(ctx context.Context) error {
-	left, err := d.api.Peek(ctx, api.WaitRequest{All: true})
-	if err != nil || len(left.Tasks) == 0 {
-		return err
-	}
-	return d.kill(ctx, api.RefsOf(left.Tasks)...)
+	unfinished := api.Selection{Selector: task.Selector{States: task.Convert[string](task.Unfinished)}}
+	return d.api.KillEach(ctx, api.KillRequest{Selection: unfinished, Grace: new(task.Duration)}, api.Visitor{Visit: func(*task.Task) {}, Runs: true})
 }
 
 // kill returns once the tasks have ended.

@@ -38,5 +38,5 @@ func (e *Engine) Remove(ctx context.Context, selection task.Selection, force boo
 	if err != nil {
 		return retention.Removal{}, err
 	}
-	return e.Retention.Remove(ctx, selected.IDs)
+	return e.Retention.RemoveKilled(ctx, selected.IDs)
 }

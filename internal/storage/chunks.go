@@ -105,6 +105,7 @@ func (q queries) eachChunkMatching(batch int64, selector task.Selector, visit fu
 
 // eachChunkOfBatch visits those of BatchMembers for which an SQL condition holds.
 func (q queries) eachChunkOfBatch(batch int64, holds string, visit func(ids []int64) error) error {
+	q.awaitWhole()
 	for after := int64(0); ; {
 		ids, err := all[int64](q, `SELECT id FROM tasks t WHERE batch = ? AND batch != 0 AND id > ? AND `+holds+`
 			AND (retried_as = 0 OR NOT EXISTS (SELECT 1 FROM tasks WHERE id = t.retried_as)) ORDER BY id LIMIT CAST(? AS INTEGER)`, batch, after, ChunkSize)

@@ -39,6 +39,12 @@ func (w *Sweeper) Clean(ctx context.Context, filter task.Filter, olderThan time.
 	return w.removeAll(ctx, ids, func(r storage.Record) bool { return olderThan > 0 && r.EndedAt > cutoff }, dryRun)
 }
 
+// RemoveKilled deletes tasks with their output. On a full disk the end of one may not be
+// recorded yet, and it takes the room of its output to do so.
+func (w *Sweeper) RemoveKilled(ctx context.Context, ids []int64) (Removal, error) {
+	return w.removeAll(ctx, ids, func(storage.Record) bool { return false }, false)
+}
+
 // Remove deletes those of the tasks that have finished, with their output.
 func (w *Sweeper) Remove(ctx context.Context, ids []int64) (Removal, error) {
 	return w.removeAll(ctx, ids, func(r storage.Record) bool { return !r.State.Final() }, false)
