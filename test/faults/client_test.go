@@ -32,7 +32,7 @@ func (c *client) work() {
 	}
 }
 
-// drainQueues waits for one long batch of brief jobs after another.
+// drainQueues waits for one long batch of short jobs after another.
 func (c *client) drainQueues() {
 	for !c.killer.finished() {
 		if batch := c.planBrief(100); c.submitBatch(batch, pick(c.random, quick, slotted)) {

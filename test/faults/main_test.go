@@ -15,8 +15,8 @@ import (
 )
 
 var (
-	kills    = flag.Int("kills", 60, "how many processes each mode of TestRandomKills kills")
-	restores = flag.Int("restores", 6, "how often TestRandomRestores goes back to a copy of the database")
+	kills    = flag.Int("kills", testkit.Count(8, 60), "how many processes each mode of TestRandomKills kills")
+	restores = flag.Int("restores", testkit.Count(2, 6), "how often TestRandomRestores goes back to a copy of the database")
 	seed     = flag.Uint64("seed", 1, "decides the tasks, the victims and the pauses, but not the kernel's timing")
 )
 
@@ -25,7 +25,7 @@ const (
 	groupLimit  = 2
 )
 
-// The groups. That of brief jobs has no others, so that its tasks are claimed ahead.
+// The groups. That of short jobs has no others, so that its tasks are claimed ahead.
 const (
 	narrow  = "narrow"
 	quick   = "quick"
@@ -49,7 +49,7 @@ func TestRandomKills(t *testing.T) {
 		attack(t, []target{daemons}, clientCount, (*client).work, nil)
 	})
 	// Most writes recall the claims ahead, so it takes a quiet caller for kills to meet them.
-	t.Run("brief tasks", func(t *testing.T) {
+	t.Run("short tasks", func(t *testing.T) {
 		attack(t, []target{daemons, daemons, daemons, keepers, daemons | keepers}, 1, (*client).drainQueues, awaitProgress)
 	})
 }

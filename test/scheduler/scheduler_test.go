@@ -18,7 +18,7 @@ import (
 	"taskd/internal/testkit"
 )
 
-var seeds = flag.Uint64("seeds", 4, "how many seeds to try")
+var seeds = flag.Uint64("seeds", testkit.Count[uint64](1, 4), "how many seeds to try")
 
 const movesPerSeed = 150
 

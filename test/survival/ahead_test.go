@@ -14,7 +14,7 @@ import (
 	"taskd/internal/testkit"
 )
 
-// briefQueue is a long queue of brief tasks, each of which notes its id and slot.
+// briefQueue is a long queue of short tasks, each of which notes its id and slot.
 type briefQueue struct{ *testkit.Home }
 
 const noteStart = `echo "$n $TASKD_SLOT" >>starts`

@@ -12,7 +12,7 @@ import (
 )
 
 // Reading the whole process table takes longer than a trivial task does. What a
-// brief task spawned has one of the few pids that were given out since its own,
+// short task spawned has one of the few pids that were given out since its own,
 // as they cannot have gone full circle meanwhile.
 const (
 	briefLife     = 500 * time.Millisecond
