@@ -69,6 +69,19 @@ func TestLikeFailuresKeepEachValueThatDiffersAndAreNamedInTheirGap(t *testing.T)
 	contains(t, view, "TestTax/2 1200 +201 -200; ", " like failures]\n")
 }
 
+func TestEachDistinctWarningKeepsItsPlace(t *testing.T) {
+	random, output := seeded(), ""
+	for n := range 20 {
+		output += fmt.Sprintf("warning: this %s is never %s\n --> src/part%d.rs:4:9\n  |\n", newWord(random), newWord(random), n) +
+			each(6, fmt.Sprintf("%%d |     let %s = price(cart, country);\n", newWord(random))) + "\n"
+	}
+	view := briefCase{text: output, command: "cargo build"}.view(t).Content
+	for n := range 20 {
+		contains(t, view, fmt.Sprintf("src/part%d.rs:4:9", n))
+	}
+	atMost(t, view, toolAim)
+}
+
 func TestFailuresThatDoNotFitAreNamedOrCounted(t *testing.T) {
 	random, output := seeded(), ""
 	for n := range 90 {

@@ -60,21 +60,31 @@ func (l *log) headOf(f *failure) int {
 		order = []report.Role{report.Title, report.Listing, report.Message}
 	}
 	for _, role := range order {
-		for _, part := range f.Parts {
-			if part.Role != role {
-				continue
-			}
-			if i, to := l.between(part.First, part.Last); i < to && !l.lines[i].isRoutine() {
-				return i
-			}
+		if lines := l.inRole(f, role); len(lines) > 0 {
+			return lines[0]
 		}
 	}
 	return -1
 }
 
+// inRole returns the lines of a failure's parts with a role.
+func (l *log) inRole(f *failure, role report.Role) (lines []int) {
+	for _, part := range f.Parts {
+		if part.Role != role {
+			continue
+		}
+		for i, to := l.between(part.First, part.Last); i < to; i++ {
+			if !l.lines[i].isRoutine() {
+				lines = append(lines, i)
+			}
+		}
+	}
+	return lines
+}
+
 // placeOf returns the line that names the file and line of a failure, if there is one.
 func (l *log) placeOf(f *failure) []int {
-	for _, i := range slices.Concat(l.linesOf(f, isPlace), l.linesOf(f, isTitle, isMessage, isSource, isOutput)) {
+	for _, i := range slices.Concat(l.linesOf(f, isPlace), l.linesOf(f, isTitle, isMessage, isSource, isOutput, isWarning)) {
 		if f.isNamedBy(l.lines[i].Message) {
 			return []int{i}
 		}

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"math"
 	"slices"
+
+	"taskd/internal/format/report"
 )
 
 const (
@@ -21,6 +23,7 @@ const (
 
 // takeRest fills the aim with prints, frames and whatever ranks high, and then completes figures and frames.
 func (l *log) takeRest(c *chooser, aim, wide Room) {
+	l.takeWarnings(c, aim)
 	worth, seen := make([]float32, len(l.lines)), map[uint32]bool{}
 	shapes, distances := l.shapeShares(), l.distancesFromFailing()
 	leading := first(firstFailures, l.own())
@@ -54,8 +57,35 @@ func (l *log) takeRest(c *chooser, aim, wide Room) {
 	aim.Chars -= aim.Chars / 32 // for markers that turn out longer
 	c.fill(aim, worth, price, 0)
 	c.takeEach(wide, l.having(isFigure))
+	for _, f := range l.warnings() {
+		if c.chosen[f.head] {
+			c.take(wide, slices.Concat(l.inRole(f, report.Title), l.placeOf(f))...)
+		}
+	}
 	for _, f := range leading {
 		c.take(wide, l.linesOf(f, isPlace, isCause)...)
+	}
+}
+
+// warnings returns those that are to be shown by themselves.
+func (l *log) warnings() []*failure {
+	return slices.DeleteFunc(slices.Clone(l.failures), func(f *failure) bool { return !f.warning || f.folded || f.head < 0 })
+}
+
+// takeWarnings puts warnings first where they are all that a tool has to say: each with its place,
+// and then their suggested fixes. A fix is shown whole or not at all.
+func (l *log) takeWarnings(c *chooser, aim Room) {
+	warnings, results := l.warnings(), len(l.Report.Failures) == 0 && !l.Report.Tested
+	aim.Chars -= aim.Chars / 4 // for prints
+	for i := 0; i < len(warnings) && results; i++ {
+		c.take(aim, slices.Concat(l.inRole(warnings[i], report.Title), l.placeOf(warnings[i]), []int{warnings[i].head})...)
+	}
+	for _, f := range warnings {
+		if said := l.inRole(f, report.Message); len(said) > 1 && (!results || !c.chosen[f.head] || !c.takeWhole(aim, said)) {
+			for _, i := range said[1:] {
+				c.ruleOut(i)
+			}
+		}
 	}
 }
 
