@@ -72,7 +72,7 @@ func (l *Log) findAlike() {
 			case counts[key] == 1:
 				firsts[key] = int32(i + 1)
 			case counts[key] > k.shown && r.first == 0:
-				r.first, r.repeats = firsts[key], kind == 0
+				r.first = firsts[key]
 			}
 		}
 		if r.first == 0 {
@@ -80,9 +80,6 @@ func (l *Log) findAlike() {
 		} else {
 			if original := l.reports[r.first-1].first; original != 0 {
 				r.first = original
-			}
-			if !r.repeats {
-				l.reports[r.first-1].alike++
 			}
 		}
 		r.ordinal = ordinals[head.step]

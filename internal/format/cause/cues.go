@@ -64,7 +64,7 @@ func cueGroups() []cueGroup {
 		{roleDetail, 0, remarks, ": note: ¦" + gccNotes},
 		{rolePlain, 0, remarks, "use -vv to show¦'-vv' to show¦Use -v to get¦ Differing items:$¦ Full diff:$¦^duration_ms: ¦^failureType: "},
 		{roleFrame, 0, 0, "^at ¦^at: ¦^by 0x~¦^File \"¦^from /¦^#0 ¦^#00 ¦:in `¦:in '¦ +0x~¦^stack backtrace¦^stack traceback¦^stacktrace:¦^... 0¦^# ./¦^❯ ¦^› ¦^#   at ¦^In file included from¦ required from ¦: In instantiation of¦^created by "},
-		{roleFrame, 0, opensStack, "^goroutine 0~¦^Thread 0x~¦^Current thread 0x~¦ daemon prio=¦0 prio=0"},
+		{roleFrame, 0, 0, "^goroutine 0~¦^Thread 0x~¦^Current thread 0x~¦ daemon prio=¦0 prio=0"},
 		{rolePlain, 0, hangs, "test timed out after¦all goroutines are asleep¦Timeout (0:¦+ Timeout +¦^Full thread dump¦Java-level deadlock¦^SIGQUIT: ¦has been running for over"},
 		{rolePlain, 0, inLibrary, "/node_modules/¦(node_modules/¦-packages/¦/lib/python0~¦<frozen ¦/pkg/mod/¦/.cargo/registry/¦~org.springframework.~¦/gems/¦(node:¦ node:¦^node:¦(<anonymous>)¦(index 0¦(Native Method)¦at org.codehaus.plexus.~¦/lib/ruby/¦(internal/¦at java.~¦at java.base~¦at jdk.~¦at sun.~¦~org.junit.~¦org.apache.maven.~¦" +
 			"~org.gradle.~¦/rustc/¦/src/runtime/¦/src/testing/¦at System.~¦at scala.~¦^testing.~¦^created by testing.~¦^testing/testing.go¦^runtime/¦: core::¦: std::¦: __rust~¦ as core::¦/usr/include/¦/usr/local/go/¦/hostedtoolcache/¦/usr/lib/¦" +
@@ -89,7 +89,7 @@ func cueGroups() []cueGroup {
 		{rolePlain, 0, totals, "BUILD SUCCESS~¦^Finished ¦^added 0~¦0 vulnerabilities¦^Successfully ¦^OK$¦^Result: PASS¦^Build succeeded¦ built in 0~¦^Compiled successfully¦^Done in 0~¦" +
 			"^Found 0~¦0 problem~¦ newly installed, ¦^Success: ¦^All checks passed"},
 		{rolePlain, 0, endsSuite, " s - in ¦ s -- in ¦0 sec$"},
-		{rolePlain, 0, measures | opensTable, " % Stmts ¦| line % |¦ Stmts   Miss¦^Name (time in"},
+		{rolePlain, 0, measures, " % Stmts ¦| line % |¦ Stmts   Miss¦^Name (time in"},
 		{rolePlain, 0, measures, " ns/op¦ ns/iter¦ ops/s~¦ time:   [¦% of statements¦^TOTAL ¦^All files ¦ all files  ¦^Statements   :¦^Lines        :¦" +
 			"^Time (mean¦^Range (min¦ thrpt ¦ avgt ¦^Requests/sec¦│ gzip:"},
 

@@ -22,8 +22,6 @@ type report struct {
 
 	said, masked uint32 // hashes of its messages and values, with their numbers and without
 	first        int32  // the earlier report that it is like, from 1; else 0
-	repeats      bool   // it is that report, printed again
-	alike        int    // how many later reports are like it
 	ordinal      int    // among the full reports of its step that are like no earlier one
 }
 

@@ -61,11 +61,9 @@ const (
 	countsTests                       // only a test runner writes such totals
 	opensFailures                     // the heading of a list of failures
 	endsSuite                         // its totals are those of one part of a run
-	opensTable                        // of figures
 	measures                          // a benchmark's figure, or coverage
 	hangs                             // says that a run timed out or is deadlocked
 	opensRound                        // of a watcher
-	opensStack                        // of one thread
 
 	// Traits of the layout.
 	located    // starts with a file and a line
