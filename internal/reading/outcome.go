@@ -38,8 +38,6 @@ type plan struct {
 
 func commandOf(r *storage.Record) command.Line { return command.Parse(task.Convert[string](r.Argv)) }
 
-func builds(argv []string) bool { return command.Parse(argv).Builds() }
-
 // planOf reads nothing. A guest's outcome is for its owner to keep.
 func planOf(r *storage.Record) (p plan, concerned bool) {
 	if r.HookOf != 0 || r.OutputRemoved || r.UID != "" && !r.Elsewhere() || r.Attempt == 0 && r.State != task.Imported {

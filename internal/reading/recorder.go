@@ -156,16 +156,14 @@ func (rec *Recorder) catchUp(ctx context.Context, id int64, scope storage.Scope)
 
 // BeforeTelling makes the outcomes of tasks whose end a caller is about to learn. That
 // caller may edit a file at once, and nothing would then show which files had run.
-func (rec *Recorder) BeforeTelling(ctx context.Context, tasks ...task.Task) {
-	for i := 0; i < len(tasks) && len(tasks) <= mostAwaited; i++ {
-		t := &tasks[i]
-		if !t.State.Final() || t.State == task.Imported || t.On != nil || t.OutputBytes > awaitedBytes || !builds(t.Argv) {
+func (rec *Recorder) BeforeTelling(ctx context.Context, ids ...int64) {
+	for i := 0; i < len(ids) && len(ids) <= mostAwaited; i++ {
+		r, err := rec.rd.Store.Get(ids[i])
+		if err != nil || !r.State.Final() || r.State == task.Imported || r.Elsewhere() || r.Output.V.Bytes > awaitedBytes {
 			continue
 		}
-		if r, err := rec.rd.Store.Get(t.ID); err == nil {
-			if p, concerned := planOf(&r); concerned {
-				rec.outcome(ctx, p)
-			}
+		if p, concerned := planOf(&r); concerned && p.line.Builds() {
+			rec.outcome(ctx, p)
 		}
 	}
 }

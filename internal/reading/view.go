@@ -61,7 +61,7 @@ func (rd *Reader) View(ctx context.Context, ref task.Ref, q Query) (viewed Viewe
 		return viewed.Cursor > options.Cursor, err
 	})
 	if options.History == nil {
-		rd.Recorder.BeforeTelling(ctx, viewed.Task)
+		rd.Recorder.BeforeTelling(ctx, r.ID)
 	}
 	return viewed, err
 }
