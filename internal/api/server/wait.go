@@ -39,6 +39,7 @@ func (s *Server) wait(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.Reader.Recorder.BeforeTelling(c.context(), ids...)
 	return nil, w.end(fmt.Sprintf(`,"reason":%q,"seq":%d`, reason(false, ended), seq))
 }
 
