@@ -23,7 +23,7 @@ type client struct {
 }
 
 func (c *client) work() {
-	errands := []func(){c.run, c.submitAndWait, c.follow, c.submitWithoutKey, c.batch, c.chain, c.retry, c.pause, c.kill, c.delay, c.changeSlots, c.briefBatch}
+	errands := []func(){c.run, c.submitAndWait, c.follow, c.submitWithoutKey, c.batch, c.chain, c.retry, c.pause, c.kill, c.delay, c.changeSlots, c.shortBatch}
 	// Each errand has its turn, so that a short round leaves none out.
 	for !c.killer.finished() {
 		for _, i := range c.random.Perm(len(errands)) {
@@ -106,14 +106,14 @@ func (c *client) submitBatch(batch []*job, group string) (answered bool) {
 func (c *client) planBrief(n int) (batch []*job) {
 	for range n {
 		j := c.plan()
-		j.nap, j.lines, j.results = brief, 0, []string{pick(c.random, "0", "0", "5")}
+		j.nap, j.lines, j.results = instant, 0, []string{pick(c.random, "0", "0", "5")}
 		batch = append(batch, j)
 	}
 	return batch
 }
 
-// briefBatch kills or pauses some of its batches while they are under way.
-func (c *client) briefBatch() {
+// shortBatch kills or pauses some of its batches while they are under way.
+func (c *client) shortBatch() {
 	batch, halt := c.planBrief(24), pick(c.random, "", "kill", "pause")
 	if !c.submitBatch(batch, pick(c.random, quick, quick, slotted)) || halt == "" {
 		return

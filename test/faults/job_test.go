@@ -34,7 +34,7 @@ exit "$1"
 // Two naps are not a number of seconds.
 const (
 	untilGate = "gate" // the job waits for openGate
-	brief     = ""     // it prints nothing, and needs no program beside its shell
+	instant   = ""     // it prints nothing, and needs no program beside its shell
 )
 
 // holdSlot takes a lock that the kernel keeps for as long as a process of the job lives.
@@ -73,7 +73,7 @@ func (j *job) command() string {
 	if j.delay != 0 {
 		first += "date +%s%N >>began-" + j.name + "; "
 	}
-	if j.nap == brief {
+	if j.nap == instant {
 		return first + fmt.Sprintf("echo start %[1]s >>ledger; echo end %[1]s >>ledger; exit %s", j.name, j.results[0])
 	}
 	return first + fmt.Sprintf("exec sh job.sh %s %d %s %s", j.name, j.lines, j.nap, strings.Join(j.results, " "))

@@ -14,30 +14,30 @@ import (
 	"taskd/internal/testkit"
 )
 
-// briefQueue is a long queue of short tasks, each of which notes its id and slot.
-type briefQueue struct{ *testkit.Home }
+// shortQueue is a long queue of short tasks, each of which notes its id and slot.
+type shortQueue struct{ *testkit.Home }
 
 const noteStart = `echo "$n $TASKD_SLOT" >>starts`
 
-func newBriefQueue(t *testing.T, slots string) briefQueue {
-	q := briefQueue{newHome(t)}
+func newShortQueue(t *testing.T, slots string) shortQueue {
+	q := shortQueue{newHome(t)}
 	q.Ctl("group", "set", "g", "--slots", slots)
 	q.Ctl("submit", "--group=g", "--name=all", "--each=n=1..4000", "-c", noteStart)
 	return q
 }
 
-func (q briefQueue) count(condition string) int {
+func (q shortQueue) count(condition string) int {
 	return query[int](q.T, q.Database()+"?_busy_timeout=60000", "SELECT count(*) FROM tasks WHERE "+condition)
 }
 
-func (q briefQueue) journal() string {
+func (q shortQueue) journal() string {
 	journals, _ := filepath.Glob(filepath.Join(q.Keepers(), "*", "journal"))
 	return journals[0]
 }
 
 // unstartedClaims returns the tasks that are claimed ahead and not in the keeper's journal.
 // It reads a copy, since a daemon that is stopped in the middle of a commit keeps every reader out.
-func (q briefQueue) unstartedClaims() []string {
+func (q shortQueue) unstartedClaims() []string {
 	copied := filepath.Join(q.T.TempDir(), "copy.db")
 	write(q.T, copied, read(q.T, q.Database()))
 	write(q.T, copied+"-wal", read(q.T, q.Database()+"-wal"))
@@ -48,12 +48,12 @@ func (q briefQueue) unstartedClaims() []string {
 
 const claimedAhead = "keeper != '' AND state = 'queued'"
 
-func (q briefQueue) awaitClaimsAhead() {
+func (q shortQueue) awaitClaimsAhead() {
 	testkit.Eventually(q.T, "tasks are claimed ahead", func() bool { return q.count(claimedAhead) > 0 })
 }
 
 // started returns the slot of each task that ran, and fails the test if one ran twice.
-func (q briefQueue) started() (order []int64, slots map[int64]string) {
+func (q shortQueue) started() (order []int64, slots map[int64]string) {
 	slots = map[int64]string{}
 	for line := range strings.Lines(read(q.T, filepath.Join(q.Work, "starts"))) {
 		n, slot, _ := strings.Cut(strings.TrimSpace(line), " ")
@@ -67,7 +67,7 @@ func (q briefQueue) started() (order []int64, slots map[int64]string) {
 }
 
 // finish ends the queue, and checks every record against what the tasks noted.
-func (q briefQueue) finish() (lost int) {
+func (q shortQueue) finish() (lost int) {
 	q.Ctl("kill", "all", "--state=queued")
 	q.Try("wait", "--all")
 	_, slots := q.started()
@@ -83,7 +83,7 @@ func (q briefQueue) finish() (lost int) {
 }
 
 func TestClaimsAheadKeepTheOrderOfTheQueue(t *testing.T) {
-	q := newBriefQueue(t, "only")
+	q := newShortQueue(t, "only")
 	var urgent []int64
 	for id := int64(4001); id <= 4005; id++ {
 		q.awaitClaimsAhead()
@@ -109,7 +109,7 @@ func TestClaimsAheadKeepTheOrderOfTheQueue(t *testing.T) {
 }
 
 func TestClaimsAheadObeyPause(t *testing.T) {
-	q := newBriefQueue(t, "a,b")
+	q := newShortQueue(t, "a,b")
 	q.awaitClaimsAhead()
 	q.Ctl("group", "pause", "g")
 	if n := q.count(claimedAhead); n > 0 {
@@ -121,7 +121,7 @@ func TestClaimsAheadObeyPause(t *testing.T) {
 }
 
 func TestClaimsAheadObeyNewSlots(t *testing.T) {
-	q := briefQueue{newHome(t)}
+	q := shortQueue{newHome(t)}
 	q.Ctl("group", "set", "g", "--slots=a,b")
 	// The sleep makes it likely that a change finds tasks that still run.
 	q.Ctl("submit", "--group=g", "--name=all", "--each=n=1..6000", "-c", `echo "$n ${TASKD_SLOT-none}" >>starts; sleep 0.005`)
@@ -145,7 +145,7 @@ func TestClaimsAheadObeyNewSlots(t *testing.T) {
 }
 
 func TestClaimsAheadStopOnceTasksAreLong(t *testing.T) {
-	q := briefQueue{newHome(t)}
+	q := shortQueue{newHome(t)}
 	q.Ctl("group", "set", "g", "--parallel=1")
 	q.Ctl("submit", "--group=g", "--name=all", "--each=n=1..200", "-c", `[ $n != 100 ] || { echo long; exec sleep 600; }`)
 	q.Ctl("wait", "100", "--until=long")
@@ -154,7 +154,7 @@ func TestClaimsAheadStopOnceTasksAreLong(t *testing.T) {
 }
 
 func TestAClaimAheadThatHasRunIsNotShownAsQueued(t *testing.T) {
-	q := newBriefQueue(t, "a,b")
+	q := newShortQueue(t, "a,b")
 	client := q.Client()
 	lastStarted := func() task.Ref {
 		q.awaitClaimsAhead()
@@ -179,7 +179,7 @@ func TestClaimsAheadAfterADeath(t *testing.T) {
 		"of the daemon": {}, "of the keeper": {keeperDies: true}, "of the machine": {true, true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			q := newBriefQueue(t, "a,b")
+			q := newShortQueue(t, "a,b")
 			info := q.Info()
 			var resumeKeeper func()
 			testkit.Eventually(t, "they are stopped with claims ahead that have not started", func() bool {

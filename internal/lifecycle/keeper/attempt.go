@@ -17,9 +17,9 @@ import (
 // DefaultGrace lies between SIGTERM and SIGKILL.
 const DefaultGrace = 5 * time.Second
 
-// A task that ends within briefTask is reported once, with its exit. The journal
+// A task that ends within shortTask is reported once, with its exit. The journal
 // holds its start meanwhile.
-const briefTask = 20 * time.Millisecond
+const shortTask = 20 * time.Millisecond
 
 // attempt is one run of a task, from the request to start it to its exit.
 type attempt struct {
@@ -150,7 +150,7 @@ func (a *attempt) supervise(tree *proc.Tree, streams *streams) {
 			a.output.take(p)
 		})
 	}()
-	announcement := time.AfterFunc(briefTask, func() { a.keeper.announceStart(a) })
+	announcement := time.AfterFunc(shortTask, func() { a.keeper.announceStart(a) })
 	status, err := tree.Wait()
 	announcement.Stop()
 	crashpoint.Reach("keeper-reaped")

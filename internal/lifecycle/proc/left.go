@@ -15,7 +15,7 @@ import (
 // short task spawned has one of the few pids that were given out since its own,
 // as they cannot have gone full circle meanwhile.
 const (
-	briefLife     = 500 * time.Millisecond
+	shortLife     = 500 * time.Millisecond
 	maxProbedPids = 256
 )
 
@@ -49,7 +49,7 @@ func Decode(encoded json.RawMessage) (*Tree, error) {
 }
 
 func (t *Tree) possibleSurvivors() []process {
-	if time.Since(t.began) > briefLife {
+	if time.Since(t.began) > shortLife {
 		return processTable()
 	}
 	last := lastPid()
