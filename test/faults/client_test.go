@@ -35,7 +35,7 @@ func (c *client) work() {
 // drainQueues waits for one long batch of short jobs after another.
 func (c *client) drainQueues() {
 	for !c.killer.finished() {
-		if batch := c.planBrief(100); c.submitBatch(batch, pick(c.random, quick, slotted)) {
+		if batch := c.planShort(100); c.submitBatch(batch, pick(c.random, quick, slotted)) {
 			c.insist("wait", batch[0].name)
 		}
 	}
@@ -103,7 +103,7 @@ func (c *client) submitBatch(batch []*job, group string) (answered bool) {
 	return answered
 }
 
-func (c *client) planBrief(n int) (batch []*job) {
+func (c *client) planShort(n int) (batch []*job) {
 	for range n {
 		j := c.plan()
 		j.nap, j.lines, j.results = instant, 0, []string{pick(c.random, "0", "0", "5")}
@@ -114,7 +114,7 @@ func (c *client) planBrief(n int) (batch []*job) {
 
 // shortBatch kills or pauses some of its batches while they are under way.
 func (c *client) shortBatch() {
-	batch, halt := c.planBrief(24), pick(c.random, "", "kill", "pause")
+	batch, halt := c.planShort(24), pick(c.random, "", "kill", "pause")
 	if !c.submitBatch(batch, pick(c.random, quick, quick, slotted)) || halt == "" {
 		return
 	}

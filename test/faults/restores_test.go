@@ -24,7 +24,7 @@ func TestRandomRestores(t *testing.T) {
 	c := &client{Home: h, name: "r", killer: newKiller(h, random), random: random}
 	work := func() {
 		for range 3 {
-			pick(random, c.batch, c.chain, c.retry, c.delay, func() { c.submitBatch(c.planBrief(24), quick) })()
+			pick(random, c.batch, c.chain, c.retry, c.delay, func() { c.submitBatch(c.planShort(24), quick) })()
 		}
 		time.Sleep(time.Duration(random.IntN(2)*random.IntN(300)) * time.Millisecond)
 	}
