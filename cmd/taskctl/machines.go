@@ -51,6 +51,8 @@ func presence(m task.Machine, link *api.Link) string {
 	switch {
 	case !link.Connected:
 		return "unknown"
+	case m.Online && m.Draining:
+		return "draining"
 	case m.Online:
 		return "online"
 	case m.Fault != "":

@@ -15,7 +15,7 @@ func retryVerb() *cli.Command {
 		details: "A new task has the old one's folder and options, except --after, --key and its start time, and your present environment.\n" +
 			"What the old one had from --env must be given again.",
 		examples: []string{"taskctl retry last", "taskctl retry sweep --state failed --timeout 2h"},
-		flags: withLocalSelectors(append(flagsOf(declared("timeout", "memory")...), envFlag(),
+		flags: withLocalSelectors(append(flagsOf(declared("timeout", "memory", "on", "machine")...), envFlag(),
 			switchFlag("dependants", "also bring back what was skipped because of them"))...),
 		action: retry,
 	}.command()
@@ -23,10 +23,11 @@ func retryVerb() *cli.Command {
 
 func retry(in *invocation) error {
 	changes := task.Spec{Environment: proc.CallerEnvironment()}
-	in.read(&changes, declared("timeout", "memory")...)
+	in.read(&changes, declared("timeout", "memory", "on", "machine")...)
 	in.readEnv(&changes)
 	query := api.RetryRequest{Selection: in.selection(), Rerun: task.Rerun{
-		Environment: changes.Environment, EnvNames: changes.EnvNames, Timeout: changes.Timeout, Memory: changes.Memory, Dependants: in.Bool("dependants"),
+		Environment: changes.Environment, EnvNames: changes.EnvNames, Timeout: changes.Timeout, Memory: changes.Memory,
+		ToPool: changes.On, ToMachine: changes.Machine, Dependants: in.Bool("dependants"),
 	}}
 	if in.err == nil && !query.Narrows() {
 		in.err = in.lookForBatches("with a selector, such as --state failed, the name means all of it", 0)

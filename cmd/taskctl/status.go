@@ -66,7 +66,11 @@ func describeTask(t task.Task) string {
 	f.add("file", t.OutputPath)
 	for _, a := range t.Attempts {
 		result := task.Task{State: a.State, ExitCode: a.ExitCode, Signal: a.Signal}.Outcome()
-		f.add(fmt.Sprintf("attempt %d", a.Number), fmt.Sprintf("%s, output from --cursor %d", result, a.OutputStart))
+		where := fmt.Sprintf("from --cursor %d", a.OutputStart)
+		if a.OutputPath != "" {
+			where = "in " + a.OutputPath
+		}
+		f.add(fmt.Sprintf("attempt %d", a.Number), result+", output "+where)
 	}
 	for _, note := range display.Notes(t) {
 		f.add("note", note)

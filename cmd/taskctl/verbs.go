@@ -17,7 +17,7 @@ var jobs = []struct {
 	{"Watch", []func() *cli.Command{statusVerb, listVerb, waitVerb, topVerb}},
 	{"Steer", []func() *cli.Command{killVerb, sendVerb, pauseVerb, resumeVerb, moveVerb, groupVerb}},
 	{"Tidy", []func() *cli.Command{rmVerb, cleanVerb}},
-	{"Other machines", []func() *cli.Command{joinVerb, leaveVerb, machinesVerb}},
+	{"Other machines", []func() *cli.Command{joinVerb, leaveVerb, machinesVerb, drainVerb}},
 	{"Set up", []func() *cli.Command{setupVerb, hookVerb, completionVerb, configVerb, doctorVerb, infoVerb, shutdownVerb}},
 }
 

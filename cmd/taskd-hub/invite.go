@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -36,6 +37,7 @@ func inviteCommand() *cli.Command {
 
 func inviteFlags() []cli.Flag {
 	return []cli.Flag{
+		&cli.StringSliceFlag{Name: "pool", Usage: "put the worker in `POOL` and let it choose no other; repeatable"},
 		&cli.StringFlag{Name: "uses", Usage: "let `N` machines join with the token (default: 1)"},
 		&cli.StringFlag{Name: "expires", Usage: "refuse the token after `DURATION` (default: 24h)"},
 	}
@@ -75,7 +77,14 @@ func invite(c *cli.Context, role task.Role) error {
 	if expires == 0 {
 		return task.Errorf(task.Invalid, "--expires must be more than 0, since every token expires")
 	}
-	token, err := hub.FolderIn(h).Invite(role, int(uses), time.Duration(expires))
+	var pools []string
+	for _, level := range c.Lineage() {
+		pools = append(pools, level.StringSlice("pool")...)
+	}
+	if pools = slices.Compact(slices.Sorted(slices.Values(pools))); pools != nil && role != task.Worker {
+		return task.Errorf(task.Invalid, "only a worker is in a pool; leave out --pool")
+	}
+	token, err := hub.FolderIn(h).Invite(role, pools, int(uses), time.Duration(expires))
 	if err == nil {
 		_, err = fmt.Fprintln(c.App.Writer, token)
 	}

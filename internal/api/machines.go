@@ -20,6 +20,11 @@ type LeaveRequest struct {
 	Force bool `json:"force,omitempty"`
 }
 
+// DrainRequest has a worker take nothing new.
+type DrainRequest struct {
+	Off bool `json:"off,omitempty"` // it takes tasks again
+}
+
 // Left tells which membership has ended.
 type Left struct {
 	Name       string `json:"name"`
@@ -51,6 +56,11 @@ func (c *Client) Join(ctx context.Context, request JoinRequest) (Machines, error
 // Leave ends that.
 func (c *Client) Leave(ctx context.Context, request LeaveRequest) (Left, error) {
 	return call[Left](ctx, c, since(2, once(post("/v1/leave", request))))
+}
+
+// Drain has a worker finish what runs and take nothing new, or ends that.
+func (c *Client) Drain(ctx context.Context, request DrainRequest) (Machines, error) {
+	return call[Machines](ctx, c, since(3, post("/v1/drain", request)))
 }
 
 // Machines describes the link and the hub's members.

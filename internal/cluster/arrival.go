@@ -10,6 +10,7 @@ import (
 
 	"taskd/internal/cluster/exchange"
 	"taskd/internal/cluster/protocol"
+	"taskd/internal/lifecycle/proc"
 	"taskd/internal/task"
 )
 
@@ -44,7 +45,7 @@ func (w *worker) prepare(offers []protocol.Message) (arrivals []exchange.Arrival
 
 func (w *worker) arrivalOf(m protocol.Message, checkouts map[task.Text]*task.Checkout) exchange.Arrival {
 	terms := m.Terms
-	a := exchange.Arrival{Definition: terms.Definition, UID: m.UID, Guest: task.Guest{Owner: m.Owner, Machine: terms.From, OwnersID: terms.ID}}
+	a := exchange.Arrival{Definition: terms.Definition, UID: m.UID, Attempts: terms.Attempts, Guest: task.Guest{Owner: m.Owner, Machine: terms.From, OwnersID: terms.ID}}
 	a.On, a.Name, a.Group, a.Input = "", "", "", ""
 	if terms.InHome != "" {
 		a.Cwd = task.Text(filepath.Join(cmp.Or(os.Getenv("HOME"), "/"), string(terms.InHome)))
@@ -55,10 +56,11 @@ func (w *worker) arrivalOf(m protocol.Message, checkouts map[task.Text]*task.Che
 		name, value, _ := strings.Cut(string(entry), "=")
 		a.Environment.Env = task.SetVariable(a.Environment.Env, name, value)
 	}
-	if err := check(&a, terms); err != nil {
+	if err := cmp.Or(check(&a, terms), w.link.Engine.Sharing.CheckMemory(&a.Definition)); err != nil {
 		a.Guest.Refusal = err.Error()
 		return a
 	}
+	a.CannotStart = proc.CheckProgram(string(a.Argv[0]), string(a.Cwd), task.Convert[string](a.Environment.Env)) != nil
 	if terms.InWorkTree {
 		if _, read := checkouts[a.Cwd]; !read {
 			checkouts[a.Cwd] = readCheckout(w.ctx, string(a.Cwd), withoutGitVariables(own))

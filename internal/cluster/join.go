@@ -78,13 +78,10 @@ func (l *Link) present(ctx context.Context, member membership, token protocol.To
 		return member, err
 	}
 	defer c.end(errHungUp)
-	if request.Pools == nil {
-		request.Pools = member.Pools
-	}
 	host, _ := os.Hostname() // the hub has a name for a machine without one
 	var admitted protocol.Member
 	err = c.askHub(protocol.JoinVerb, protocol.Join{
-		Secret: hex.EncodeToString(token.Secret), Name: cmp.Or(request.Name, member.Name), Host: host, Pools: request.Pools, Role: member.Role,
+		Secret: hex.EncodeToString(token.Secret), Name: cmp.Or(request.Name, member.Name), Host: host, Pools: request.Pools, Kept: member.Pools, Role: member.Role,
 	}, &admitted)
 	member.Role, member.Name, member.Pools = admitted.Role, admitted.Name, admitted.Pools
 	return member, err

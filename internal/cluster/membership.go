@@ -14,13 +14,14 @@ import (
 
 // membership is the file machine.json. It is replaced, never changed.
 type membership struct {
-	Address string    `json:"address"`
-	Pin     []byte    `json:"pin"`
-	Seed    string    `json:"seed"`           // of this machine's key
-	Role    task.Role `json:"role,omitempty"` // empty until the hub has answered a join
-	Name    string    `json:"name"`
-	Pools   []string  `json:"pools"`
-	Path    task.Text `json:"path"` // the PATH of a worker's guests
+	Address  string    `json:"address"`
+	Pin      []byte    `json:"pin"`
+	Seed     string    `json:"seed"`           // of this machine's key
+	Role     task.Role `json:"role,omitempty"` // empty until the hub has answered a join
+	Name     string    `json:"name"`
+	Pools    []string  `json:"pools"`
+	Path     task.Text `json:"path"` // the PATH of a worker's guests
+	Draining bool      `json:"draining,omitempty"`
 	// KnownPools lets a submitter check a pool while the hub is away.
 	KnownPools []string `json:"known_pools,omitempty"`
 }

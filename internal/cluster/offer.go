@@ -16,10 +16,14 @@ import (
 )
 
 // Origin checks a pool, and notes what a worker has to know of a folder here.
-func (l *Link) Origin(ctx context.Context, pool string, folder task.Text, env []task.Text) (task.Remote, error) {
-	if err := l.checkPool(ctx, pool); err != nil {
+func (l *Link) Origin(ctx context.Context, d *task.Definition, env []task.Text) (task.Remote, error) {
+	if err := l.checkPool(ctx, d.On); err != nil {
 		return task.Remote{}, err
 	}
+	if err := l.checkPlace(ctx, d); err != nil {
+		return task.Remote{}, err
+	}
+	folder := d.Cwd
 	variables := task.Convert[string](env)
 	return task.Remote{
 		InHome:   task.Text(inHome(cmp.Or(variable(variables, "HOME"), os.Getenv("HOME")), string(folder))),
@@ -45,6 +49,18 @@ func (l *Link) checkPool(ctx context.Context, pool string) error {
 		return task.Errorf(task.NotFound, "there is no pool or worker %.80q; the pools are: %s", pool, protocol.ListOrNone(roster.Pools))
 	}
 	return nil
+}
+
+// checkPlace asks the hub again before it refuses. While that is away, it lets all pass.
+func (l *Link) checkPlace(ctx context.Context, d *task.Definition) error {
+	if s := l.now(); s.conn != nil && s.Roster.CheckPlace(d) == nil || s.conn == nil && !errors.Is(s.Fault, errConnecting) {
+		return nil
+	}
+	roster, err := l.askRoster(ctx)
+	if err != nil {
+		return nil
+	}
+	return roster.CheckPlace(d)
 }
 
 func variable(env []string, name string) string {
@@ -76,10 +92,11 @@ func inHome(home, folder string) string {
 
 // termsOf reads each environment once.
 func (o *owner) termsOf(r *storage.Record, environments map[int64][]task.Text) (protocol.Terms, error) {
-	terms := protocol.Terms{Definition: r.Definition, InHome: r.Remote.V.InHome, InWorkTree: r.Remote.V.Checkout != nil, ID: r.ID, From: o.member.Name}
+	terms := protocol.Terms{Definition: r.Definition, InHome: r.Remote.V.InHome, InWorkTree: r.Remote.V.Checkout != nil, ID: r.ID, From: o.member.Name, Attempts: r.Attempts.V}
 	// These mean something on the owner alone.
 	d := &terms.Definition
-	d.On, d.Name, d.Group, d.Project, d.Priority, d.Budget = "", "", "", "", 0, task.Budget{}
+	d.On, d.Machine, d.Name, d.Group, d.Project, d.Priority, d.Budget = "", "", "", "", "", 0, task.Budget{}
+	d.MaxFails = 0
 	if _, read := environments[r.Environment]; !read {
 		var environment task.Environment
 		stored, err := o.link.store.Environment(r.Environment)

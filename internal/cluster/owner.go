@@ -31,7 +31,7 @@ func (o *owner) begin(welcome protocol.Welcome, seen task.Position) exchange.Sid
 	return o.machine
 }
 
-func (o *owner) readOffer(protocol.Message) {}
+func (o *owner) readAdvice(exchange.Advice) {}
 
 func (o *owner) readRoster(roster protocol.Roster) {
 	if o.machine.ReadRoster(roster) {
@@ -107,6 +107,7 @@ func (o *owner) load(uids []string) (map[string]*exchange.Own, error) {
 			own.GroupPaused = slices.ContainsFunc(groups, func(g task.Group) bool { return g.Paused && g.Name == r.Group })
 		}
 		if own.MayBeUnsent() {
+			own.Route = protocol.Route{ID: r.ID, Priority: r.Priority, Slots: r.Slots, Machine: r.Machine}
 			if own.Terms, err = o.termsOf(r, environments); err != nil {
 				return nil, err
 			}

@@ -15,8 +15,8 @@ import (
 
 const (
 	// lookTimeout keeps a worker that has just gone silent from holding up a list.
-	lookTimeout     = 2 * time.Second
-	removalInterval = 2 * time.Millisecond
+	lookTimeout  = 2 * time.Second
+	lookInterval = 2 * time.Millisecond
 	// answerTimeout is what a worker has for an answer, beyond the wait that was asked for.
 	answerTimeout = 2 * time.Minute
 )
@@ -124,11 +124,21 @@ func (l *Link) Look(ctx context.Context, records []*storage.Record) map[string]t
 	return all
 }
 
+// Ahead asks the hub how many tasks start before each of these offers.
+func (l *Link) Ahead(ctx context.Context, uids []string) (ahead map[string]int) {
+	if c := l.now().conn; c != nil {
+		ctx, cancel := context.WithTimeout(ctx, lookTimeout)
+		defer cancel()
+		_ = c.request(ctx, protocol.ToHub(c.id, protocol.AheadVerb), uids, &ahead) // then the tasks do not say
+	}
+	return ahead
+}
+
 // Removed has the session pass the removal on, and gives the workers that are online a moment to follow it.
 func (l *Link) Removed() {
 	l.removed.Store(true)
 	l.raise()
-	for began := time.Now(); time.Since(began) < lookTimeout; time.Sleep(removalInterval) {
+	for began := time.Now(); time.Since(began) < lookTimeout; time.Sleep(lookInterval) {
 		workers, err := l.store.RemovalWorkers()
 		online := l.now().workers
 		if err != nil || !slices.ContainsFunc(workers, func(id string) bool { return online[id].ctx != nil }) {

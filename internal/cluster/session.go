@@ -39,7 +39,7 @@ type driver interface {
 	// catchUp brings what has happened beside the session.
 	catchUp() error
 	readRoster(protocol.Roster)
-	readOffer(protocol.Message)
+	readAdvice(exchange.Advice)
 }
 
 func newSession(l *Link, c *connection, member *membership) (s *session, err error) {
@@ -157,8 +157,8 @@ func (s *session) take(d driver, raw *nats.Msg) error {
 		return err
 	case arrival.Message != nil:
 		s.side.Read(*arrival.Message, s.heardAt)
-	case arrival.Offer != nil:
-		d.readOffer(*arrival.Offer)
+	case arrival.Advice != nil:
+		d.readAdvice(*arrival.Advice)
 	case arrival.Answer != nil:
 		s.side.Answered(arrival.Answer.Address, arrival.Answer.Seq)
 	case arrival.Drained:

@@ -1,13 +1,13 @@
 package cluster
 
 import (
-	"fmt"
 	"math"
 	"strconv"
 	"time"
 
 	"github.com/nats-io/nats.go"
 
+	"taskd/internal/cluster/exchange"
 	"taskd/internal/cluster/protocol"
 	"taskd/internal/task"
 )
@@ -23,10 +23,11 @@ const (
 type Wire struct {
 	Arrivals chan *nats.Msg // each goes to Take
 
-	conn    *nats.Conn
-	replies string // starts the subjects on which pulls and publishes are answered
-	epoch   int64
-	inbox   string // the name of its consumer
+	conn                    *nats.Conn
+	replies                 string // starts the subjects on which pulls and publishes are answered
+	lastAdvice, otherAdvice string
+	epoch                   int64
+	inbox                   string // the name of its consumer
 
 	pull    protocol.PullRequest // what is left of the inbox's; zero if there is none
 	large   bool                 // the inbox's next message needs a pull of its own
@@ -36,7 +37,6 @@ type Wire struct {
 	unacked      map[string]sent // by the subject of the answer
 	unackedBytes int
 	count        int
-	offers       map[uint64]*nats.Msg // that have yet to be passed, by sequence
 }
 
 type sent struct {
@@ -47,7 +47,7 @@ type sent struct {
 // Arrival is what Take makes of a message. At most one of its fields is set.
 type Arrival struct {
 	Message *protocol.Message // from the inbox
-	Offer   *protocol.Message // from a pool
+	Advice  *exchange.Advice
 	Answer  *protocol.Message // the address of a publish, and its sequence or 0
 	Drained bool
 }
@@ -56,9 +56,8 @@ type Arrival struct {
 func NewWire(conn *nats.Conn, machine string, number uint64) (*Wire, error) {
 	w := &Wire{
 		Arrivals: make(chan *nats.Msg, arrivalsSize), conn: conn, inbox: protocol.InboxConsumer(number),
-		// The number keeps an earlier session's pulls from being answered to this one.
-		replies: fmt.Sprintf("%s.stream%d.", protocol.Replies(machine), number),
-		unacked: map[string]sent{}, offers: map[uint64]*nats.Msg{},
+		replies: protocol.StreamReplies(machine, number), lastAdvice: protocol.AdviceTo(machine, number, true),
+		otherAdvice: protocol.AdviceTo(machine, number, false), unacked: map[string]sent{},
 	}
 	_, err := conn.ChanSubscribe(w.replies+">", w.Arrivals)
 	return w, err
@@ -76,28 +75,6 @@ func (w *Wire) Send(publishes []protocol.Publish) error {
 	return w.Flush()
 }
 
-// Pull asks a pool for offers.
-func (w *Wire) Pull(pool string, count int) error {
-	return w.request(protocol.PoolConsumer(pool), protocol.PullRequest{Batch: count})
-}
-
-func (w *Wire) request(consumer string, request protocol.PullRequest) error {
-	return w.conn.PublishRequest(protocol.Pull(protocol.Stream(w.epoch), consumer), w.replies+"pull", request.Encode())
-}
-
-// Pass ends this worker's turn with an offer. With again, the pool gives it out again at once.
-func (w *Wire) Pass(offer uint64, again bool) error {
-	raw := w.offers[offer]
-	delete(w.offers, offer)
-	switch {
-	case raw == nil:
-		return nil // it had come twice
-	case again:
-		return raw.Nak()
-	}
-	return raw.Ack()
-}
-
 // Expects reports whether the hub's store owes an answer.
 func (w *Wire) Expects() bool { return !w.drained || len(w.unacked) > 0 }
 
@@ -108,7 +85,7 @@ func (w *Wire) Flush() error {
 		if w.large {
 			w.pull.Batch, w.pull.MaxBytes, w.large = 1, 0, false
 		}
-		if err := w.request(w.inbox, w.pull); err != nil {
+		if err := w.conn.PublishRequest(protocol.Pull(protocol.Stream(w.epoch), w.inbox), w.replies+"pull", w.pull.Encode()); err != nil {
 			return err
 		}
 	}
@@ -145,22 +122,30 @@ func (w *Wire) Take(raw *nats.Msg) (Arrival, error) {
 	if raw.Subject == w.replies+"pull" {
 		return w.takePullEnd(raw)
 	}
+	if raw.Subject == w.lastAdvice || raw.Subject == w.otherAdvice {
+		return Arrival{Advice: &exchange.Advice{Offer: readAdvised(raw), Last: raw.Subject == w.lastAdvice}}, nil
+	}
 	m, valid := protocol.Decode(raw.Subject, raw.Header, raw.Data)
 	meta, err := raw.Metadata()
 	if !valid || err != nil {
 		return Arrival{}, nil
 	}
 	m.Seq, m.StoredAt = meta.Sequence.Stream, meta.Timestamp.UnixNano()
-	if meta.Consumer != w.inbox {
-		w.offers[m.Seq] = raw
-		return Arrival{Offer: &m}, nil
-	}
 	// The server ends a pull without a word if its batch or its bytes are used up exactly.
 	w.pull.Batch--
 	if w.pull.MaxBytes -= raw.Size(); w.pull.MaxBytes == 0 {
 		w.pull.Batch = 0
 	}
 	return Arrival{Message: &m}, nil
+}
+
+func readAdvised(raw *nats.Msg) *protocol.Message {
+	m, valid := protocol.Decode(raw.Header.Get(nats.JSSubject), raw.Header, raw.Data)
+	seq, err := strconv.ParseUint(raw.Header.Get(nats.JSSequence), 10, 64)
+	if m.Seq = seq; !valid || err != nil {
+		return nil
+	}
+	return &m
 }
 
 func (w *Wire) takePullEnd(raw *nats.Msg) (Arrival, error) {

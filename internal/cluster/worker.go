@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"runtime"
 	"sync"
@@ -31,13 +32,13 @@ func newWorker(s *session) *worker {
 }
 
 func (w *worker) begin(welcome protocol.Welcome, seen task.Position) exchange.Side {
-	w.machine = exchange.NewWorker(w.id, w.member.Name, w.member.Pools, welcome, seen)
+	w.machine = exchange.NewWorker(w.id, welcome, seen)
 	return w.machine
 }
 
 func (w *worker) readRoster(protocol.Roster) {}
 
-func (w *worker) readOffer(m protocol.Message) { w.machine.Offered(m) }
+func (w *worker) readAdvice(advice exchange.Advice) { w.machine.Advised(advice) }
 
 func (w *worker) perform(action exchange.Action) error {
 	engine := w.link.Engine
@@ -50,12 +51,11 @@ func (w *worker) perform(action exchange.Action) error {
 		return err
 	case exchange.Measure:
 		groups, err := w.link.store.Groups()
-		w.machine.Measured(exchange.Capacity{MaxRunning: engine.Sharing.MaxRunning(), Cores: runtime.NumCPU(), Groups: groups})
+		w.machine.Measured(exchange.Capacity{MaxRunning: engine.Sharing.MaxRunning(), Cores: runtime.NumCPU(), Groups: groups, Draining: w.link.now().member.Draining})
 		return err
-	case exchange.Pull:
-		return w.wire.Pull(a.Pool, a.Count)
-	case exchange.Pass:
-		return w.wire.Pass(a.Offer, a.Again)
+	case exchange.Announce:
+		room, _ := json.Marshal(a)
+		return w.Publish(protocol.ToHub(w.id, protocol.RoomVerb), room)
 	case exchange.Prepare:
 		arrivals, err := w.prepare(a)
 		w.machine.Prepared(arrivals)
@@ -74,6 +74,13 @@ func (w *worker) perform(action exchange.Action) error {
 		go w.makeCopy(a)
 	case exchange.Remove:
 		return w.remove(a)
+	case exchange.Consult:
+		var another bool
+		err := w.askHub(protocol.AnotherVerb, [2]string{a.Owner, a.UID}, &another)
+		if another {
+			w.machine.PassOn(a.UID)
+		}
+		return err
 	case exchange.Reported:
 		return w.askHub(protocol.ReportedVerb, nil, nil)
 	default:
@@ -90,7 +97,7 @@ func (w *worker) load(uids []string) (map[string]*exchange.Guest, error) {
 		if r := records[uids[i]]; r == nil {
 			found[uids[i]], err = w.link.store.Owed(uids[i])
 		} else if !r.Elsewhere() {
-			found[r.UID] = &exchange.Guest{Guest: r.Guest.V, ID: r.ID, Group: r.Group, Started: r.Claimed(), Unsettled: r.Unsettled, Report: w.reportOf(r)}
+			found[r.UID] = &exchange.Guest{Guest: r.Guest.V, ID: r.ID, Group: r.Group, Slots: max(r.SlotCount(), 1), Started: r.Claimed(), Unsettled: r.Unsettled, Report: w.reportOf(r)}
 		}
 	}
 	return found, err

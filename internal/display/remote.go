@@ -12,10 +12,11 @@ func remoteReason(r task.Reason) string {
 	var text string
 	switch r.Code {
 	case task.WaitsForWorker:
-		text = fmt.Sprintf("waiting for room on a worker of pool %s", r.Pool)
-		if r.Count == 0 {
-			text = fmt.Sprintf("waiting for pool %s, which has no worker online%s", r.Pool, because(r.Detail))
-		}
+		text = waitsForWorker(r)
+	case task.PassedOn:
+		text = "its next attempt was left to another machine"
+	case task.PausedOnWorker:
+		text = fmt.Sprintf("it was paused on machine %s", r.Machine)
 	case task.WaitsForReports:
 		text = fmt.Sprintf("the hub has lost it, and machine %s has yet to say whether it has it", r.Machine)
 	case task.WaitsForClaim:
@@ -42,6 +43,23 @@ func remoteReason(r task.Reason) string {
 	}
 	if r.Killing {
 		return "its kill is on the way; " + text
+	}
+	return text
+}
+
+func waitsForWorker(r task.Reason) string {
+	switch {
+	case r.Count == 0 && r.Machine != "":
+		return fmt.Sprintf("waiting for machine %s, which takes no tasks now%s", r.Machine, because(r.Detail))
+	case r.Count == 0:
+		return fmt.Sprintf("waiting for pool %s, which has no worker online%s", r.Pool, because(r.Detail))
+	}
+	text := "waiting for room on a worker of pool " + r.Pool
+	if r.Machine != "" {
+		text = "waiting for room on machine " + r.Machine
+	}
+	if r.Ahead != nil {
+		text += fmt.Sprintf(", with %d ahead", *r.Ahead)
 	}
 	return text
 }

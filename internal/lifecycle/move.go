@@ -1,9 +1,11 @@
 package lifecycle
 
 import (
+	"cmp"
 	"strconv"
 
 	"taskd/internal/lifecycle/ledger"
+	"taskd/internal/lifecycle/sharing"
 	"taskd/internal/storage"
 	"taskd/internal/task"
 )
@@ -25,12 +27,13 @@ func (e *Engine) Move(selection task.Selection, to task.Move) ([]int64, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer e.Sharing.AwaitOffers(selected.IDs)
 	return e.changeEach(selected.IDs, func(s *ledger.Step, r *storage.Record) (bool, error) {
 		switch {
 		case r.Phase == task.Waiting:
 			return true, requeue(s, r, to)
-		case selected.Named[r.ID] && r.Phase == task.Offered:
-			return false, task.Errorf(task.Conflict, "task %d is already offered to the pool %s, whose tasks keep their order; pause it, move it and resume it", r.ID, r.On)
+		case r.Phase == task.Offered:
+			return true, cmp.Or(requeue(s, r, to), sharing.Reoffer(s, r))
 		case selected.Named[r.ID]:
 			return false, task.Errorf(task.Conflict, "task %d is %s, and only a task that waits can be moved", r.ID, r.State)
 		}

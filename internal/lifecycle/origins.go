@@ -12,8 +12,9 @@ import (
 type origins map[place]*task.Remote
 
 type place struct {
-	pool   string
-	folder task.Text
+	pool, machine string
+	input         task.Input
+	folder        task.Text
 }
 
 var errOriginsMissing = task.Errorf(task.Unavailable, "the pools are yet to be checked")
@@ -29,7 +30,7 @@ func (o origins) complete() error {
 
 func (o origins) fill(e *Engine, env []task.Text) error {
 	for at := range o {
-		remote, err := e.Sharing.Origin(&task.Definition{On: at.pool, Cwd: at.folder}, env)
+		remote, err := e.Sharing.Origin(&task.Definition{On: at.pool, Machine: at.machine, Settings: task.Settings{Input: at.input}, Cwd: at.folder}, env)
 		if err != nil {
 			return err
 		}
@@ -40,7 +41,7 @@ func (o origins) fill(e *Engine, env []task.Text) error {
 
 // forWorker completes a task that runs again on another machine, and returns its environment.
 func (t *retry) forWorker(r *storage.Record) ([]byte, error) {
-	if at := (place{r.On, r.Cwd}); t.origins[at] == nil {
+	if at := (place{r.On, r.Machine, r.Input, r.Cwd}); t.origins[at] == nil {
 		t.origins[at] = nil
 	} else {
 		r.Remote.V = *t.origins[at]

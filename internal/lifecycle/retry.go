@@ -115,6 +115,9 @@ func (t *retry) again(old *storage.Record, id int64) (r storage.Record, err erro
 	t.RequestID = ""
 	r.Timeout, r.Memory = cmp.Or(t.Timeout, r.Timeout), cmp.Or(t.Memory, r.Memory)
 	r.AddEnvNames(t.EnvNames...)
+	if (t.ToPool != "" || t.ToMachine != "") && r.HookOf == 0 {
+		r.On, r.Machine = cmp.Or(t.ToPool, r.On), t.ToMachine
+	}
 	if err := t.check(old, &r); err != nil {
 		return r, err
 	}
@@ -157,6 +160,8 @@ func (t *retry) check(old, r *storage.Record) error {
 	case len(missing) > 0:
 		return task.Errorf(task.Conflict, "task %d was given %s with --env, and values are not kept; add --env %s=VALUE, or --env %s for the value in your shell",
 			old.ID, strings.Join(missing, ", "), strings.Join(missing, "=VALUE --env "), missing[0])
+	case r.Machine != "" && !r.Elsewhere():
+		return task.Errorf(task.Invalid, "task %d ran here, and --machine picks a worker within a pool; name the pool with --on", old.ID)
 	case old.HookOf != 0:
 		return nil
 	}

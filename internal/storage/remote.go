@@ -36,7 +36,7 @@ func (r *Record) Offered() bool { return r.Phase == task.Offered || r.Phase == t
 
 // AsOwned is what an owner decides by. It leaves out whether the task's group is paused.
 func (r *Record) AsOwned() exchange.Task {
-	return exchange.Task{ID: r.ID, UID: r.UID, Pool: r.On, State: r.State, Reason: r.Reason.V, Attempt: r.Attempt, CreatedAt: r.CreatedAt, Remote: r.Remote.V}
+	return exchange.Task{ID: r.ID, UID: r.UID, Pool: r.On, Only: r.Machine, Batch: r.Batch, State: r.State, Reason: r.Reason.V, Attempt: r.Attempt, CreatedAt: r.CreatedAt, Remote: r.Remote.V}
 }
 
 // Report is what a worker tells the owner of a guest.
@@ -113,12 +113,14 @@ type owed struct {
 // KeepOwed saves what other machines must still learn when these tasks are removed: an owner
 // its result, and a worker that it is to remove the task too.
 func (tx *Tx) KeepOwed(ids []int64) error {
-	shared, err := tx.records(`WHERE id IN (SELECT value FROM json_each(?)) AND uid != '' AND ended_at != 0`, asJSON(ids))
+	shared, err := tx.records(`WHERE id IN (SELECT value FROM json_each(?)) AND remote != '' AND ended_at != 0`, asJSON(ids))
 	byWorker := map[string][]string{}
 	for i := 0; i < len(shared) && err == nil; i++ {
-		if r := &shared[i]; r.Remote.V.Worker != "" {
-			byWorker[r.Remote.V.Worker] = append(byWorker[r.Remote.V.Worker], r.UID)
-		} else if r.Unsettled {
+		r := &shared[i]
+		for _, run := range r.Remote.V.Runs(r.UID) {
+			byWorker[run.Worker] = append(byWorker[run.Worker], run.UID)
+		}
+		if r.Unsettled {
 			err = tx.write(`REPLACE INTO owed_results VALUES (?, ?)`, r.UID, asJSON(owed{r.Guest.V.Owner, r.Guest.V.Held, r.Report()}))
 		}
 	}

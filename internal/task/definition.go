@@ -21,7 +21,8 @@ type Definition struct {
 	Priority int    `json:"priority,omitempty"`
 	Retries  int    `json:"retries,omitempty"`
 	Params   Params `json:"params,omitempty"`
-	On       string `json:"on,omitempty"` // the pool of machines that runs it; empty for this one
+	On       string `json:"on,omitempty"`      // the pool of machines that runs it; empty for this one
+	Machine  string `json:"machine,omitempty"` // the one of the pool that runs it; empty for any
 	Budget
 	Settings
 }

@@ -24,6 +24,7 @@ type Machine struct {
 	Running  int        `json:"running"` // tasks that it has claimed and not finished
 	Online   bool       `json:"online"`
 	LastSeen *time.Time `json:"last_seen"`
+	Draining bool       `json:"draining,omitempty"`
 	// ClockSkew is how far its clock is ahead of this machine's, if that is past SkewTolerance.
 	ClockSkew int64  `json:"clock_skew_seconds,omitempty"`
 	Fault     string `json:"fault,omitempty"` // why the hub does not let it act

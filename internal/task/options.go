@@ -65,6 +65,9 @@ func Options() []Option {
 		Name: "on", Help: "run on a machine of `POOL`", Max: maxLabelBytes,
 		Field: func(s *Spec) any { return &s.On }, parse: unchanged(func(pool string) error { return CheckPoolName("the pool to run on", pool) }),
 	}, {
+		Name: "machine", Help: "of that pool, run on `MACHINE`", Max: maxLabelBytes,
+		Field: func(s *Spec) any { return &s.Machine }, parse: unchanged(func(name string) error { return CheckPoolName("the machine to run on", name) }),
+	}, {
 		Name: "project", Help: "the absolute path of the project that the task belongs to", NoFlag: true,
 		Field: func(s *Spec) any { return &s.Project }, parse: absolutePath,
 	}}

@@ -24,7 +24,7 @@ var phases = map[Phase]struct {
 	ClaimedAhead: {[]State{Queued}, []Phase{Waiting, Claimed, Ended}},
 	Claimed:      {[]State{Running, Paused}, []Phase{Waiting, Ended}},
 	Offered:      {[]State{Queued, Paused}, []Phase{Waiting, AtWorker, Ended}},
-	AtWorker:     {[]State{Running, Paused}, []Phase{Ended}},
+	AtWorker:     {[]State{Running, Paused}, []Phase{Waiting, Ended}},
 	Ended:        {FinalStates(), nil},
 }
 

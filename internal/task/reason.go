@@ -39,6 +39,7 @@ type Reason struct {
 	Pid     int        `json:"pid,omitempty"`
 	Pool    string     `json:"pool,omitempty"`
 	Machine string     `json:"machine,omitempty"`
+	Ahead   *int       `json:"ahead,omitempty"` // the tasks of the pool that start before it
 	Since   time.Time  `json:"since,omitzero"`
 	Killing bool       `json:"killing,omitempty"` // a kill waits for the same
 	Detail  string     `json:"detail,omitempty"`

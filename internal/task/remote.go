@@ -17,8 +17,12 @@ type Remote struct {
 	Epoch     int64     `json:"epoch,omitempty"`   // in which it is offered; committed before the offer is sent
 	Stored    bool      `json:"stored,omitempty"`  // the hub is known to have had the offer
 	Skipped   *Reason   `json:"skipped,omitempty"` // it is to be withdrawn, and to end so unless a worker has it first
+	Moved     bool      `json:"moved,omitempty"`   // its offer is to be withdrawn, and made anew with its new priority
 	KillGrace *Duration `json:"kill_grace,omitempty"`
 	WasPaused bool      `json:"was_paused,omitempty"`
+
+	// Earlier holds the workers that have had attempts of it, and keep their output.
+	Earlier []EarlierRun `json:"earlier,omitempty"`
 
 	// These are empty until a claim.
 	Worker        string    `json:"peer,omitempty"`    // its id
@@ -30,12 +34,28 @@ type Remote struct {
 	Returning *Report `json:"returning,omitempty"`
 }
 
+// EarlierRun is a task's time on a worker that has passed it on.
+type EarlierRun struct {
+	Worker string `json:"worker"` // its id
+	UID    string `json:"uid"`
+}
+
+// Runs returns each worker that has had the task, given its present UID.
+func (r *Remote) Runs(uid string) []EarlierRun {
+	if r.Worker == "" {
+		return r.Earlier
+	}
+	return append(slices.Clone(r.Earlier), EarlierRun{r.Worker, uid})
+}
+
 // Guest is what a worker keeps of another machine's task.
 type Guest struct {
 	Owner    string    `json:"peer,omitempty"`    // its id
 	Machine  string    `json:"machine,omitempty"` // its name
 	OwnersID int64     `json:"owners_id,omitempty"`
 	Checkout *Checkout `json:"checkout,omitempty"` // of the task's folder on this machine
+	Before   int       `json:"before,omitempty"`   // its attempts on other workers
+	Hold     string    `json:"hold,omitempty"`     // tells this record from an earlier one of the task, whose claim did not arrive
 	Held     bool      `json:"held,omitempty"`     // it must not start before its claim has won
 	Refusal  string    `json:"refusal,omitempty"`  // why it fails without running
 }
@@ -120,12 +140,14 @@ type Copy struct {
 
 // The reasons of a task for another machine, with the fields of Reason that each sets.
 const (
-	WaitsForWorker  ReasonCode = "waits_for_worker"  // Pool, and Count of its workers that are online; Detail
+	WaitsForWorker  ReasonCode = "waits_for_worker"  // Pool, and Count of its workers that take tasks; Machine, Ahead, Detail
 	WaitsForReports ReasonCode = "waits_for_reports" // Machine, the first of Count that may have it
 	WaitsForClaim   ReasonCode = "waits_for_claim"   // on the worker
 	HubIsAway       ReasonCode = "hub_is_away"       // Since, Detail; Killing
 	WorkerIsAway    ReasonCode = "worker_is_away"    // Machine, Since, Detail; Killing
 	WorkerRefused   ReasonCode = "worker_refused"    // Machine, Detail
+	PausedOnWorker  ReasonCode = "paused_on_worker"  // Machine
+	PassedOn        ReasonCode = "passed_on"         // on the worker: its next attempt is for another
 	WorkerWasCutOff ReasonCode = "worker_was_cut_off"
 	WorkerForgot    ReasonCode = "worker_forgot" // Machine
 	HubForgot       ReasonCode = "hub_forgot"

@@ -88,6 +88,8 @@ type Rerun struct {
 	EnvNames   []string `json:"env_names,omitempty"` // variables that the caller has set for the new tasks
 	Timeout    Duration `json:"timeout,omitempty"`   // in place of the old one
 	Memory     Size     `json:"memory,omitempty"`
+	ToPool     string   `json:"to_pool,omitempty"` // in place of the old pool and machine
+	ToMachine  string   `json:"to_machine,omitempty"`
 	Dependants bool     `json:"dependants,omitempty"` // bring back what was skipped because of them
 	RequestID  string   `json:"request_id,omitempty"`
 }

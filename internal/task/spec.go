@@ -115,6 +115,8 @@ func (s *Spec) checkOptions() error {
 		return Errorf(TooLarge, "a task can wait for at most %d others, got %d", maxDependencies, needed)
 	case s.MaxFails != 0 && !s.IsBatch():
 		return Errorf(Invalid, "max_fails stops a batch, and this is one task; add --each or --batch, or leave it out")
+	case s.Machine != "" && s.On == "":
+		return Errorf(Invalid, "machine picks a worker within a pool; name the pool with --on")
 	case !s.At.IsZero() && s.Delay != 0:
 		return Errorf(Invalid, "at and delay both set the start; give one of them")
 	}

@@ -64,6 +64,7 @@ type Attempt struct {
 	EndedAt     time.Time  `json:"ended_at"`
 	OutputStart int64      `json:"output_start"`
 	OutputEnd   int64      `json:"output_end"`
+	OutputPath  string     `json:"output_path,omitempty"` // if that is on another machine than the task's
 }
 
 // Input is what a task reads from. The zero value is /dev/null.

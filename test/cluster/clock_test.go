@@ -23,8 +23,8 @@ func TestAgesGoByTheOwnersClock(t *testing.T) {
 	var welcome protocol.Welcome
 	hello := protocol.Hello{Protocol: protocol.Number, Now: now.UnixNano(), Connection: must(p.GetClientID())}
 	check(t, protocol.ReadReply(must(p.Request(protocol.ToHub(p.id, protocol.HelloVerb), must(json.Marshal(hello)), testkit.Timeout)).Data, &welcome))
-	offers := must(p.SubscribeSync(p.NewInbox()))
-	check(t, p.PublishRequest(protocol.Pull(protocol.Stream(welcome.Epoch), protocol.PoolConsumer("gpu")), offers.Subject, protocol.PullRequest{Batch: 1}.Encode()))
+	offers := must(p.SubscribeSync(protocol.AdviceTo(p.id, hello.Connection, true)))
+	check(t, p.Publish(protocol.ToHub(p.id, protocol.RoomVerb), must(json.Marshal(protocol.Room{Connection: hello.Connection, Total: 1, Cores: 1}))))
 	offer := must(offers.NextMsg(testkit.Timeout))
 	contains(t, laptop.Try("doctor").Stdout, "the clock of box is 40 days behind this machine's")
 
@@ -33,7 +33,7 @@ func TestAgesGoByTheOwnersClock(t *testing.T) {
 		State: task.Succeeded, ExitCode: new(0), Attempt: 1, Bytes: 3, Copy: &task.Copy{Tail: []byte("hi\n")},
 		StartedAt: now.Add(-time.Second).UnixNano(), EndedAt: now.UnixNano(), SentAt: now.UnixNano(),
 	}}}
-	end.Address, _ = protocol.ParseAddress(offer.Subject)
+	end.Address, _ = protocol.ParseAddress(offer.Header.Get(nats.JSSubject))
 	end.Kind, end.Party = protocol.End, p.id
 	header, body, err := end.Encode(welcome.Epoch)
 	check(t, err)

@@ -71,7 +71,7 @@ func TestEachRoleHasOnlyItsRights(t *testing.T) {
 	}
 	nobodys := []string{
 		"$JS.API.CONSUMER.CREATE.tasks", "$JS.API.STREAM.MSG.GET.tasks", "$JS.API.STREAM.PURGE.tasks", protocol.RosterChanged,
-		protocol.Pull("tasks", protocol.InboxConsumer(1)), protocol.Pull("tasks", protocol.PoolConsumer("gpu")),
+		protocol.Pull("tasks", protocol.InboxConsumer(1)), "$JS.API.DIRECT.GET.tasks",
 		protocol.ToHub(box.id(), protocol.LeaveVerb), protocol.ToWorker(box.id(), laptop.id(), "read"), protocol.Replies(laptop.id()) + ".x",
 		message(laptop, protocol.Offer, "gpu"), message(laptop, protocol.Kill, box.id()), message(laptop, protocol.End, box.id()),
 	}

@@ -66,7 +66,7 @@ func (c *contract) restart() {
 	if c.real = must(jetHub.OpenStream(c.Context(), js, c.model.epoch)); c.real == nil {
 		c.real = must(jetHub.CreateStream(c.Context(), js, c.model.epoch))
 	}
-	c.model, c.writer = c.model.restarted(), c.dial("nobody", task.Submitter)
+	c.writer = c.dial("nobody", task.Submitter)
 }
 
 func (c *contract) stop() {
@@ -79,7 +79,7 @@ func (c *contract) stop() {
 
 func (c *contract) dial(machine string, role task.Role) *cluster.Wire {
 	c.dials++
-	c.check(c.real.MakeConsumers(c.Context(), &protocol.Member{ID: machine, Machine: task.Machine{Name: "pool", Role: role}}, c.dials))
+	c.check(c.real.MakeInbox(c.Context(), &protocol.Member{ID: machine, Machine: task.Machine{Role: role}}, c.dials))
 	wire := must(cluster.NewWire(c.conn, machine, c.dials))
 	c.check(wire.Open(c.model.epoch))
 	return wire
@@ -104,7 +104,7 @@ func (c *contract) publish() {
 	p.Address = protocol.Address{Owner: pick(c, "o1", "o2"), UID: pick(c, "A", "B", "C"), Party: pick(c, "w1", "w2")}
 	switch p.Kind = pick(c, slices.Concat(protocol.KindsOf(task.Submitter), protocol.KindsOf(task.Worker))...); p.Kind {
 	case protocol.Offer:
-		p.Party, p.Terms = "pool", &protocol.Terms{ID: 7, HasVariables: true}
+		p.Party, p.Terms, p.Route = protocol.OfferParty("a.b", pick[int64](c, 0, 7)), &protocol.Terms{ID: 7, HasVariables: true}, &protocol.Route{ID: 7}
 	case protocol.Claim, protocol.Start, protocol.End:
 		p.Report = &task.Report{State: task.Running, OutputPath: strings.Repeat("x", pick(c, 1, 1, 50_000, 2*protocol.WindowBytes))}
 	case protocol.Kill, protocol.Pause, protocol.Remove:
@@ -167,29 +167,22 @@ func (c *contract) readAll() {
 	c.same("its state", must(c.real.State(c.Context())), jetHub.StreamState{Last: c.model.last, Messages: uint64(len(model))})
 }
 
-// pull takes all of the pool's offers, whose order is only advice.
-func (c *contract) pull() {
-	wanted := map[uint64]bool{}
-	for offer, found := c.model.deliver("pool"); found; offer, found = c.model.deliver("pool") {
-		wanted[offer.Seq] = true
-	}
+func (c *contract) advise() {
 	wire := c.dial("w3", task.Worker)
-	var passes []exchange.Pass
-	for len(wanted) > 0 {
-		c.check(wire.Pull("pool", 1))
-		c.await(wire, func(a cluster.Arrival) bool {
-			if a.Offer != nil {
-				c.same("an offer that was out", true, c.model.out[a.Offer.Seq] || c.model.acked[a.Offer.Seq])
-				delete(wanted, a.Offer.Seq)
-				passes = append(passes, exchange.Pass{Offer: a.Offer.Seq, Again: c.random.IntN(2) == 0})
-			}
-			return a.Offer != nil
-		})
+	advice := exchange.Advise{Worker: "w3", Connection: c.dials, Offer: 1 + c.random.Uint64N(c.model.last+1), Last: pick(c, true, false)}
+	if len(c.model.messages) > 0 && pick(c, true, false) {
+		advice.Offer = pick(c, c.model.messages...).Seq
 	}
-	for _, pass := range passes {
-		c.check(wire.Pass(pass.Offer, pass.Again))
-		c.model.pass(pass)
-	}
+	c.check(c.real.Advise(advice))
+	c.await(wire, func(a cluster.Arrival) bool {
+		if a.Advice != nil && a.Advice.Offer != nil {
+			a.Advice.Offer = new(modelled(*a.Advice.Offer))
+		}
+		if a.Advice != nil {
+			c.same("advice", *a.Advice, exchange.Advice{Offer: c.model.get(advice.Offer), Last: advice.Last})
+		}
+		return a.Advice != nil
+	})
 }
 
 func (c *contract) delete() {
@@ -203,7 +196,7 @@ func (c *contract) delete() {
 }
 
 func newContract(t *testing.T, seed uint64) *contract {
-	c := &contract{T: t, random: rand.New(rand.NewPCG(seed, 0)), model: newStream(1), folder: t.TempDir()}
+	c := &contract{T: t, random: rand.New(rand.NewPCG(seed, 0)), model: &stream{epoch: 1}, folder: t.TempDir()}
 	t.Cleanup(c.stop)
 	c.restart()
 	return c
@@ -211,7 +204,7 @@ func newContract(t *testing.T, seed uint64) *contract {
 
 func TestTheStreamInMemoryIsJetStream(t *testing.T) {
 	c := newContract(t, *firstSeed)
-	calls := slices.Concat(slices.Repeat([]func(){c.publish}, 24), slices.Repeat([]func(){c.delete, c.readInbox, c.readAll, c.pull}, 3), []func(){c.restart})
+	calls := slices.Concat(slices.Repeat([]func(){c.publish}, 24), slices.Repeat([]func(){c.delete, c.readInbox, c.readAll, c.advise}, 3), []func(){c.restart})
 	for range 600 {
 		pick(c, calls...)()
 	}

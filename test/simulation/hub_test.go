@@ -20,7 +20,7 @@ type hubDisk struct {
 }
 
 func (d hubDisk) copy() *hubDisk {
-	d.store, d.variables = d.store.restarted(), maps.Clone(d.variables)
+	d.store, d.variables = d.store.copy(), maps.Clone(d.variables)
 	return &d
 }
 
@@ -41,11 +41,10 @@ type connection struct {
 	closed   bool // at the hub
 	heard    bool
 	welcomed bool
-	up       []any // a protocol.Publish, or an exchange.Pull or Pass
+	up       []any // a protocol.Publish or an exchange.Announce
 
 	cursor  uint64 // of the inbox
 	drained bool
-	pulls   map[string]int
 	// The server keeps each of these in order, but not one with another.
 	down [lanes][]func(*machine)
 }
@@ -53,7 +52,7 @@ type connection struct {
 const (
 	inboxLane = iota
 	answerLane
-	otherLane // offers or rosters
+	otherLane // advice or rosters
 	lanes
 )
 
@@ -61,7 +60,7 @@ func (h *hub) start() bool {
 	if h.core != nil {
 		return false
 	}
-	h.core, h.read, h.chores, h.store = exchange.NewHub(), 0, nil, h.store.restarted()
+	h.core, h.read, h.chores = exchange.NewHub(), 0, nil
 	h.core.SetMembers(h.members())
 	found := exchange.Store{Missing: h.store == nil || h.store.epoch != h.history.Epoch, Mark: h.mark, Files: fmt.Sprint(h.files)}
 	if !found.Missing {
@@ -77,7 +76,7 @@ func (h *hub) start() bool {
 		h.require(h.history.Epoch == 0 || h.storeFaults > 0, "a new epoch began, though the store is whole: %s", doubt)
 		h.history = h.history.NextEpoch(h.now.UnixNano())
 		h.newestEpoch = h.history.Epoch
-		h.store, h.variables, found.Last = newStream(h.history.Epoch), map[protocol.Address]protocol.Variables{}, 0
+		h.store, h.variables, found.Last = &stream{epoch: h.history.Epoch}, map[protocol.Address]protocol.Variables{}, 0
 		h.core, h.read = exchange.NewHub(), 0
 		h.core.SetMembers(h.members())
 	}
@@ -116,7 +115,14 @@ func (h *hub) members() protocol.Roster {
 	return roster
 }
 
+// announce passes on what has changed in the Hub.
 func (h *hub) announce() {
+	for _, a := range h.core.Advise(h.now) {
+		to := h.machines[slices.IndexFunc(h.machines, func(m *machine) bool { return m.name == a.Worker })]
+		advice := exchange.Advice{Offer: h.store.get(a.Offer), Last: a.Last}
+		h.require(to.conn.number == a.Connection && !to.conn.closed, "%s is advised on a connection that has ended", to.name)
+		to.conn.down[otherLane] = append(to.conn.down[otherLane], func(m *machine) { m.worker.core.Advised(advice) })
+	}
 	roster, due := h.core.Announcement(h.now)
 	for _, m := range h.machines {
 		if c := m.conn; due && m.owner != nil && c != nil && !c.closed {
@@ -139,7 +145,7 @@ func (h *hub) hangUp(m *machine) bool {
 func (h *hub) hello(m *machine) {
 	h.hangUp(m)
 	h.dials++
-	m.conn = &connection{number: h.dials, pulls: map[string]int{}}
+	m.conn = &connection{number: h.dials}
 	h.core.Connect(m.name, h.dials, h.now)
 	hello := protocol.Hello{Protocol: protocol.Number, Now: m.clock().UnixNano(), Connection: h.dials, Seen: m.seen}
 	if ending, _ := h.core.Hello(m.name, hello, h.store.last, h.now); ending != nil {
@@ -174,16 +180,15 @@ func (h *hub) carry(m *machine) bool {
 		seq := h.store.publish(sent, h.now.UnixNano())
 		c.down[answerLane] = append(c.down[answerLane], func(m *machine) { m.side.Answered(sent.Address, seq) })
 		h.checkStored(sent.Message)
-	case exchange.Pull:
-		c.pulls[sent.Pool] += sent.Count
-	case exchange.Pass:
-		h.store.pass(sent)
+	case exchange.Announce:
+		h.core.Room(m.name, protocol.Room(sent))
+		h.announce()
 	}
 	c.up = c.up[1:]
 	return true
 }
 
-// feed sends a machine the next message of its inbox, or else of one of its pools.
+// feed sends a machine the next message of its inbox.
 func (h *hub) feed(m *machine) bool {
 	c := m.conn
 	if c == nil || c.closed || !c.welcomed {
@@ -199,16 +204,6 @@ func (h *hub) feed(m *machine) bool {
 		c.down[inboxLane] = append(c.down[inboxLane], func(m *machine) { m.side.Drained() })
 		return true
 	}
-	for _, pool := range pools {
-		if c.pulls[pool] == 0 {
-			continue
-		}
-		if offer, found := h.store.deliver(pool); found {
-			c.pulls[pool]--
-			c.down[otherLane] = append(c.down[otherLane], func(m *machine) { m.worker.core.Offered(offer) })
-			return true
-		}
-	}
 	return false
 }
 
@@ -221,6 +216,9 @@ func (h *hub) follow() (any bool) {
 		}
 		h.core.Read(m, h.now)
 		h.read, h.mark, any = m.Seq, h.core.Mark(), true
+	}
+	if any {
+		h.announce()
 	}
 	return any
 }
@@ -247,6 +245,7 @@ func (h *hub) tidy() bool {
 func (h *hub) choose(choose func() exchange.Tidying) (any bool) {
 	h.finishChores()
 	t := choose()
+	h.announce()
 	for _, key := range t.Variables {
 		delete(h.variables, key)
 	}

@@ -124,7 +124,7 @@ func (m *machine) perform(action exchange.Action) {
 			}
 			m.conn.up = append(m.conn.up, publish)
 		}
-	case exchange.Pull, exchange.Pass:
+	case exchange.Announce:
 		m.conn.up = append(m.conn.up, a)
 	default:
 		if m.owner != nil {

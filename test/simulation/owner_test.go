@@ -14,9 +14,11 @@ import (
 // owned is a row of an owner's database.
 type owned struct {
 	exchange.Task
-	job      *job
-	exitCode *int
-	endedAt  int64
+	job             *job
+	priority        int
+	earlierAttempts int // before its present offer
+	exitCode        *int
+	endedAt         int64
 }
 
 // ownerDatabase has two groups: that of the tasks in none, and one with a limit of 1.
@@ -74,7 +76,7 @@ func (o *owner) offerReady() (uids []string) {
 		if t.Offered() && t.job.grouped {
 			head.Offered++
 		} else if t.UID == "" && t.State == task.Queued {
-			head.ToOffer = append(head.ToOffer, plan.Task{ID: t.ID})
+			head.ToOffer = append(head.ToOffer, plan.Task{ID: t.ID, Priority: t.priority})
 		}
 	}
 	for _, chosen := range new(plan.Planner).Decide(heads, plan.Limits{Offers: o.allowed.Count}).Offers {
@@ -132,7 +134,8 @@ func (o *owner) load(uids []string) map[string]*exchange.Own {
 	for _, uid := range uids {
 		if t := o.withUID(uid); t != nil {
 			if found[uid] = (&exchange.Own{Task: o.view(t)}); t.MayBeUnsent() {
-				found[uid].Terms, found[uid].Trace = protocol.Terms{ID: t.ID, Env: t.job.env}, o.traces[t.ID]
+				found[uid].Terms, found[uid].Trace = protocol.Terms{ID: t.ID, Attempts: make([]task.Attempt, t.Attempt), Env: t.job.env}, o.traces[t.ID]
+				found[uid].Route = protocol.Route{ID: t.ID, Priority: t.priority, Slots: t.job.slots, Machine: t.job.only}
 				found[uid].AwaitsTree = t.job.hasTree && !t.job.uploaded
 			}
 		}
@@ -157,6 +160,11 @@ func (o *owner) hear(t *owned, news *exchange.News) {
 	t.UID, t.Remote = change.UID, change.Remote
 	if change.Claimed != nil {
 		o.move(t, change.Claimed.State)
+		t.Reason = change.Claimed.Reason
+	}
+	if change.Again != nil {
+		o.move(t, change.Again.State)
+		t.Reason, t.job.returned, t.earlierAttempts = change.Again.Reason, false, change.Progress.Attempt
 	}
 	if change.Progress != nil {
 		t.Attempt = change.Progress.Attempt
@@ -179,13 +187,21 @@ func (o *owner) move(t *owned, next task.State) {
 // The methods below are what a user does.
 
 func (o *owner) submit(kind int) bool {
-	j := &job{number: len(o.jobs) + 1, owner: o, grouped: kind&4 != 0, hasTree: kind&16 != 0, faultsBefore: o.storeFaults}
-	if kind&8 != 0 {
+	j := &job{number: len(o.jobs) + 1, owner: o, grouped: kind&4 != 0, hasTree: kind&16 != 0, retries: kind % 3, faultsBefore: o.storeFaults}
+	if j.pool = pools[kind%4]; kind&8 != 0 {
 		j.env = []task.Text{task.Text(fmt.Sprint("JOB=", j.number))}
+	}
+	switch kind / 32 {
+	case 1:
+		j.pool, j.slots = "second", new(2)
+	case 2:
+		j.pool, j.only = "both", "w2"
+	case 3, 4:
+		j.batch = 1
 	}
 	o.lastID++
 	o.jobs = append(o.jobs, j)
-	o.tasks = append(o.tasks, owned{Task: exchange.Task{ID: o.lastID, Pool: pools[kind%4], State: task.Queued, CreatedAt: o.clock().UnixNano()}, job: j})
+	o.tasks = append(o.tasks, owned{Task: exchange.Task{ID: o.lastID, Pool: j.pool, Batch: j.batch, State: task.Queued, CreatedAt: o.clock().UnixNano()}, job: j})
 	o.commit()
 	return true
 }
@@ -245,10 +261,23 @@ func (o *owner) setPaused(t *owned, paused bool) bool {
 	default:
 		o.move(t, task.Queued)
 	}
+	t.Reason = task.Reason{}
 	if t.WasPaused = t.WasPaused || t.Offered(); t.Offered() {
 		o.commit(t.UID)
 	} else {
 		o.commit()
+	}
+	return true
+}
+
+func (o *owner) raise(n int) bool {
+	t := o.pick(n, func(t *owned) bool { return isUnfinished(t) && t.Worker == "" })
+	if t == nil {
+		return false
+	}
+	if t.priority++; t.Offered() {
+		t.Moved = true
+		o.commit(t.UID)
 	}
 	return true
 }
@@ -264,8 +293,8 @@ func (o *owner) remove(n int) bool {
 	if t == nil {
 		return false
 	}
-	if t.Worker != "" {
-		o.removals = append(o.removals, exchange.Removal{UID: o.random(), Worker: t.Worker, Tasks: []string{t.UID}})
+	for _, run := range t.Runs(t.UID) {
+		o.removals = append(o.removals, exchange.Removal{UID: o.random(), Worker: run.Worker, Tasks: []string{run.UID}})
 		t.job.removed = t.State != task.Lost
 	}
 	id := t.ID

@@ -9,9 +9,13 @@ import (
 
 func (w *world) checkStart(on *worker, g *guest) {
 	j := w.jobOf[g.uid]
-	w.require(j.ranOn == nil, "%s runs a second time, on %s", j, on.name)
+	// Nothing shows a worker that is restored to the wait for a retry that it has passed the task on since.
+	w.require(g.Report.Attempt > j.attempts || j.attempts > 1 && w.workerRestored, "%s runs a second time, on %s", j, on.name)
+	w.require(g.Report.Attempt <= j.retries+1, "%s has more attempts than it may", j)
+	j.attempts = max(j.attempts, g.Report.Attempt)
 	w.require(slices.Equal(g.env, j.env), "%s runs with the variables %v", j, g.env)
-	w.require(on.running() <= cores || on.restored, "%s runs more tasks than it has cores", on.name)
+	w.require((j.only == "" || j.only == on.name) && (j.pool == on.name || slices.Contains(on.pools, j.pool)), "%s runs on %s", j, on.name)
+	w.require((j.pool == "second") == (g.Group == "second"), "%s runs in the group %q", j, g.Group)
 	w.require(!g.AwaitsTree, "%s starts without its snapshot", j)
 	j.ranOn, j.running = on, true
 	for _, other := range w.jobs {
@@ -55,18 +59,18 @@ func (w *world) checkEnd(m *machine, t *owned) {
 		w.require(false, "%s has ended outside its life, by its owner's clock", j)
 	}
 	var broken string
-	switch unwitnessed := m.restored || j.ranOn != nil && (j.ranOn.restored || j.ranOn.revoked); {
+	switch unwitnessed := m.restored || j.ranOn != nil && (j.ranOn.restored || j.ranOn.revoked) || j.failed && w.forgetful; {
 	case t.State == task.Succeeded && (j.ranOn == nil || j.running || j.ranOn.name != t.Worker || *t.exitCode != j.number):
 		broken = "has a result that is not its own"
 	case t.exitCode != nil && j.hasTree && !j.returned:
 		broken = "has ended before its files were back"
 	case t.State == task.Killed && j.kill == 0:
 		broken = "was killed, and nobody asked for that"
-	case t.State == task.Killed && t.Worker == "" && j.ranOn != nil && !(m.restored && j.killedUnoffered):
+	case t.State == task.Killed && t.Worker == "" && j.attempts > t.Attempt && !(m.restored && j.killedUnoffered):
 		broken = "has run, though it was killed before any claim"
-	case t.State == task.Failed && w.storeFaults == j.faultsBefore:
-		broken = "did not get its variables"
-	case t.State == task.Lost && j.ranOn != nil && !unwitnessed:
+	case t.State == task.Failed && w.storeFaults == j.faultsBefore && !j.metBroken && (!j.failed || j.attempts <= j.retries):
+		broken = "has failed, with no cause or with attempts left"
+	case t.State == task.Lost && j.attempts > 0 && j.attempts > t.earlierAttempts && !unwitnessed:
 		broken = "is lost, though its worker has it"
 	}
 	if broken != "" {
@@ -74,12 +78,48 @@ func (w *world) checkEnd(m *machine, t *owned) {
 	}
 }
 
+// checkAtRest is for a world in which only a task's end or the passing of time can bring more.
+func (w *world) checkAtRest() {
+	for _, m := range w.workers() {
+		if m.side != nil && !m.conn.closed {
+			w.checkIdle(m.worker)
+		}
+	}
+	for _, m := range w.owners() {
+		for _, t := range m.owner.tasks {
+			if on := t.job.ranOn; t.Offered() && t.Returning == nil && on != nil && m.side != nil && on.side != nil && on.withUID(t.UID) != nil && !w.forgetful {
+				there := on.withUID(t.UID).Report.State
+				w.require(t.State == task.Paused || there != task.Paused, "%s is paused on %s, and its owner shows it %s", t.job, on.name, t.State)
+			}
+		}
+	}
+}
+
+// checkIdle finds a task that waits beside a worker which has nothing to do and could run it.
+func (w *world) checkIdle(on *worker) {
+	if on.draining || on.find(func(g *guest) bool { return !g.Report.State.Final() }) != nil {
+		return
+	}
+	for _, offer := range w.hub.store.messages {
+		j := w.jobOf[offer.UID]
+		if offer.Kind == protocol.Offer && w.hub.store.lastOf(offer.Key()) == offer.Seq && !j.metBroken && !j.failed && !(j.batch != 0 && w.failures > 0) {
+			could := (j.only == "" || j.only == on.name) && (j.pool == on.name || slices.Contains(on.pools, j.pool))
+			w.require(!could || w.isCutOff(), "%s waits beside %s", j, on.name)
+		}
+	}
+}
+
+// isCutOff reports whether the hub may have advised a worker that no longer listens.
+func (w *world) isCutOff() bool {
+	return slices.ContainsFunc(w.workers(), func(m *machine) bool { return m.side == nil && m.conn != nil && !m.conn.closed })
+}
+
 // checkHealed is for a world in which all faults are over.
 func (w *world) checkHealed() {
 	for _, m := range w.owners() {
 		w.require(len(m.owner.removals) == 0, "%s still waits for a removal", m.name)
 		for _, t := range m.owner.tasks {
-			hasWorker := len(new(w.hub.members()).Workers(t.Pool)) > 0
+			hasWorker := slices.ContainsFunc(new(w.hub.members()).Workers(t.Pool), func(m *protocol.Member) bool { return t.job.only == "" || t.job.only == m.Name })
 			waitsInGroup := t.job.grouped && t.UID == "" && m.owner.pick(0, func(t *owned) bool { return t.job.grouped && t.Offered() }) != nil
 			w.require(t.State.Final() || !hasWorker && t.Worker == "" && t.KillGrace == nil || waitsInGroup, "%s stays %s", t.job, t.State)
 		}
@@ -87,8 +127,8 @@ func (w *world) checkHealed() {
 	for _, m := range w.workers() {
 		for _, g := range m.worker.guests {
 			j := w.jobOf[g.uid]
-			w.require(!g.Unsettled || m.revoked || g.Report.State == task.Paused && w.forgetful, "%s still owes the result of %s", m.name, j)
-			w.require(!j.removed || j.ranOn != m.worker || w.forgetful, "%s is removed, and %s still has it", j, m.name)
+			w.require(!g.Unsettled || m.revoked, "%s still owes the result of %s", m.name, j)
+			w.require(!j.removed || g.Report.Attempt <= g.Before || w.forgetful, "%s is removed, and %s still has it", j, m.name)
 		}
 	}
 	if !w.forgetful {

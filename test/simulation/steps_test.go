@@ -27,8 +27,8 @@ var (
 )
 
 var verbs = []verb{
-	// What users do. The number of a submit chooses the pool, the group, the variables and a snapshot.
-	{"submit", 16, owners, 24, false, func(_ *world, m *machine, n int) bool { return m.owner.submit(n) }},
+	// What users do. The number of a submit chooses its pool and options.
+	{"submit", 16, owners, 160, false, func(_ *world, m *machine, n int) bool { return m.owner.submit(n) }},
 	{"kill", 3, owners, 4, true, func(_ *world, m *machine, n int) bool { return m.owner.kill(m.owner.pick(n, isUnfinished)) }},
 	{"kill-all", 3, owners, 0, true, func(_ *world, m *machine, _ int) bool { return m.owner.killAll() }},
 	{"pause", 4, owners, 4, true, func(_ *world, m *machine, n int) bool {
@@ -36,6 +36,15 @@ var verbs = []verb{
 		return t != nil && m.owner.setPaused(t, t.State != task.Paused)
 	}},
 	{"pause-group", 2, owners, 0, true, func(_ *world, m *machine, _ int) bool { return m.owner.toggleGroup() }},
+	{"move", 3, owners, 4, true, func(_ *world, m *machine, n int) bool { return m.owner.raise(n) }},
+	{"drain", 3, workers, 0, true, func(_ *world, m *machine, _ int) bool { return m.worker.toggleDrain() }},
+	{"pause-there", 3, workers, 2, true, func(_ *world, m *machine, n int) bool {
+		return m.worker.togglePause([]task.State{task.Running, task.Paused}[n])
+	}},
+	{"break", 2, workers, 0, true, func(_ *world, m *machine, _ int) bool {
+		m.worker.broken = !m.worker.broken
+		return true
+	}},
 	{"rm", 4, owners, 4, true, func(_ *world, m *machine, n int) bool { return m.owner.remove(n) }},
 	{"clean", 2, workers, 0, true, func(_ *world, m *machine, _ int) bool { return m.worker.remove(func(*guest) bool { return true }) }},
 
@@ -47,6 +56,7 @@ var verbs = []verb{
 	{"work", 6, workers, 0, false, func(_ *world, m *machine, _ int) bool { return m.worker.work() }},
 	{"transfer", 4, everyone, 0, false, func(_ *world, m *machine, _ int) bool { return m.transfer() }},
 	{"finish", 8, workers, 0, false, func(_ *world, m *machine, _ int) bool { return m.worker.finish() }},
+	{"fail", 8, workers, 0, true, func(_ *world, m *machine, _ int) bool { return m.worker.fail() }},
 	{"hub-start", 3, nil, 0, false, func(w *world, _ *machine, _ int) bool { return w.hub.start() }},
 	{"hub-read", 4, nil, 0, false, func(w *world, _ *machine, _ int) bool { return w.hub.follow() }},
 	{"hub-tidy", 5, nil, 0, false, func(w *world, _ *machine, _ int) bool { return w.hub.tidy() }},
@@ -138,7 +148,7 @@ func (h *hub) restore(whole int) bool {
 		h.hubDisk = *h.backup.copy()
 	}
 	h.counter++
-	h.store, h.files = h.backup.store.restarted(), h.counter
+	h.store, h.files = h.backup.store.copy(), h.counter
 	return true
 }
 
@@ -172,6 +182,7 @@ func (m *machine) restore() bool {
 		m.owner.ownerDatabase = *m.owner.backup.copy()
 	case m.worker != nil && m.worker.backup != nil && !m.revoked:
 		m.worker.restore()
+		m.workerRestored = true
 	default:
 		return false
 	}

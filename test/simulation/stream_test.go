@@ -12,22 +12,13 @@ type stream struct {
 	epoch    int64
 	messages []protocol.Message
 	last     uint64
-	// What the pools' consumers know, by sequence. A restart forgets it.
-	out, acked map[uint64]bool
 }
 
-func newStream(epoch int64) *stream {
-	return &stream{epoch: epoch, out: map[uint64]bool{}, acked: map[uint64]bool{}}
-}
-
-// restarted is the stream as the next start of the server finds it.
-func (s *stream) restarted() *stream {
+func (s *stream) copy() *stream {
 	if s == nil {
 		return nil
 	}
-	next := newStream(s.epoch)
-	next.messages, next.last = slices.Clone(s.messages), s.last
-	return next
+	return &stream{s.epoch, slices.Clone(s.messages), s.last}
 }
 
 // publish returns 0 if the condition does not hold.
@@ -79,25 +70,13 @@ func (s *stream) handedOut(machine string, isWorker bool, cursor uint64) uint64 
 	return s.last
 }
 
-// deliver hands out a pool's oldest offer that is neither out nor acknowledged.
-func (s *stream) deliver(pool string) (protocol.Message, bool) {
-	m, found := s.next(0, func(m *protocol.Message) bool {
-		return m.Kind == protocol.Offer && m.Party == pool && !s.out[m.Seq] && !s.acked[m.Seq]
-	})
-	if found {
-		s.out[m.Seq] = true
+// get returns nil for a message that is gone.
+func (s *stream) get(seq uint64) *protocol.Message {
+	if m, found := s.next(seq-1, anyMessage); found && m.Seq == seq {
+		return &m
 	}
-	return m, found
+	return nil
 }
-
-func (s *stream) pass(p exchange.Pass) {
-	if delete(s.out, p.Offer); !p.Again {
-		s.acked[p.Offer] = true
-	}
-}
-
-// expire takes back the offers that are out.
-func (s *stream) expire() { clear(s.out) }
 
 // delete reports whether each single message was there.
 func (s *stream) delete(t exchange.Tidying) (sound bool) {

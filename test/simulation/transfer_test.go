@@ -19,10 +19,11 @@ func (m *machine) transfer() bool {
 	if t == nil {
 		return false
 	}
+	uid := t.UID
 	if t.job.uploaded = true; t.Returning != nil {
 		t.job.returned = true
 		m.owner.hear(t, t.Returned(*t.Returning))
 	}
-	m.commit(t.UID)
+	m.commit(uid)
 	return true
 }

@@ -1,20 +1,24 @@
 package simulation_test
 
 import (
+	"cmp"
 	"slices"
+	"time"
 
 	"taskd/internal/cluster/exchange"
 	"taskd/internal/cluster/protocol"
 	"taskd/internal/task"
 )
 
-const cores = 2
+// Each worker has so many cores, and w2 so many slots for the pool second.
+const cores, slots = 2, 2
 
 // guest is a row of a worker's database.
 type guest struct {
 	exchange.Guest
 	uid string
 	env []task.Text
+	due int64 // of a retry
 }
 
 type workerDatabase struct {
@@ -31,16 +35,18 @@ func (d workerDatabase) copy() *workerDatabase {
 type worker struct {
 	*machine
 	workerDatabase
-	backup *workerDatabase
-	pools  []string
-	lastID int64
-	ran    map[int64]bool // outside the database, as the output files are
-	core   *exchange.Worker
-	beside []func() // kills and copies that are under way
+	backup   *workerDatabase
+	pools    []string
+	draining bool
+	broken   bool // it cannot start anything
+	lastID   int64
+	ran      map[int64]int // the last attempt of each, outside the database, as the output files are
+	core     *exchange.Worker
+	beside   []func() // kills and copies that are under way
 }
 
 func (w *worker) begin(welcome protocol.Welcome) exchange.Side {
-	w.core, w.beside = exchange.NewWorker(w.name, w.name, w.pools, welcome, w.seen), nil
+	w.core, w.beside = exchange.NewWorker(w.name, welcome, w.seen), nil
 	return w.core
 }
 
@@ -61,13 +67,25 @@ func (w *worker) unfinished(id int64) *guest {
 	return w.find(func(g *guest) bool { return g.ID == id && !g.Report.State.Final() })
 }
 
-func (w *worker) running() (n int) {
+// taken counts the room that a group's guests hold.
+func (w *worker) taken(group string, counts func(*guest) bool) (tasks, size int) {
 	for i := range w.guests {
-		if w.guests[i].Started {
-			n++
+		if g := &w.guests[i]; g.Group == group && counts(g) {
+			tasks, size = tasks+1, size+g.Slots
 		}
 	}
-	return n
+	return tasks, size
+}
+
+func isStarted(g *guest) bool { return g.Started }
+
+func (w *worker) capacity() exchange.Capacity {
+	c := exchange.Capacity{MaxRunning: 100, Cores: cores, Draining: w.draining, Groups: []task.Group{{}}}
+	if c.Groups[0].Running, _ = w.taken("", isStarted); slices.Contains(w.pools, "second") {
+		tasks, size := w.taken("second", isStarted)
+		c.Groups = append(c.Groups, task.Group{Name: "second", Parallel: slots, Slots: "a\x00b\x00", Running: tasks, ExtraSlots: size - tasks})
+	}
+	return c
 }
 
 func (w *worker) perform(action exchange.Action) {
@@ -87,7 +105,7 @@ func (w *worker) perform(action exchange.Action) {
 		}
 		w.core.Loaded(a, found, w.clock())
 	case exchange.Measure:
-		w.core.Measured(exchange.Capacity{MaxRunning: 100, Cores: cores, Groups: []task.Group{{Running: w.running()}}})
+		w.core.Measured(w.capacity())
 	case exchange.Prepare:
 		w.prepare(a)
 	case exchange.Admit:
@@ -100,6 +118,10 @@ func (w *worker) perform(action exchange.Action) {
 		w.beside = append(w.beside, func() { w.core.Copied(a.UID, task.Copy{}) })
 	case exchange.Remove:
 		w.remove(func(g *guest) bool { return g.Owner == a.Owner && slices.Contains(a.Tasks, g.uid) })
+	case exchange.Consult:
+		if w.askHub() && w.hub.core.Another(w.name, protocol.Address(a)) {
+			w.core.PassOn(a.UID)
+		}
 	case exchange.Reported:
 		if w.askHub() {
 			w.hub.core.Reported(w.name)
@@ -113,7 +135,10 @@ func (w *worker) perform(action exchange.Action) {
 func (w *worker) prepare(offers exchange.Prepare) {
 	var arrivals []exchange.Arrival
 	for _, m := range offers {
-		a := exchange.Arrival{UID: m.UID, Guest: task.Guest{Owner: m.Owner}}
+		a := exchange.Arrival{UID: m.UID, Attempts: m.Terms.Attempts, Guest: task.Guest{Owner: m.Owner}}
+		if w.broken {
+			a.Guest.Refusal, w.jobOf[m.UID].metBroken = "the folder is missing", true
+		}
 		if m.Terms.HasVariables {
 			if !w.askHub() {
 				return
@@ -134,6 +159,13 @@ func (w *worker) admit(a exchange.Admit) {
 		}
 	}
 	w.guests = slices.DeleteFunc(w.guests, func(g guest) bool { return slices.Contains(a.Drop, g.uid) || g.ID == 0 && !g.Unsettled })
+	for _, uid := range a.PassOn {
+		if g := w.withUID(uid); g != nil && exchange.PassedOn(g.Guest.Guest, g.Report.State, g.Report.Attempt) != nil {
+			end := exchange.PassedOn(g.Guest.Guest, g.Report.State, g.Report.Attempt)
+			g.Report.Reason = end.Reason
+			w.end(g, end.State)
+		}
+	}
 	for _, uid := range a.Start {
 		if g := w.withUID(uid); g != nil && g.ID != 0 && g.Held {
 			var refused *exchange.Move
@@ -145,9 +177,10 @@ func (w *worker) admit(a exchange.Admit) {
 	for _, held := range a.Hold {
 		if w.withUID(held.UID) == nil {
 			w.lastID++
-			facts := exchange.Guest{Guest: held.Guest, ID: w.lastID, Group: held.Group, Unsettled: true, Report: task.Report{State: task.Queued}}
-			facts.AwaitsTree = w.jobOf[held.UID].hasTree
-			w.guests = append(w.guests, guest{facts, held.UID, held.Environment.Env})
+			facts := exchange.Guest{Guest: held.Guest, ID: w.lastID, Group: held.Group, Unsettled: true, Report: task.Report{State: task.Queued, Attempt: len(held.Attempts)}}
+			j := w.jobOf[held.UID]
+			facts.AwaitsTree, facts.Slots = j.hasTree, *cmp.Or(j.slots, new(1))
+			w.guests = append(w.guests, guest{facts, held.UID, held.Environment.Env, 0})
 		}
 	}
 	w.savedSeen = a.Seen
@@ -178,6 +211,9 @@ func (w *worker) end(g *guest, state task.State) bool {
 			g.Report.ToReturn = "files"
 		}
 	}
+	if state == task.Failed {
+		w.failures++
+	}
 	g.Started, g.Report.State, g.Report.EndedAt = false, state, w.clock().UnixNano()
 	w.commit(g.uid)
 	return true
@@ -203,22 +239,53 @@ func (w *worker) work() bool {
 		next()
 		return true
 	}
-	g := w.find(func(g *guest) bool { return g.Report.State == task.Queued && !g.Held })
+	_, held := w.taken("second", isStarted)
+	g := w.find(func(g *guest) bool {
+		return g.Report.State == task.Queued && !g.Held && g.due <= w.now.UnixNano() && (g.Group == "" || held+g.Slots <= slots)
+	})
 	if g == nil {
 		return false
 	}
-	if w.ran[g.ID] {
+	if w.ran[g.ID] > g.Report.Attempt {
 		return w.end(g, task.Lost)
 	}
-	w.ran[g.ID], g.Started = true, true
-	g.Report = task.Report{State: task.Running, Pid: 1, Attempt: 1, Bytes: 1, StartedAt: w.clock().UnixNano()}
+	w.ran[g.ID], g.Started = g.Report.Attempt+1, true
+	g.Report = task.Report{State: task.Running, Pid: 1, Attempt: w.ran[g.ID], Bytes: 1, StartedAt: w.clock().UnixNano()}
 	w.checkStart(w, g)
 	w.commit(g.uid)
 	return true
 }
 
+func (w *worker) toggleDrain() bool {
+	w.draining = !w.draining
+	w.commit()
+	return true
+}
+
+// togglePause is the worker's own user at a guest in this state.
+func (w *worker) togglePause(state task.State) bool {
+	g := w.find(func(g *guest) bool { return g.Report.State == state })
+	w.pause(g, state != task.Paused)
+	return g != nil
+}
+
 func (w *worker) finish() bool {
 	return w.end(w.find(func(g *guest) bool { return g.Report.State == task.Running }), task.Succeeded)
+}
+
+// fail has a guest wait for its retry, if it has one left.
+func (w *worker) fail() bool {
+	g := w.find(func(g *guest) bool { return g.Report.State == task.Running })
+	if g == nil {
+		return false
+	}
+	j := w.jobOf[g.uid]
+	if j.failed = true; g.Report.Attempt > j.retries {
+		return w.end(g, task.Failed)
+	}
+	j.running, g.Started, g.Report.State, g.due = false, false, task.Queued, w.now.Add(time.Second).UnixNano()
+	w.commit(g.uid)
+	return true
 }
 
 // restore leaves a guest that was running at the backup lost, and forgets the processes that run now.

@@ -27,11 +27,13 @@ type world struct {
 	jobOf    map[string]*job // by UID
 	counter  int
 	kills    int
+	failures int
 
-	newestEpoch int64
-	storeFaults int  // that may have cost the store a message
-	snapshot    bool // the hub has gone back in time, with no sign of it on its disk
-	forgetful   bool // a machine has lost what it saw, or is gone
+	newestEpoch    int64
+	storeFaults    int  // that may have cost the store a message
+	snapshot       bool // the hub has gone back in time, with no sign of it on its disk
+	workerRestored bool
+	forgetful      bool // a machine has lost what it saw, or is gone
 }
 
 // job is what is true of a task, whatever any database says.
@@ -41,6 +43,10 @@ type job struct {
 	grouped      bool
 	env          []task.Text
 	faultsBefore int
+	pool         string
+	only         string // the one machine that it is for
+	slots        *int
+	batch        int64
 	hasTree      bool // and files to return
 	uploaded     bool
 	returned     bool
@@ -48,7 +54,11 @@ type job struct {
 	kill            int // counts the request that first asked for it
 	killedUnoffered bool
 	removed         bool
-	ranOn           *worker
+	metBroken       bool
+	failed          bool
+	retries         int
+	attempts        int     // that have started
+	ranOn           *worker // last
 	running         bool
 }
 
@@ -64,7 +74,7 @@ func newWorld() *world {
 	}
 	for i, pools := range [][]string{{"both"}, {"both", "second"}} {
 		m := &machine{world: w, name: fmt.Sprint("w", i+1)}
-		m.worker = &worker{machine: m, pools: pools, ran: map[int64]bool{}}
+		m.worker = &worker{machine: m, pools: pools, ran: map[int64]int{}}
 		w.machines = append(w.machines, m)
 	}
 	w.machines[1].skew, w.machines[3].skew = 3*time.Hour, -40*24*time.Hour
@@ -93,7 +103,6 @@ func (w *world) require(holds bool, layout string, args ...any) {
 func (w *world) wait(d time.Duration) bool {
 	if d >= time.Second && w.hub.core != nil {
 		w.hub.follow()
-		w.hub.store.expire()
 	}
 	w.now = w.now.Add(d)
 	return true
@@ -104,7 +113,7 @@ func (w *world) flow() (any bool) {
 	for rounds, busy := 0, true; busy; rounds++ {
 		w.require(rounds < 1000, "the machines never come to rest")
 		w.now = w.now.Add(30 * time.Millisecond)
-		busy = w.hub.start()
+		busy = w.hub.start() || w.hub.follow()
 		for _, m := range w.machines {
 			for m.run() || m.transfer() || m.worker != nil && m.worker.work() {
 				busy = true
@@ -117,6 +126,7 @@ func (w *world) flow() (any bool) {
 		}
 		any = any || busy
 	}
+	w.checkAtRest()
 	return any
 }
 
@@ -129,7 +139,7 @@ func (w *world) race(seed int) (any bool) {
 		case n <= lanes:
 			any = m.connect() || m.step(n) || any
 		case n <= lanes+2:
-			any = w.hub.carry(m) || any
+			any = w.hub.carry(m) || w.hub.follow() || any
 		default:
 			any = w.hub.feed(m) || m.transfer() || m.worker != nil && m.worker.work() || any
 		}
@@ -141,7 +151,9 @@ func (w *world) race(seed int) (any bool) {
 // heal ends all faults and pauses, and lets every task end.
 func (w *world) heal() {
 	for _, m := range w.machines {
-		m.asleep = false
+		if m.asleep = false; m.worker != nil && m.worker.draining {
+			m.worker.toggleDrain()
+		}
 	}
 	for rounds, quiet := 0, 0; quiet < 3; rounds++ {
 		w.require(rounds < 200, "the tasks never come to an end")
@@ -151,16 +163,13 @@ func (w *world) heal() {
 			if o.groupPaused {
 				busy = o.toggleGroup()
 			}
-			// Only the worker knows of a pause that both the owner and the store have lost, and a resume ends it.
-			mayBePaused := func(t *owned) bool {
-				return t.State == task.Paused || t.State == task.Running && !t.WasPaused && m.restored && w.storeFaults > 0
-			}
+			mayBePaused := func(t *owned) bool { return t.State == task.Paused }
 			for o.setPaused(o.pick(0, mayBePaused), false) {
 				busy = true
 			}
 		}
 		for _, m := range w.workers() {
-			for m.worker.finish() {
+			for m.worker.togglePause(task.Paused) || m.worker.finish() {
 				busy = true
 			}
 		}

@@ -40,6 +40,7 @@ var routes = []route{
 	{"GET /v1/events", (*Server).events, []string{"after", "wait"}},
 	{"GET /v1/events/stream", (*Server).eventStream, []string{"after"}},
 	{"POST /v1/join", (*Server).join, nil},
+	{"POST /v1/drain", (*Server).drain, nil},
 	{"POST /v1/leave", (*Server).leave, nil},
 	{"GET /v1/machines", (*Server).machines, nil},
 	{"GET /v1/info", (*Server).info, nil},

@@ -25,6 +25,7 @@ func TestHear(t *testing.T) {
 		"a claim in a paused group":     {func(t *Task) { t.GroupPaused = true }, News{Reports: []Report{claim}}, "U paused"},
 		"a withdrawal":                  {nil, News{Withdrawn: true}, ""},
 		"a withdrawal for a kill":       {func(t *Task) { t.KillGrace = new(task.Duration(0)) }, News{Withdrawn: true}, "U killed 0 days ago"},
+		"a withdrawal for max_fails":    {func(t *Task) { t.Skipped = &task.Reason{} }, News{Withdrawn: true}, "U skipped 0 days ago"},
 		"a withdrawal and a claim":      {nil, News{Withdrawn: true, Reports: []Report{claim}}, "U running"},
 		"a second worker's end":         {nil, News{Reports: []Report{claim, end("X", now)}}, "U running"},
 		"an end and a loss":             {nil, News{Reports: []Report{end("W", now)}, Lost: &task.Reason{}}, "U running failed 0 days ago"},

@@ -32,10 +32,19 @@ func (o *Outlook) whyUnclaimed(t *Task) task.Reason {
 			return task.Reason{Code: task.WaitsForReports, Machine: awaited[0].Name, Count: len(awaited)}
 		}
 	}
-	why := task.Reason{Code: task.WaitsForWorker, Pool: t.Pool}
+	why := task.Reason{Code: task.WaitsForWorker, Pool: t.Pool, Machine: t.Only}
+	if t.Reason.Code == task.WaitsForWorker {
+		why.Ahead = t.Reason.Ahead
+	}
 	for _, m := range o.Roster.Workers(t.Pool) {
-		if why.Detail = cmp.Or(why.Detail, m.Fault); m.Online {
+		switch {
+		case t.Only != "" && m.Name != t.Only:
+		case m.Online && m.Draining:
+			why.Detail = "machine " + m.Name + " is draining"
+		case m.Online:
 			why.Count++
+		default:
+			why.Detail = cmp.Or(why.Detail, m.Fault)
 		}
 	}
 	return why

@@ -9,7 +9,7 @@ import (
 	"taskd/internal/task"
 )
 
-// Hub is one run of the hub. It decides who may act and when, and what the stream may forget.
+// Hub is one run of the hub. It decides who may act and when, which offer a worker should claim next, and what the stream may forget.
 // It holds no truth about a task.
 type Hub struct {
 	history  History
@@ -19,6 +19,7 @@ type Hub struct {
 	changed  bool // the submitters have yet to be told
 	settled  bool
 	ended    bool
+	takers   []string // the workers that can be advised, as findTakers left them
 	index
 }
 
@@ -31,11 +32,20 @@ type presence struct {
 	leftAt     time.Time
 	ahead      time.Duration
 	fault      string
+
+	// Of a worker.
+	taker    *taker // nil until it has told of its room
+	turn     int64  // when it was last advised
+	groups   map[string]protocol.Group
+	draining bool
 }
 
 // NewHub begins a run, which has yet to Read the stream and to get its history by Open.
 func NewHub() *Hub {
-	return &Hub{presence: map[string]*presence{}, index: index{entries: map[protocol.Address]*entry{}, kept: map[protocol.Address]keeping{}}}
+	return &Hub{presence: map[string]*presence{}, index: index{
+		entries: map[protocol.Address]*entry{}, kept: map[protocol.Address]keeping{}, batches: map[batchKey]*batchRecord{},
+		queue: queue{lines: map[lineKey][]*waiting{}, bySeq: map[uint64]*waiting{}, turns: map[turnKey]int64{}},
+	}}
 }
 
 // Open takes the history that has this run in it.
@@ -49,6 +59,7 @@ func (h *Hub) SetMembers(members protocol.Roster) (cutOff []uint64) {
 	for _, id := range slices.Sorted(maps.Keys(h.presence)) {
 		if members.Member(id) == nil {
 			cutOff = append(cutOff, h.presence[id].connection)
+			h.takeBack(id, h.presence[id])
 			delete(h.presence, id)
 		}
 	}
@@ -58,6 +69,11 @@ func (h *Hub) SetMembers(members protocol.Roster) (cutOff []uint64) {
 		}
 	}
 	h.members, h.changed = members, true
+	for seq, w := range h.queue.bySeq {
+		if members.Revoked[w.line.owner] != "" {
+			h.queue.remove(seq)
+		}
+	}
 	return cutOff
 }
 
@@ -79,6 +95,7 @@ func (h *Hub) Connect(id string, connection uint64, now time.Time) (previous uin
 	if p.online {
 		p.online, p.leftAt, h.changed = false, now, true
 	}
+	h.takeBack(id, p)
 	previous, p.connection = p.connection, connection
 	return previous
 }
@@ -168,7 +185,7 @@ func (h *Hub) Roster(now time.Time) protocol.Roster {
 		m := &roster.Members[i]
 		p := h.presence[m.ID]
 		m.Online, m.Reported, m.Connection, m.Ahead, m.Fault = p.online, p.reported, p.connection, p.ahead, p.fault
-		if p.online {
+		if m.Groups, m.Draining = p.groups, p.draining; p.online {
 			m.LastSeen = new(now.UTC())
 		} else if !p.leftAt.IsZero() {
 			m.LastSeen = new(p.leftAt.UTC())

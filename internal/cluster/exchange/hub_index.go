@@ -25,6 +25,10 @@ type index struct {
 	kept    map[protocol.Address]keeping
 	mark    Mark
 	lastAt  time.Time
+
+	queue     queue
+	batches   map[batchKey]*batchRecord
+	adviceDue bool
 }
 
 // entry is what the stream holds of one exchange.
@@ -32,7 +36,9 @@ type entry struct {
 	key      protocol.Address
 	seqs     []uint64 // that are not deleted, rising
 	lastAt   time.Time
-	offer    uint64 // 0 if there is none
+	offer    uint64       // 0 if there is none
+	batch    *batchRecord // nil for none
+	line     lineKey      // of its offer
 	secret   bool
 	taken    bool            // claimed or cancelled
 	told     []string        // the workers that were told done
@@ -81,9 +87,18 @@ func (x *index) Read(m protocol.Message, now time.Time) {
 	}
 	x.mark, x.lastAt = Mark{m.Seq, x.mark.Held + 1}, now
 	e.seqs, e.lastAt = append(e.seqs, m.Seq), now
+	x.queue.remove(e.offer) // no claim's condition holds any more
+	x.adviceDue = true
+	if ran := e.workers[m.Party]; m.Kind == protocol.Claim || m.Kind == protocol.End || m.Kind == protocol.Done && ran {
+		e.batch.noteRun(m.Party, ran, m.Kind == protocol.Claim, m.Passed)
+	}
 	switch m.Kind {
 	case protocol.Offer:
 		e.offer, e.secret, e.done = m.Seq, m.Secret, false
+		if line := x.queue.open(&m); e.line.pool == "" {
+			e.line = line
+			x.join(e)
+		}
 	case protocol.Cancel:
 		e.taken = true
 	case protocol.Claim:
@@ -98,6 +113,18 @@ func (x *index) Read(m protocol.Message, now time.Time) {
 	case protocol.Done, protocol.Removed:
 		e.taken, e.done, e.told = true, true, append(e.told, m.Party)
 		delete(e.workers, m.Party)
+	}
+}
+
+func (e *entry) batchKey() batchKey {
+	return batchKey{e.key.Owner, e.line.batch}
+}
+
+func (x *index) join(e *entry) {
+	if e.line.batch != 0 {
+		e.batch = cmp.Or(x.batches[e.batchKey()], &batchRecord{workers: map[string]*form{}})
+		x.batches[e.batchKey()] = e.batch
+		e.batch.entries++
 	}
 }
 
@@ -125,10 +152,16 @@ func (x *index) drop(e *entry, chosen func(seq uint64) bool) {
 	e.seqs, e.large = slices.DeleteFunc(e.seqs, chosen), slices.DeleteFunc(e.large, chosen)
 	x.mark.Held -= uint64(before - len(e.seqs))
 	if chosen(e.offer) {
+		x.queue.remove(e.offer)
 		e.offer, e.secret = 0, false
 	}
-	if len(e.seqs) == 0 {
-		delete(x.entries, e.key)
+	if len(e.seqs) > 0 {
+		return
+	}
+	if delete(x.entries, e.key); e.batch != nil {
+		if e.batch.entries--; e.batch.entries == 0 {
+			delete(x.batches, e.batchKey())
+		}
 	}
 }
 
@@ -183,7 +216,11 @@ func (h *Hub) Tidy(inboxes Inboxes, now time.Time) (t Tidying) {
 	for _, e := range left {
 		h.tidyEntry(&t, e, h.over(e) && !h.unread(e, inboxes), now)
 	}
-	t.More = t.More || left != nil
+	// Advice that is not followed runs out.
+	for _, w := range h.queue.bySeq {
+		t.More = t.More || len(w.with) > 0
+	}
+	t.More, h.adviceDue = t.More || left != nil, true
 	return t
 }
 

@@ -75,6 +75,8 @@ type claim struct {
 	done   bool
 	killed *task.Duration
 	paused *bool
+	// pausedThere says that the worker has paused the task by itself, and has not been told otherwise since.
+	pausedThere bool
 }
 
 // NewOwner begins the session that the hub has welcomed on this connection.
@@ -160,7 +162,7 @@ func (o *Owner) readExchange(m protocol.Message, now time.Time) {
 		}
 	case protocol.Pause:
 		if c := x.claims[m.Party]; c != nil && !o.drained {
-			c.paused = m.Paused
+			c.paused, c.pausedThere = m.Paused, false
 		}
 	case protocol.Done:
 		delete(x.claims, m.Party)
@@ -184,6 +186,9 @@ func (o *Owner) readReport(m protocol.Message, c *claim, now time.Time) {
 		report.Report = task.Report{State: task.Running}
 	}
 	c.ended = c.ended || ended
+	if m.Kind == protocol.Start {
+		c.pausedThere = report.State == task.Paused
+	}
 	due := now.Add(newsDelay)
 	// Each end carries a copy of its output, so not many may gather.
 	if ended && (len(o.exchanges) <= manyTasks || len(o.news) >= loadSize) {

@@ -21,6 +21,7 @@ func (Keep) action() {}
 type Own struct {
 	Task
 	Terms protocol.Terms
+	Route protocol.Route
 	Trace Trace
 	// AwaitsTree says that the hub has yet to get the task's snapshot. Changed follows once it has.
 	AwaitsTree bool
@@ -72,7 +73,7 @@ func (o *Owner) reconcile(uid string, own *Own) {
 	if !o.drained {
 		return
 	}
-	unwanted := !t.Offered() || t.GroupPaused || t.State == task.Paused || t.KillGrace != nil || t.Worker != ""
+	unwanted := !t.Offered() || t.GroupPaused || t.State == task.Paused || t.KillGrace != nil || t.Worker != "" || t.Moved || t.Skipped != nil
 	if x != nil {
 		o.closeOffer(uid, x, unwanted)
 	}
@@ -104,9 +105,12 @@ func (o *Owner) tell(uid string, kind protocol.Kind, party string, order protoco
 
 func (o *Owner) offer(t *Own) {
 	o.exchange(t.UID)
-	offer := o.message(t.UID, protocol.Offer, protocol.PoolParty(t.Pool), protocol.Order{})
+	offer := o.message(t.UID, protocol.Offer, protocol.OfferParty(t.Pool, t.Batch), protocol.Order{Route: new(t.Route)})
+	for _, run := range t.Earlier {
+		offer.Route.Avoid = append(offer.Route.Avoid, run.Worker)
+	}
 	offer.Terms, offer.After = new(t.Terms), new(uint64(0))
-	o.round.traces = append(o.round.traces, Note{t.UID, Sent, t.CreatedAt})
+	o.round.traces = append(o.round.traces, Note{t.UID, Sent, t.CreatedAt, t.Attempt})
 	o.round.offers = append(o.round.offers, offer)
 }
 
@@ -115,7 +119,8 @@ func (o *Owner) sendOffers(offers []protocol.Publish) {
 	var keep Keep
 	for _, offer := range offers {
 		if terms := offer.Terms; len(terms.Env) > 0 {
-			keep = append(keep, protocol.Variables{Owner: o.id, UID: offer.UID, Pool: protocol.PartyPool(offer.Party), Env: terms.Env})
+			pool, _ := protocol.ReadOfferParty(offer.Party)
+			keep = append(keep, protocol.Variables{Owner: o.id, UID: offer.UID, Pool: pool, Env: terms.Env})
 			terms.Env, terms.HasVariables = nil, true
 		}
 	}
@@ -169,8 +174,10 @@ func (t *Task) disowns(worker string) bool {
 
 // steer has the worker follow the task's record.
 func (o *Owner) steer(c *claim, t *Task) {
-	if paused := t.State == task.Paused; c.paused == nil && (paused || t.WasPaused) || c.paused != nil && *c.paused != paused {
-		c.paused = &paused
+	paused := t.State == task.Paused
+	differs := c.pausedThere || c.paused == nil && (paused || t.WasPaused) || c.paused != nil && *c.paused != paused
+	if differs && t.Reason.Code != task.PausedOnWorker {
+		c.paused, c.pausedThere = &paused, false
 		o.tell(t.UID, protocol.Pause, t.Worker, protocol.Order{Paused: c.paused})
 	}
 	if t.KillGrace != nil && (c.killed == nil || *c.killed != *t.KillGrace) {

@@ -2,6 +2,7 @@ package exchange
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"taskd/internal/task"
@@ -12,6 +13,8 @@ type Task struct {
 	ID          int64
 	UID         string // empty until it is offered, and again once its offer is withdrawn
 	Pool        string
+	Only        string // the name of the one machine that it is for, if any
+	Batch       int64
 	State       task.State
 	Reason      task.Reason
 	GroupPaused bool
@@ -47,11 +50,13 @@ type Move struct {
 type Change struct {
 	UID     string
 	Remote  task.Remote
-	Claimed *Move // the state in which a claim leaves it, if it has only now been claimed
+	Claimed *Move // its state at the worker, if it has only now been claimed, or was paused or resumed there
 	// Progress is the worker's latest word, and Result its last.
 	Progress, Result *task.Report
-	End              *Move
-	EndedAt          int64
+	// Again is its state once its worker has passed it on. It then waits to be offered anew.
+	Again   *Move
+	End     *Move
+	EndedAt int64
 }
 
 // Hear decides what news means for an offered task.
@@ -70,8 +75,11 @@ func (t Task) Hear(news *News, now int64) Change {
 		if said.Attempt >= t.Attempt {
 			c.Progress, t.Attempt = said, said.Attempt
 		}
+		t.notePause(&c, said.State == task.Paused)
 		if said.State.Final() && said.ToReturn != "" {
 			c.Remote.Returning = cmp.Or(c.Remote.Returning, said)
+		} else if said.Reason.Code == task.PassedOn {
+			return t.passOn(c, said, now)
 		} else if said.State.Final() {
 			c.Remote.Returning = nil
 			c.Result, c.End, c.EndedAt = said, &Move{said.State, said.Reason}, cmp.Or(said.EndedAt, now)
@@ -84,8 +92,10 @@ func (t Task) Hear(news *News, now int64) Change {
 	case !news.Withdrawn || c.Remote.Worker != "":
 	case t.KillGrace != nil:
 		c.End, c.EndedAt = &Move{State: task.Killed}, now
+	case t.Skipped != nil:
+		c.End, c.EndedAt = &Move{task.Skipped, *t.Skipped}, now
 	default:
-		c.UID, c.Remote.Epoch, c.Remote.Stored = "", 0, false
+		c.UID, c.Remote.Epoch, c.Remote.Stored, c.Remote.Moved = "", 0, false, false
 	}
 	return c
 }
@@ -98,6 +108,35 @@ func (t *Task) noteClaim(c *Change, report *Report) {
 	case t.GroupPaused:
 		c.Claimed, c.Remote.WasPaused = &Move{task.Paused, task.Reason{Code: task.PausedWithGroup}}, true
 	default:
+		c.Claimed = &Move{State: task.Running}
+	}
+}
+
+func (t *Task) passOn(c Change, said *task.Report, now int64) Change {
+	if c.Remote.Returning = nil; t.KillGrace != nil {
+		c.Result, c.End, c.EndedAt = said, &Move{State: task.Killed}, now
+		return c
+	}
+	if c.Again = cmp.Or(c.Claimed, &Move{t.State, t.Reason}); c.Again.State == task.Running {
+		c.Again = &Move{State: task.Queued}
+	}
+	attempts := slices.Clone(said.Attempts)
+	for i := range attempts {
+		attempts[i].OutputPath = cmp.Or(attempts[i].OutputPath, said.OutputPath)
+	}
+	r := &c.Remote
+	r.Earlier, r.Skipped = r.Runs(t.UID), nil
+	r.Epoch, r.Stored, r.Moved, r.WasPaused, r.Worker, r.Machine = 0, false, false, false, "", ""
+	c.UID, c.Progress = "", &task.Report{Attempt: said.Attempt, Attempts: attempts}
+	return c
+}
+
+// notePause follows a pause on the worker, and its end. One that the owner has asked for stands.
+func (t *Task) notePause(c *Change, pausedThere bool) {
+	switch now := cmp.Or(c.Claimed, &Move{t.State, t.Reason}); {
+	case pausedThere && now.State == task.Running:
+		c.Claimed = &Move{task.Paused, task.Reason{Code: task.PausedOnWorker, Machine: c.Remote.Machine}}
+	case !pausedThere && now.Reason.Code == task.PausedOnWorker:
 		c.Claimed = &Move{State: task.Running}
 	}
 }

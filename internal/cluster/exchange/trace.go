@@ -24,11 +24,12 @@ func TaskOf(uid string) int64 {
 type Trace struct {
 	CreatedAt int64  // of the task, since a restored database gives ids out again
 	Offer     uint32 // a hash of its UID
+	Before    uint16 // the attempts that the task had had by then
 	Stage     Stage
 }
 
 // Stage is how far an offer has come.
-type Stage uint32
+type Stage uint16
 
 // The stages of an offer.
 const (
@@ -39,9 +40,11 @@ const (
 
 // Note is a step of one offer.
 type Note struct {
-	UID       string
-	Stage     Stage
-	CreatedAt int64 // only with Sent
+	UID   string
+	Stage Stage
+	// These are only with Sent.
+	CreatedAt int64
+	Before    int
 }
 
 // Traces asks for each task's trace to be replaced by what After makes of it.
@@ -53,7 +56,7 @@ func (Traces) action() {}
 func (t Trace) After(n Note) Trace {
 	switch {
 	case n.Stage == Sent:
-		return Trace{n.CreatedAt, hashUID(n.UID), Sent}
+		return Trace{n.CreatedAt, hashUID(n.UID), uint16(n.Before), Sent}
 	case t.Offer == hashUID(n.UID) && t.Stage == Sent:
 		t.Stage = n.Stage
 	}
@@ -62,7 +65,10 @@ func (t Trace) After(n Note) Trace {
 
 // showsMore reports whether the task may have run by an offer that its record does not show.
 func (t Trace) showsMore(than *Task) bool {
-	return t.CreatedAt == than.CreatedAt && (t.Stage == Taken || t.Stage == Sent && t.Offer != hashUID(than.UID))
+	if t.CreatedAt != than.CreatedAt || int(t.Before) < than.Attempt {
+		return false
+	}
+	return int(t.Before) > than.Attempt || t.Stage == Taken || t.Stage == Sent && t.Offer != hashUID(than.UID)
 }
 
 func hashUID(uid string) uint32 {

@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -40,6 +41,9 @@ type Remove struct {
 	Tasks []string // by UID
 }
 
+// Consult asks the hub whether a guest's next attempt can go to another worker. If it can, PassOn follows.
+type Consult protocol.Address
+
 // Reported asks for the hub to be told that the stream has all that this worker holds.
 type Reported struct{}
 
@@ -47,12 +51,13 @@ func (Pause) action()    {}
 func (Kill) action()     {}
 func (Copy) action()     {}
 func (Remove) action()   {}
+func (Consult) action()  {}
 func (Reported) action() {}
 
 // Worker is a worker's side of a session.
 type Worker struct {
 	session
-	name string
+	member protocol.Member
 
 	stays    map[string]*stay            // by UID
 	removals map[string]protocol.Message // that are yet to be carried out, by UID
@@ -64,23 +69,27 @@ type Worker struct {
 
 // stay is what the stream holds of one guest, or is about to.
 type stay struct {
-	owner   string
-	offer   uint64 // the sequence of its offer, while its claim is on its way
-	claimed bool
-	attempt int // the latest whose start is told
-	copying bool
-	copy    *task.Copy
-	ended   bool
-	done    bool
-	kill    *task.Duration // yet to be carried out
-	pause   *bool          // likewise
+	owner      string
+	offer      uint64 // the sequence of its offer, while its claim is on its way
+	claimed    bool
+	hold       string // that its claim names
+	attempt    int    // the latest whose start is told
+	consulted  int    // the latest failed attempt of which the hub was asked
+	toldPaused bool
+	ordered    bool // its owner has it paused
+	copying    bool
+	copy       *task.Copy
+	ended      bool
+	done       bool
+	kill       *task.Duration // yet to be carried out
+	pause      *bool          // likewise
 }
 
-// NewWorker begins the session that the hub has welcomed. The worker's name is one of its pools.
-func NewWorker(id, name string, pools []string, welcome protocol.Welcome, seen task.Position) *Worker {
+// NewWorker begins the session that the hub has welcomed.
+func NewWorker(id string, welcome protocol.Welcome, seen task.Position) *Worker {
 	return &Worker{
-		session: newSession(id, welcome, seen), name: name, stays: map[string]*stay{}, removals: map[string]protocol.Message{},
-		intake: intake{pools: append(slices.Clone(pools), name), asked: map[string]int{}, seats: map[string]seat{}},
+		session: newSession(id, welcome, seen), member: *cmp.Or(welcome.Roster.Member(id), &protocol.Member{}),
+		stays: map[string]*stay{}, removals: map[string]protocol.Message{}, intake: intake{seats: map[string]occupied{}},
 	}
 }
 
@@ -99,7 +108,11 @@ func (w *Worker) Changed(uids ...string) {
 func (w *Worker) Read(m protocol.Message, now time.Time) {
 	w.see(m.Seq)
 	switch m.Kind {
-	case "", protocol.Start:
+	case "":
+	case protocol.Start:
+		if s := w.stays[m.UID]; s != nil && !w.drained {
+			s.toldPaused = m.Paused != nil && *m.Paused
+		}
 	case protocol.Remove:
 		w.removals[m.UID] = m
 	case protocol.Removed:
@@ -123,7 +136,7 @@ func (w *Worker) readStay(m protocol.Message, s *stay, now time.Time) bool {
 		if s.claimed && w.drained {
 			return false
 		}
-		s.claimed, s.ended, s.done = true, false, false
+		s.claimed, s.hold, s.ended, s.done = true, m.Hold, false, false
 		return s.offer == 0 // or the answer to the claim follows
 	case protocol.End:
 		s.ended = true
@@ -146,7 +159,6 @@ func (w *Worker) readStay(m protocol.Message, s *stay, now time.Time) bool {
 func (w *Worker) Answered(to protocol.Address, seq uint64) {
 	w.answered(seq)
 	if s := w.stays[to.UID]; to.Kind == protocol.Claim && s != nil && s.offer != 0 {
-		w.do(Pass{Offer: s.offer}) // one that comes again loses again
 		s.offer, s.claimed = 0, s.claimed || seq != 0
 		w.agenda.add(to.UID)
 	}
@@ -159,6 +171,9 @@ func (w *Worker) Copied(uid string, made task.Copy) {
 		w.agenda.add(uid)
 	}
 }
+
+// PassOn answers Consult.
+func (w *Worker) PassOn(uid string) { w.admit.PassOn = append(w.admit.PassOn, uid) }
 
 func (w *Worker) Due() time.Time {
 	if len(w.admit.Settle) == 0 {
@@ -180,9 +195,9 @@ func (w *Worker) plan(now time.Time) {
 		w.do(w.agenda.take())
 	case w.intake.capacity == nil:
 		w.do(Measure{})
-	case len(w.intake.offers) > 0 && w.takeOffers():
+	case len(w.intake.advice) > 0 && w.takeOffers():
 	default:
-		w.pullOffers() // which need not wait for the commit
+		w.announce() // which need not wait for the commit
 		w.commit(now)
 		w.carryOutRemovals()
 		if !w.reported && w.unanswered == 0 {
@@ -195,7 +210,7 @@ func (w *Worker) plan(now time.Time) {
 // commit claims the offers whose tasks it has committed as held.
 func (w *Worker) commit(now time.Time) {
 	a := w.admit
-	if len(a.Hold)+len(a.Start)+len(a.Drop) == 0 && (len(a.Settle) == 0 || now.Before(w.Due())) {
+	if len(a.Hold)+len(a.PassOn)+len(a.Start)+len(a.Drop) == 0 && (len(a.Settle) == 0 || now.Before(w.Due())) {
 		return
 	}
 	a.Seen, w.admit = w.seen, Admit{}
@@ -204,7 +219,7 @@ func (w *Worker) commit(now time.Time) {
 	for _, held := range a.Hold {
 		s := w.stays[held.UID]
 		claim := w.message(held.UID, s, protocol.Claim, task.Report{State: task.Running, Checkout: held.Guest.Checkout})
-		claim.After = new(s.offer)
+		claim.After, claim.Hold = new(s.offer), s.hold
 		claims = append(claims, claim)
 	}
 	w.send(claims...)
@@ -240,12 +255,17 @@ func (w *Worker) reconcile(uid string, g *Guest, now time.Time) {
 	if s.offer != 0 {
 		return
 	}
+	if g != nil && g.Held && s.claimed && g.Hold != s.hold {
+		// The database is from a backup, and the task has had another record since.
+		w.admit.Drop, g = append(w.admit.Drop, uid), nil
+	}
 	if g == nil || g.Owner != s.owner {
-		g = &Guest{Report: task.Report{State: task.Lost, Reason: task.Reason{Code: task.WorkerForgot, Machine: w.name}}}
+		g = &Guest{Report: task.Report{State: task.Lost, Reason: task.Reason{Code: task.WorkerForgot, Machine: w.member.Name}}}
 	}
 	finished := g.Report.State.Final()
-	if w.intake.seats[uid] = (seat{g.Group, g.Started}); finished {
-		delete(w.intake.seats, uid)
+	delete(w.intake.seats, uid)
+	if !finished {
+		w.intake.seats[uid] = occupied{seat{g.Group, g.Slots}, s.owner, g.Started, g.Report.State == task.Paused}
 	}
 	switch ownerIsGone := w.welcome.Roster.Revoked[s.owner] != ""; {
 	case g.Held && !s.claimed:
@@ -283,6 +303,10 @@ func (w *Worker) obey(s *stay, g *Guest) {
 	}
 	if s.pause != nil && *s.pause != (g.Report.State == task.Paused) {
 		w.do(Pause{g.ID, *s.pause})
+		g.Report.State = task.Running // as far as this look goes; another follows the commit
+	}
+	if s.pause != nil {
+		s.ordered = *s.pause
 	}
 	if s.kill != nil {
 		w.do(Kill{g.ID, *s.kill})
@@ -300,15 +324,30 @@ func (w *Worker) report(uid string, s *stay, g *Guest) {
 	switch {
 	case s.ended || s.copying:
 	case !report.State.Final():
-		if report.Pid != 0 && report.Attempt != s.attempt {
-			s.attempt = report.Attempt
-			w.send(w.message(uid, s, protocol.Start, report))
+		if PassedOn(g.Guest, report.State, report.Attempt) != nil && s.consulted != report.Attempt {
+			s.consulted = report.Attempt
+			w.do(Consult{Owner: s.owner, UID: uid})
+		}
+		// A start says paused only where the owner has not asked for that.
+		paused := report.State == task.Paused && !s.ordered
+		if report.State = task.Running; paused {
+			report.State = task.Paused
+		}
+		if report.Pid != 0 && report.Attempt != s.attempt || paused != s.toldPaused {
+			s.attempt, s.toldPaused = report.Attempt, paused
+			start := w.message(uid, s, protocol.Start, report)
+			start.Paused = &paused
+			w.send(start)
 		}
 	case g.ID != 0 && report.Bytes > 0 && s.copy == nil:
 		s.copying = true
 		w.do(Copy{g.ID, uid})
 	default:
 		report.Copy, s.copy, s.ended = s.copy, nil, true
-		w.send(w.message(uid, s, protocol.End, report))
+		end := w.message(uid, s, protocol.End, report)
+		if report.State != task.Killed && report.State != task.Lost {
+			end.Passed = new(report.State == task.Succeeded)
+		}
+		w.send(end)
 	}
 }

@@ -71,9 +71,6 @@ func memberRights(m *protocol.Member, connection uint64) *server.Permissions {
 	for _, kind := range protocol.KindsOf(m.Role) {
 		publish(protocol.Address{Owner: "*", UID: "*", Kind: kind, Party: m.ID}.Subject())
 	}
-	for _, pool := range m.AllPools() {
-		publish(protocol.Pull("*", protocol.PoolConsumer(pool)), "$JS.ACK.*."+protocol.PoolConsumer(pool)+".>")
-	}
 	rights.Subscribe.Allow = append(rights.Subscribe.Allow, protocol.ToWorker(m.ID, "*", "*"))
 	rights.Response = &server.ResponsePermission{MaxMsgs: protocol.MaxAnswerBytes / protocol.WindowBytes, Expires: 2 * protocol.LongestAsk}
 	return rights

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"io"
 	"maps"
+	"slices"
 	"time"
 
 	"taskd/internal/cluster/protocol"
@@ -19,7 +20,7 @@ const (
 )
 
 // Invite makes a token. The hub need not be running, but it must have run once.
-func (f Folder) Invite(role task.Role, uses int, expires time.Duration) (token protocol.Token, err error) {
+func (f Folder) Invite(role task.Role, pools []string, uses int, expires time.Duration) (token protocol.Token, err error) {
 	if err := f.awaitFirstStart(); err != nil {
 		return token, err
 	}
@@ -27,8 +28,9 @@ func (f Folder) Invite(role task.Role, uses int, expires time.Duration) (token p
 	_, _ = rand.Read(token.Secret) // it never fails
 	s, err := f.update(func(s *state) error {
 		maps.DeleteFunc(s.Invites, func(_ string, old *invite) bool { return time.Since(old.Expires) > inviteMemory })
-		s.Invites[inviteKey(hex.EncodeToString(token.Secret))] = &invite{Role: role, Uses: uses, Expires: time.Now().Add(expires)}
-		return nil
+		s.Invites[inviteKey(hex.EncodeToString(token.Secret))] = &invite{Role: role, Pools: pools, Uses: uses, Expires: time.Now().Add(expires)}
+		s.Fixed = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.Fixed, pools))))
+		return s.checkPools(pools)
 	})
 	if err != nil {
 		return token, err

@@ -40,6 +40,8 @@ type state struct {
 
 	Invites  map[string]*invite  `json:"invites"`  // by the hash of their secret
 	Machines map[string]*machine `json:"machines"` // by id
+	// Fixed holds the pools that a token has named. No machine can take such a name, and so read the pool's tasks.
+	Fixed []string `json:"fixed,omitempty"`
 	exchange.History
 }
 

@@ -21,6 +21,7 @@ type invite struct {
 	Role    task.Role `json:"role"`
 	Uses    int       `json:"uses"` // that are left
 	Expires time.Time `json:"expires"`
+	Pools   []string  `json:"pools,omitempty"` // if there are any, its workers are in these and no others
 }
 
 // machine stays after it is revoked, so that its key and its pools stay known.
@@ -72,7 +73,7 @@ func (s *state) named(name string) *machine {
 func (s *state) isPool(name string) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(s.Machines)), func(m *machine) bool {
 		return !m.Revoked && slices.Contains(m.Pools, name)
-	})
+	}) || slices.Contains(s.Fixed, name)
 }
 
 // admit uses a token up. A machine that lost the answer can send the same one again.
@@ -95,6 +96,14 @@ func (s *state) admit(id string, request protocol.Join) error {
 		return task.Errorf(task.Conflict, "this machine has joined in another role than the token's, which is %s; run `taskctl leave` first", invite.Role)
 	case invite.Role != task.Worker && len(request.Pools) > 0:
 		return task.Errorf(task.Invalid, "the token is a submitter's, and only a worker is in a pool; leave out --pool, or use `taskd-hub invite worker`")
+	}
+	if i := slices.IndexFunc(request.Pools, func(pool string) bool { return !slices.Contains(invite.Pools, pool) }); i >= 0 && invite.Pools != nil {
+		return task.Errorf(task.Conflict, "the token fixes this worker's pools as %s, so it cannot join %.80q; leave out --pool, or %s", protocol.ListOrNone(invite.Pools), request.Pools[i], remedy)
+	}
+	if invite.Pools != nil {
+		request.Pools = invite.Pools
+	} else if request.Pools == nil {
+		request.Pools = request.Kept
 	}
 	delete(s.Machines, id)
 	name, err := s.chooseName(request)

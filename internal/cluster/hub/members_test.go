@@ -26,6 +26,12 @@ func TestAdmit(t *testing.T) {
 		{"new", protocol.Join{Secret: "worker", Name: "box"}, "another machine is named"},
 		{"new", protocol.Join{Secret: "worker", Name: "gpu"}, "is a pool"},
 		{"box", protocol.Join{Secret: "submitter", Role: task.Worker}, "another role"},
+		{"new", protocol.Join{Secret: "fixed", Name: "n"}, "n cpu"},
+		{"new", protocol.Join{Secret: "fixed", Pools: []string{"cpu", "gpu"}}, `fixes this worker's pools as cpu, so it cannot join "gpu"`},
+		{"new", protocol.Join{Secret: "fixed", Name: "gpu"}, "is a pool"},
+		{"new", protocol.Join{Secret: "worker", Name: "cpu"}, "is a pool"},
+		{"box", protocol.Join{Secret: "fixed", Name: "box", Kept: []string{"gpu"}, Role: task.Worker}, "box cpu"},
+		{"box", protocol.Join{Secret: "worker", Name: "box", Kept: []string{"gpu"}, Role: task.Worker}, "box gpu"},
 		{"gone", protocol.Join{Secret: "worker"}, "was revoked"},
 		{"new", protocol.Join{Secret: "worker", Name: "old"}, "old "},
 		{"new", protocol.Join{Secret: "worker", Host: "box.example", Pools: []string{"b", "a", "b"}}, "box-2 a,b"},
@@ -35,7 +41,9 @@ func TestAdmit(t *testing.T) {
 			Invites: map[string]*invite{
 				inviteKey("worker"): {Role: task.Worker, Uses: 1, Expires: later}, inviteKey("submitter"): {Role: task.Submitter, Uses: 1, Expires: later},
 				inviteKey("used"): {Role: task.Worker, Expires: later}, inviteKey("expired"): {Role: task.Worker, Uses: 1},
+				inviteKey("fixed"): {Role: task.Worker, Uses: 1, Expires: later, Pools: []string{"cpu"}},
 			},
+			Fixed: []string{"cpu"},
 			Machines: map[string]*machine{
 				"box":  {Machine: task.Machine{Name: "box", Role: task.Worker, Pools: []string{"gpu"}}, Invite: inviteKey("used")},
 				"gone": {Machine: task.Machine{Name: "old", Role: task.Worker}, Revoked: true},

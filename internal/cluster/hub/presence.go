@@ -18,10 +18,15 @@ func (b *broker) with(use func(*exchange.Hub)) {
 	b.mu.Lock()
 	use(b.hub)
 	roster, due := b.hub.Announcement(time.Now())
+	advice := b.hub.Advise(time.Now())
 	if b.hub.Settled() {
 		b.settle()
 	}
 	b.mu.Unlock()
+	for _, a := range advice {
+		_ = b.stream.Advise(a) // it fails only when the hub stops
+		b.untidy.raise()
+	}
 	if due {
 		data, _ := json.Marshal(roster)
 		_ = b.conn.Publish(protocol.RosterChanged, data) // it fails only when the hub stops

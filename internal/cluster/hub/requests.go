@@ -2,6 +2,7 @@ package hub
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"strings"
 	"time"
@@ -19,7 +20,9 @@ func (b *broker) subscribe() error {
 	_, requestsErr := b.conn.Subscribe(protocol.ToHub("*", "*"), func(request *nats.Msg) {
 		// The server lets a machine use only its own id here.
 		parts := strings.Split(request.Subject, ".")
-		if id := parts[1]; strings.HasPrefix(request.Reply, protocol.Replies(id)+".") {
+		if id := parts[1]; parts[2] == protocol.RoomVerb {
+			b.takeRoom(id, request.Data) // in its order
+		} else if strings.HasPrefix(request.Reply, protocol.Replies(id)+".") {
 			go func() { _ = request.Respond(protocol.Reply(b.answer(id, parts[2], request.Data))) }()
 		}
 	})
@@ -62,6 +65,16 @@ func (b *broker) answer(id, verb string, data []byte) (any, error) {
 		return nil, nil
 	case protocol.RosterVerb:
 		return b.rosterWithLoad(), nil
+	case protocol.AheadVerb:
+		return protocol.Serve(data, func(uids []string) (ahead map[string]int, _ error) {
+			b.with(func(h *exchange.Hub) { ahead = h.Ahead(id, uids) })
+			return ahead, nil
+		})
+	case protocol.AnotherVerb:
+		return protocol.Serve(data, func(of [2]string) (another bool, _ error) {
+			b.with(func(h *exchange.Hub) { another = h.Another(id, protocol.Address{Owner: of[0], UID: of[1]}) })
+			return another, nil
+		})
 	case protocol.KeepVerb:
 		return protocol.Serve(data, func(list []protocol.Variables) (any, error) { return nil, b.keep(member, list) })
 	case protocol.FetchVerb:
@@ -70,6 +83,13 @@ func (b *broker) answer(id, verb string, data []byte) (any, error) {
 		return nil, b.leave(id)
 	}
 	return nil, task.Errorf(task.Invalid, "the hub does not know the request %.40q", verb)
+}
+
+func (b *broker) takeRoom(id string, data []byte) {
+	var room protocol.Room
+	if member := b.snapshot().member(id); member != nil && member.Role == task.Worker && json.Unmarshal(data, &room) == nil {
+		b.with(func(h *exchange.Hub) { h.Room(id, room) })
+	}
 }
 
 func (b *broker) join(id string, request protocol.Join) (*protocol.Member, error) {
@@ -119,7 +139,7 @@ func (b *broker) hello(member *protocol.Member, hello protocol.Hello) (welcome p
 	if err != nil {
 		return welcome, err
 	}
-	return welcome, b.stream.MakeConsumers(b.ctx, member, hello.Connection)
+	return welcome, b.stream.MakeInbox(b.ctx, member, hello.Connection)
 }
 
 // checkSeen ends the epoch if the stream has lost what a machine saw in it. It believes one of another protocol too.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math"
 	"time"
 
@@ -16,8 +17,6 @@ import (
 )
 
 const (
-	// An offer that a worker took and did not claim goes to another after this time.
-	offerTimeout = 3 * time.Second
 	// The consumer of a connection whose end the hub has missed goes after this time.
 	idleConsumerTimeout = 10 * time.Minute
 )
@@ -35,15 +34,22 @@ func OpenStream(ctx context.Context, js jetstream.JetStream, epoch int64) (*Stre
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		return nil, nil
 	}
+	if err == nil && !stream.CachedInfo().Config.AllowDirect { // protocol 1 made it
+		stream, err = js.UpdateStream(ctx, streamConfig(epoch))
+	}
 	return &Stream{js: js, stream: stream, name: protocol.Stream(epoch)}, err
+}
+
+func streamConfig(epoch int64) jetstream.StreamConfig {
+	return jetstream.StreamConfig{
+		Name: protocol.Stream(epoch), Subjects: []string{"t.*.*.*.*"}, Storage: jetstream.FileStorage,
+		Retention: jetstream.LimitsPolicy, Discard: jetstream.DiscardNew, MaxConsumers: math.MaxInt32, AllowDirect: true,
+	}
 }
 
 // CreateStream makes the stream of an epoch, in a store that has none.
 func CreateStream(ctx context.Context, js jetstream.JetStream, epoch int64) (*Stream, error) {
-	stream, err := js.CreateStream(ctx, jetstream.StreamConfig{
-		Name: protocol.Stream(epoch), Subjects: []string{"t.*.*.*.*"}, Storage: jetstream.FileStorage,
-		Retention: jetstream.LimitsPolicy, Discard: jetstream.DiscardNew, MaxConsumers: math.MaxInt32,
-	})
+	stream, err := js.CreateStream(ctx, streamConfig(epoch))
 	return &Stream{js: js, stream: stream, name: protocol.Stream(epoch)}, err
 }
 
@@ -102,9 +108,14 @@ func (s *Stream) Delete(ctx context.Context, t exchange.Tidying) error {
 	return nil
 }
 
-// MakeConsumers is the hub's job, since whoever makes a consumer chooses what it
-// reads. They are kept in memory: to read a message again is harmless.
-func (s *Stream) MakeConsumers(ctx context.Context, member *protocol.Member, connection uint64) error {
+// Advise has the server send a worker an offer, or word that it is gone.
+func (s *Stream) Advise(a exchange.Advise) error {
+	return s.js.Conn().PublishRequest("$JS.API.DIRECT.GET."+s.name, protocol.AdviceTo(a.Worker, a.Connection, a.Last), fmt.Appendf(nil, `{"seq":%d}`, a.Offer))
+}
+
+// MakeInbox is the hub's job, since whoever makes a consumer chooses what it
+// reads. It is kept in memory: to read a message again is harmless.
+func (s *Stream) MakeInbox(ctx context.Context, member *protocol.Member, connection uint64) error {
 	inbox := jetstream.ConsumerConfig{
 		Name: protocol.InboxConsumer(connection), FilterSubject: "t." + member.ID + ".*.*.*",
 		AckPolicy: jetstream.AckNonePolicy, MemoryStorage: true, InactiveThreshold: idleConsumerTimeout,
@@ -114,15 +125,6 @@ func (s *Stream) MakeConsumers(ctx context.Context, member *protocol.Member, con
 		inbox.FilterSubject, inbox.HeadersOnly = "t.*.*.*."+member.ID, true
 	}
 	_, err := s.stream.CreateConsumer(ctx, inbox)
-	for _, pool := range member.AllPools() {
-		if err != nil {
-			break
-		}
-		_, err = s.stream.CreateConsumer(ctx, jetstream.ConsumerConfig{
-			Durable: protocol.PoolConsumer(pool), FilterSubject: "t.*.*." + string(protocol.Offer) + "." + protocol.PoolParty(pool),
-			AckPolicy: jetstream.AckExplicitPolicy, AckWait: offerTimeout, MaxAckPending: -1, MaxWaiting: math.MaxInt32, MemoryStorage: true,
-		})
-	}
 	return err
 }
 

@@ -52,6 +52,7 @@ type Terms struct {
 	InWorkTree bool            `json:"in_work_tree,omitempty"`
 	ID         int64           `json:"id"`
 	From       string          `json:"from"`
+	Attempts   []task.Attempt  `json:"attempts,omitempty"` // on other workers
 	// HasVariables says that the hub keeps Env beside the stream.
 	HasVariables bool        `json:"has_variables,omitempty"`
 	Env          []task.Text `json:"env,omitempty"`
@@ -59,11 +60,14 @@ type Terms struct {
 	Unreadable error `json:"-"`
 }
 
-// Order is what a Kill, a Pause or a Remove tells a worker.
+// Order is what a message tells those who get no bodies: a worker, and the hub.
 type Order struct {
 	Grace  *task.Duration `json:"grace,omitempty"`
 	Paused *bool          `json:"paused,omitempty"`
 	Tasks  []string       `json:"tasks,omitempty"` // by UID
+	Route  *Route         `json:"route,omitempty"`
+	Hold   string         `json:"hold,omitempty"`   // of a claim: which record of the worker's it is for
+	Passed *bool          `json:"passed,omitempty"` // of an end; nil if the task was killed or lost
 }
 
 // Publish is a message for the stream.
@@ -84,9 +88,8 @@ func (p *Publish) Encode(epoch int64) (header map[string][]string, body []byte, 
 		body, err = json.Marshal(p.Terms)
 	case Claim, Start, End:
 		body, err = json.Marshal(p.Report)
-	case Kill, Pause, Remove:
-		var order []byte
-		order, err = json.Marshal(p.Order)
+	}
+	if order, _ := json.Marshal(p.Order); len(order) > len("{}") {
 		header[orderHeader] = []string{string(order)}
 	}
 	return header, body, err
@@ -102,11 +105,10 @@ func Decode(subject string, header map[string][]string, body []byte) (m Message,
 	if size := header[sizeHeader]; len(size) > 0 {
 		m.Bytes, _ = strconv.Atoi(size[0]) // it only tells what is large
 	}
-	switch order := header[orderHeader]; {
-	case len(order) > 0:
-		if json.Unmarshal([]byte(order[0]), &m.Order) != nil {
-			m.Order = Order{}
-		}
+	if order := header[orderHeader]; len(order) > 0 && json.Unmarshal([]byte(order[0]), &m.Order) != nil {
+		m.Order = Order{}
+	}
+	switch {
 	case len(body) == 0 && m.Bytes > 0:
 	case m.Kind == Offer:
 		decoder := json.NewDecoder(bytes.NewReader(body))

@@ -18,8 +18,11 @@ const (
 	ReportedVerb = "reported" // a worker has put all that it holds into the stream
 	RosterVerb   = "roster"   // nothing, Roster
 	LeaveVerb    = "leave"
-	KeepVerb     = "keep"  // a list of Variables, which an owner sends before their offers
-	FetchVerb    = "fetch" // a list of Variables without Env, and the first of them with Env where the hub has it
+	RoomVerb     = "room"    // Room; it is not answered
+	AheadVerb    = "ahead"   // UIDs, and how many are ahead of each that waits
+	AnotherVerb  = "another" // an owner's id and a UID, and whether the task's next attempt can go to another worker
+	KeepVerb     = "keep"    // a list of Variables, which an owner sends before their offers
+	FetchVerb    = "fetch"   // a list of Variables without Env, and the first of them with Env where the hub has it
 )
 
 // Join presents a token.
@@ -28,6 +31,7 @@ type Join struct {
 	Name   string    `json:"name,omitempty"`
 	Host   string    `json:"host"` // a name is made from it where none is given
 	Pools  []string  `json:"pools,omitempty"`
+	Kept   []string  `json:"kept,omitempty"` // the pools that it has had until now, where it asks for none
 	Role   task.Role `json:"role,omitempty"` // that it has had until now, if any
 }
 
@@ -79,10 +83,11 @@ func (v Variables) Size() int {
 // Member is a machine that has joined and is not revoked.
 type Member struct {
 	task.Machine
-	ID         string        `json:"id"`
-	Reported   bool          `json:"reported,omitempty"`   // since the hub started
-	Connection uint64        `json:"connection,omitempty"` // differs each time that it comes online
-	Ahead      time.Duration `json:"ahead,omitempty"`      // its clock, of the hub's; 0 until its hello
+	ID         string           `json:"id"`
+	Reported   bool             `json:"reported,omitempty"`   // since the hub started
+	Connection uint64           `json:"connection,omitempty"` // differs each time that it comes online
+	Ahead      time.Duration    `json:"ahead,omitempty"`      // its clock, of the hub's; 0 until its hello
+	Groups     map[string]Group `json:"groups,omitzero"`      // nil until it has told of its room
 }
 
 // AllPools returns the pools whose tasks the machine takes.

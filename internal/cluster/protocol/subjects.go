@@ -108,17 +108,8 @@ func MachineID(publicKey string) string {
 	return base32.StdEncoding.EncodeToString(sum[:10])
 }
 
-// PoolParty spells a pool as one part of a subject.
-func PoolParty(pool string) string { return strings.ReplaceAll(pool, ".", "~") }
-
-// PartyPool reads what PoolParty wrote.
-func PartyPool(party string) string { return strings.ReplaceAll(party, "~", ".") }
-
 // Stream names the stream of an epoch.
 func Stream(epoch int64) string { return "tasks-" + strconv.FormatInt(epoch, 10) }
-
-// PoolConsumer hands each offer of a pool to one of its workers.
-func PoolConsumer(pool string) string { return "pool-" + PoolParty(pool) }
 
 // InboxConsumer gives one connection all messages that concern its machine.
 func InboxConsumer(connection uint64) string { return fmt.Sprintf("inbox-%d", connection) }

@@ -20,6 +20,7 @@ type wire struct {
 	Terms     Terms          `json:"terms"`
 	Order     Order          `json:"order"`
 	Report    task.Report    `json:"report"`
+	Room      Room           `json:"room"`
 	Join      Join           `json:"join"`
 	Hello     Hello          `json:"hello"`
 	Welcome   Welcome        `json:"welcome"`
@@ -111,7 +112,7 @@ func TestWhatProtocolOneLeftInAStreamIsRead(t *testing.T) {
 	offer, _ := Decode("t.O.U.offer.a~b", map[string][]string{"Taskd": {"secret"}},
 		[]byte(`{"definition":{"argv":["true"],"cwd":"/"},"env":["A=b"],"in_home":".","id":4,"from":"laptop"}`))
 	want := Terms{Definition: task.Definition{Argv: []task.Text{"true"}, Cwd: "/"}, Env: []task.Text{"A=b"}, InHome: ".", ID: 4, From: "laptop"}
-	if !offer.Secret || !reflect.DeepEqual(*offer.Terms, want) || PartyPool(offer.Party) != "a.b" {
+	if !offer.Secret || !reflect.DeepEqual(*offer.Terms, want) || offer.Party != OfferParty("a.b", 0) {
 		t.Errorf("the offer is %+v, with %+v", offer, offer.Terms)
 	}
 	if kill, valid := Decode("t.O.U.kill.W", map[string][]string{"Taskd": {"plain"}}, []byte(`"5s"`)); !valid || kill.Kind != Kill {

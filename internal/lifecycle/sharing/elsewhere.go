@@ -16,6 +16,8 @@ const (
 	// A pause returns when the workers have followed it, or after this time. They still do.
 	pauseTimeout  = 5 * time.Second
 	pauseInterval = 5 * time.Millisecond
+	// So many tasks of one answer say how many are ahead.
+	mostPlaces = 1000
 )
 
 // lookAtWorkers returns the tasks that are at a worker, and what those that answer say of them.
@@ -31,8 +33,9 @@ func (sh *Sharing) lookAtWorkers(ctx context.Context, records []storage.Record) 
 	return away, sh.peers().Look(ctx, away)
 }
 
-// Overlay adds to records what their workers know.
+// Overlay adds to records what their workers and the hub know.
 func (sh *Sharing) Overlay(ctx context.Context, records []storage.Record) {
+	sh.overlayPlaces(ctx, records)
 	away, reports := sh.lookAtWorkers(ctx, records)
 	for _, r := range away {
 		if report, known := reports[r.UID]; known && report.Attempt >= r.Attempt {
@@ -40,6 +43,45 @@ func (sh *Sharing) Overlay(ctx context.Context, records []storage.Record) {
 			if r.State.Final() && !report.Facts.OutputOpen {
 				sh.closeAtWorker(r.ID, &report)
 			}
+		}
+	}
+}
+
+func (sh *Sharing) overlayPlaces(ctx context.Context, records []storage.Record) {
+	var uids []string
+	for i := range records {
+		if r := &records[i]; r.Phase == task.Offered && r.State == task.Queued && len(uids) < mostPlaces {
+			uids = append(uids, r.UID)
+		}
+	}
+	if uids == nil || sh.peers() == nil {
+		return
+	}
+	places := sh.peers().Ahead(ctx, uids)
+	for i := range records {
+		if ahead, known := places[records[i].UID]; known {
+			records[i].Reason.V = task.Reason{Code: task.WaitsForWorker, Ahead: &ahead}
+		}
+	}
+}
+
+// Reoffer has an offered task withdrawn and offered anew, so that the hub learns of its priority.
+func Reoffer(s *ledger.Step, r *storage.Record) error {
+	r.Remote.V.Moved = true
+	return s.SaveRemote(r)
+}
+
+// AwaitOffers gives the hub a moment to get the offers of tasks that were moved.
+func (sh *Sharing) AwaitOffers(ids []int64) {
+	isPending := func(r storage.Record) bool {
+		return r.Phase == task.Offered && (r.Remote.V.Moved || !r.Remote.V.Stored)
+	}
+	for began := time.Now(); len(ids) > 0 && time.Since(began) < pauseTimeout && sh.follower.Load() != nil; {
+		n := min(len(ids), storage.ChunkSize)
+		if records, _ := sh.Store.Records(ids[:n]); slices.ContainsFunc(records, isPending) {
+			time.Sleep(pauseInterval)
+		} else {
+			ids = ids[n:]
 		}
 	}
 }
@@ -140,7 +182,7 @@ func (sh *Sharing) RefuseOffered(r *storage.Record) error {
 
 // TellRemoved passes a removal on to the workers that hold the output.
 func (sh *Sharing) TellRemoved(records []storage.Record) {
-	if sh.peers() != nil && slices.ContainsFunc(records, func(r storage.Record) bool { return r.Remote.V.Worker != "" }) {
+	if sh.peers() != nil && slices.ContainsFunc(records, func(r storage.Record) bool { return r.Remote.V.Runs(r.UID) != nil }) {
 		sh.peers().Removed()
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"taskd/internal/cluster/exchange"
 	"taskd/internal/lifecycle/ledger"
+	"taskd/internal/lifecycle/plan"
 	"taskd/internal/storage"
 	"taskd/internal/task"
 )
@@ -28,6 +29,7 @@ func admit(s *ledger.Step, changes exchange.Admit) (err error) {
 	}
 	each(changes.Drop, func(uid string) error { return dropGuest(s, uid) })
 	each(changes.Settle, s.Settle)
+	each(changes.PassOn, func(uid string) error { return passOn(s, uid) })
 	each(changes.Start, func(uid string) error { return startGuest(s, uid) })
 	for i := 0; i < len(changes.Hold) && err == nil; i++ {
 		err = holdGuest(s, &changes.Hold[i])
@@ -45,9 +47,6 @@ func holdGuest(s *ledger.Step, g *exchange.Arrival) error {
 	if _, err := s.Group(r.Group); task.NotFound.Is(err) {
 		r.Group = ""
 	}
-	if err := s.CheckMemory(&r.Definition); err != nil && r.Guest.V.Refusal == "" {
-		r.Guest.V.Refusal = err.Error()
-	}
 	environment, err := json.Marshal(g.Environment)
 	if err != nil {
 		return err
@@ -59,7 +58,35 @@ func holdGuest(s *ledger.Step, g *exchange.Arrival) error {
 		return err
 	}
 	s.Touch(r.ID)
-	return s.Insert(&r)
+	if err := s.Insert(&r); err != nil || g.Attempts == nil {
+		return err
+	}
+	// Their output is on other machines, and none of it in this one's file.
+	for _, a := range g.Attempts {
+		a.OutputStart, a.OutputEnd = 0, 0
+		r.Attempt, r.Attempts.V = a.Number, append(r.Attempts.V, a)
+	}
+	r.Due.At = s.Now + int64(plan.RetryDelay(r.Attempt))
+	return s.Save(&r)
+}
+
+func passOn(s *ledger.Step, uid string) error {
+	r, err := withUID(s, uid)
+	if r == nil || r.Phase != task.Waiting {
+		return err
+	}
+	if end := exchange.PassedOn(r.Guest.V, r.State, r.Attempt); end != nil {
+		return s.End(r, end.State, end.Reason, s.Now)
+	}
+	return nil
+}
+
+// CheckMemory says why this machine cannot give a task its limit on memory, if it cannot.
+func (sh *Sharing) CheckMemory(d *task.Definition) error {
+	if d.Memory == 0 {
+		return nil
+	}
+	return sh.Ledger.DoAside(func(s *ledger.Step) error { return s.CheckMemory(d) })
 }
 
 // Refuse has a held guest fail instead of starting.

@@ -67,13 +67,19 @@ func hear(s *ledger.Step, r *storage.Record, news *exchange.News) (err error) {
 }
 
 func follow(s *ledger.Step, r *storage.Record, change *exchange.Change) (err error) {
-	switch {
-	case change.Claimed != nil:
-		s.ReleaseEnvironment(r)
+	if change.Claimed != nil {
+		if r.Retries == 0 { // or another worker may need it
+			s.ReleaseEnvironment(r)
+		}
 		err = s.Move(r, task.AtWorker, change.Claimed.State, change.Claimed.Reason)
+	}
+	switch {
+	case err != nil || change.End != nil:
+	case change.Again != nil:
+		err = s.Move(r, task.Waiting, change.Again.State, change.Again.Reason)
 	case change.UID == "":
 		err = s.Move(r, task.Waiting, r.State, r.Reason.V)
-	case change.End == nil:
+	case change.Claimed == nil:
 		err = s.Save(r)
 	}
 	if err != nil || change.End == nil {

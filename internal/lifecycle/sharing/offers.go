@@ -17,7 +17,7 @@ func (sh *Sharing) Origin(d *task.Definition, env []task.Text) (task.Remote, err
 	if sh.peers() == nil {
 		return task.Remote{}, task.Errorf(task.Conflict, "this daemon has no link to other machines")
 	}
-	return sh.peers().Origin(context.Background(), d.On, d.Cwd, env)
+	return sh.peers().Origin(context.Background(), d, env)
 }
 
 // Travelling is all of an environment that leaves this machine: the variables that were named.

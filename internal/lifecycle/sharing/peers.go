@@ -18,11 +18,13 @@ import (
 type Peers interface {
 	Joined() bool
 	// Origin checks a pool, and notes what a worker has to know of a folder here.
-	Origin(ctx context.Context, pool string, folder task.Text, env []task.Text) (task.Remote, error)
+	Origin(ctx context.Context, d *task.Definition, env []task.Text) (task.Remote, error)
 	// Explain says why an unfinished task for another machine is held up, if it is.
 	Explain(*storage.Record) task.Reason
 	// Look asks the workers that can be reached about their tasks. It answers by UID.
 	Look(context.Context, []*storage.Record) map[string]task.Report
+	// Ahead asks the hub how many tasks start before each offer. It answers by UID.
+	Ahead(ctx context.Context, uids []string) map[string]int
 	Signal(context.Context, *storage.Record, syscall.Signal) error
 	// Processes has a task's worker look at them. With a grace it first ends those that the task left behind.
 	Processes(ctx context.Context, r *storage.Record, grace *task.Duration) (task.Processes, error)
