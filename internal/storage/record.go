@@ -89,7 +89,7 @@ func TimeOrNil(nanoseconds int64) *time.Time {
 const selectRecords = `SELECT id, definition, argv, cwd, name, group_name, priority, key, request_id, batch, hook_of, needs, created_at, uid, wrapped, template,
 	phase, state, reason, environment, blockers, not_before, due_boot, due_uptime, attempt, keeper, claim, slot, process, pid,
 	exit_code, signal, started_at, ended_at, attempts, facts, output, stored_bytes, output_removed,
-	was_due, retried_as, remote, unsettled FROM tasks `
+	was_due, retried_as, pool, remote, unsettled FROM tasks `
 
 // records returns the tasks that the rest of a query selects.
 func (q queries) records(rest string, args ...any) (records []Record, err error) {
@@ -101,7 +101,7 @@ func (q queries) records(rest string, args ...any) (records []Record, err error)
 			(*string)(&r.Phase), (*string)(&r.State), &r.Reason, &r.Environment, &r.Blockers, &r.Due.At, &r.Due.Boot, &r.Due.Uptime,
 			&r.Attempt, &r.Keeper, &r.Claim, &r.Slot, &r.Process, &r.Pid,
 			&r.ExitCode, &r.Signal, &r.StartedAt, &r.EndedAt, &r.Attempts, &r.Facts, &r.Output, &r.StoredBytes, &r.OutputRemoved,
-			&r.WasDue, &r.RetriedAs, remoteColumn{r}, &r.Unsettled)
+			&r.WasDue, &r.RetriedAs, &r.On, remoteColumn{r}, &r.Unsettled)
 	})
 	if err == nil {
 		err = q.applyTemplates(records)

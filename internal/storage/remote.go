@@ -11,7 +11,7 @@ import (
 	"taskd/internal/task"
 )
 
-// remoteColumn holds the owner's facts or the worker's. It is scanned after the definition, which tells them apart.
+// remoteColumn holds the owner's facts or the worker's. It is scanned after the pool, which tells them apart.
 type remoteColumn struct{ *Record }
 
 func (c remoteColumn) Value() (driver.Value, error) {
