@@ -62,7 +62,7 @@ func TestDocumentHasEveryField(t *testing.T) {
 		"CleanRequest": api.CleanRequest{}, "RetryRequest": task.Rerun{}, "SendRequest": api.SendRequest{}, "GroupRequest": task.GroupChange{},
 		"RetryAllRequest": api.RetryRequest{}, "MoveRequest": api.MoveRequest{}, "Summary": api.Summary{}, "FailureGroup": task.FailureGroup{},
 		"Axis": task.Axis{}, "Reason": task.Reason{}, "Activity": task.Activity{}, "Process": task.Process{},
-		"JoinRequest": api.JoinRequest{}, "LeaveRequest": api.LeaveRequest{}, "Left": api.Left{}, "Machines": api.Machines{}, "Link": api.Link{},
+		"JoinRequest": api.JoinRequest{}, "LeaveRequest": api.LeaveRequest{}, "DrainRequest": api.DrainRequest{}, "Left": api.Left{}, "Machines": api.Machines{}, "Link": api.Link{},
 		"Machine": task.Machine{}, "OtherCode": task.OtherCode{}, "Checkout": task.Checkout{}, "Compared": api.Compared{},
 	}
 	for name, schema := range loadDocument().Components.Schemas {
@@ -161,6 +161,7 @@ func tourRemoval(t *testing.T, c *caller) {
 	equal(t, "remove", fmt.Sprint(removed.IDs), "[1]")
 	equal(t, "dry run", fmt.Sprint(ask[api.Removed](c, "POST /v1/clean", `{"states": ["failed"], "dry_run": true}`).IDs), "[2]")
 	c.text("POST /v1/clean", "")
+	equal(t, "drained", ask[api.Machines](c, "POST /v1/drain", "").Link.Role, task.Worker)
 	equal(t, "left", ask[api.Page](c, "GET /v1/tasks", "").Total, 0)
 }
 
@@ -186,7 +187,7 @@ func tourSweep(t *testing.T, c *caller) {
 func tourMachines(t *testing.T, c *caller) {
 	hub := testkit.StartHub(t)
 	equal(t, "alone", ask[api.Machines](c, "GET /v1/machines", "").Link, nil)
-	joined := ask[api.Machines](c, "POST /v1/join", fmt.Sprintf(`{"token": %q, "name": "desk"}`, hub.Invite("submitter")))
+	joined := ask[api.Machines](c, "POST /v1/join", fmt.Sprintf(`{"token": %q, "name": "desk"}`, hub.Invite("worker")))
 	equal(t, "joined", fmt.Sprintf("%t %s", joined.Link.Connected, joined.Machines[0].Name), "true desk")
 	equal(t, "left", ask[api.Left](c, "POST /v1/leave", "").HubWasTold, true)
 }
