@@ -55,14 +55,17 @@ func (l *log) fold(by likeness) {
 		}
 		for _, f := range others {
 			first.alike = append(append(first.alike, f), f.alike...)
-			f.folded, f.alike = true, nil
+			f.alike = nil
+		}
+		for _, f := range first.alike {
+			f.beside = first
 		}
 		slices.SortStableFunc(first.alike, func(a, b *failure) int { return int(a.First - b.First) })
 	}
 	needed := make([]bool, len(l.lines)) // the name of a file may head others too
 	for _, f := range l.failures {
 		for _, i := range f.lines {
-			needed[i] = needed[i] || !f.folded
+			needed[i] = needed[i] || f.beside == nil
 		}
 	}
 	for i := range l.lines {
@@ -110,7 +113,7 @@ func groups(failures []*failure, key func(*failure) string) (groups [][]*failure
 func (l *log) keyOf(f *failure, by likeness) string {
 	said := l.linesOf(f, isMessage, isWarning)
 	switch {
-	case f.folded || f.asBefore || f.head < 0 || f.Message == "" || f.File == "" && f.Kind != report.FailedTest && !f.warning || len(said) == 0:
+	case f.beside != nil || f.asBefore || f.head < 0 || f.Message == "" || f.File == "" && f.Kind != report.FailedTest && !f.warning || len(said) == 0:
 		return ""
 	case f.warning:
 		return "warning " + f.pattern()
@@ -157,7 +160,7 @@ func isOfValue(r rune) bool { return unicode.IsDigit(r) || strings.ContainsRune(
 // it differs from that of a like one. It leaves out a line whose values an earlier one has given.
 func (f *failure) differences(first *failure) string {
 	theirs := strings.Split(first.Message+"\n"+first.Detail, "\n")
-	out, given := "", map[string]bool{"": true}
+	out, separator, given := "", ": ", map[string]bool{"": true}
 	for i, line := range strings.Split(f.Message+"\n"+f.Detail, "\n") {
 		if (f.warning || f.asBefore) && i > 0 {
 			break
@@ -175,7 +178,7 @@ func (f *failure) differences(first *failure) string {
 			news, given[value] = news || !given[value], true
 		}
 		if news {
-			out += " " + strings.TrimPrefix(sign, words[0]) + strings.Join(words, " ")
+			out, separator = out+separator+strings.TrimPrefix(sign, words[0])+strings.Join(words, " "), " / "
 		}
 	}
 	return out

@@ -19,7 +19,7 @@ type failure struct {
 	lines             []int      // those of its parts that were judged
 	head              int        // the one of these that stands for it, or -1
 	alike             []*failure // later ones that are listed beside it
-	folded            bool       // it is one of those
+	beside            *failure   // the first, if it is one of those
 }
 
 // code returns the name of a diagnostic.

@@ -72,7 +72,7 @@ func (l *log) layOut(c *chooser, list string) (Excerpt, error) {
 		from := i
 		if next < end && (!l.CauseOnly || above >= 0 && i < len(l.lines)) {
 			gap := text.LineRange{First: next, Last: end - 1}
-			if m := Marker(next, end-1, l.holds(gap, above+1, i)); l.isShorter(c, above, i, text.Chars(m)) {
+			if m := Marker(next, end-1, l.holds(c, gap, above+1, i)); l.isShorter(c, above, i, text.Chars(m)) {
 				from = above + 1
 			} else {
 				out.WriteString(m)
@@ -107,7 +107,7 @@ func (l *log) isShorter(c *chooser, above, below, marker int) bool {
 }
 
 // holds names most of a gap's lines, and counts those that are not routine. The judged ones are from from to to.
-func (l *log) holds(gap text.LineRange, from, to int) string {
+func (l *log) holds(c *chooser, gap text.LineRange, from, to int) string {
 	if l.isTight() {
 		return ""
 	}
@@ -118,6 +118,8 @@ func (l *log) holds(gap text.LineRange, from, to int) string {
 		l.tallyUnjudged(next, ln.Number-1, &routine, &other)
 		switch next = ln.Last() + 1; {
 		case ln.reason == isEmpty:
+		case ln.reason == isAlike && ln.failure.warning && !c.chosen[ln.failure.beside.head]: // nothing stands for it
+			other.add(reasons[isWarning].gap, ln.Count)
 		case ln.isRoutine():
 			routine.add(ln.word(), ln.Count)
 		default:

@@ -69,18 +69,26 @@ func (l *log) takeRest(c *chooser, aim, wide Room) {
 
 // warnings returns those that are to be shown by themselves.
 func (l *log) warnings() []*failure {
-	return slices.DeleteFunc(slices.Clone(l.failures), func(f *failure) bool { return !f.warning || f.folded || f.head < 0 })
+	return slices.DeleteFunc(slices.Clone(l.failures), func(f *failure) bool { return !f.warning || f.beside != nil || f.head < 0 })
 }
 
-// takeWarnings puts warnings first where they are all that a tool has to say: each with its place,
-// and then their suggested fixes. A fix is shown whole or not at all.
+// warningsBesideErrors is how many distinct warnings of a build that failed come before prints: one may explain an error.
+const warningsBesideErrors = 6
+
+// takeWarnings takes the warnings of a build, each with its place, and then
+// their suggested fixes if they are all that the tool has to say. A fix is shown whole or not at all.
 func (l *log) takeWarnings(c *chooser, aim Room) {
 	warnings, results := l.warnings(), len(l.Report.Failures) == 0 && !l.Report.Tested
 	aim.Chars -= aim.Chars / 4 // for prints
-	for i := 0; i < len(warnings) && results; i++ {
+	for i := 0; i < len(warnings) && (results || !l.Report.Tested && i < warningsBesideErrors); i++ {
 		c.take(aim, slices.Concat(l.inRole(warnings[i], report.Title), l.placeOf(warnings[i]), []int{warnings[i].head})...)
 	}
 	for _, f := range warnings {
+		for _, i := range f.lines {
+			if i != f.head && (!results || !c.chosen[f.head]) && l.lines[i].failure == f {
+				c.ruleOut(i)
+			}
+		}
 		if said := l.inRole(f, report.Message); len(said) > 1 && (!results || !c.chosen[f.head] || !c.takeWhole(aim, said)) {
 			for _, i := range said[1:] {
 				c.ruleOut(i)

@@ -85,7 +85,7 @@ func (l *log) own() []*failure {
 	var byNews [3][]*failure
 	seen := map[string]bool{}
 	for _, f := range l.failures {
-		if f.warning || f.folded || f.asBefore || f.head < 0 || l.lines[f.head].reason == isOfAnotherStep {
+		if f.warning || f.beside != nil || f.asBefore || f.head < 0 || l.lines[f.head].reason == isOfAnotherStep {
 			continue
 		}
 		at := 0
@@ -104,7 +104,7 @@ func (l *log) own() []*failure {
 func (l *log) unnamed(c *chooser) []*failure {
 	return slices.DeleteFunc(slices.Clone(l.failures), func(f *failure) bool {
 		at := f.head
-		return f.warning || f.folded || l.ranksOnly() && f.Kind == report.Crash || at >= 0 && c.chosen[at] && !f.asBefore || len(f.lines) > 0 && l.lines[f.lines[0]].reason == isOfAnotherStep
+		return f.warning || f.beside != nil || l.ranksOnly() && f.Kind == report.Crash || at >= 0 && c.chosen[at] && !f.asBefore || len(f.lines) > 0 && l.lines[f.lines[0]].reason == isOfAnotherStep
 	})
 }
 
