@@ -28,7 +28,7 @@ func openCodeRules(file *settings.File) (rules []openCodeRule) {
 	}
 	permission := settings.Key{"permission"}
 	add(permission, "*", "*")
-	for _, name := range file.Names(permission) {
+	for _, name := range file.NamesInOrder(permission) {
 		add(permission.With(name), name, "*")
 		for _, resource := range file.Names(permission.With(name)) {
 			add(permission.With(name, resource), name, resource)
@@ -41,16 +41,25 @@ func openCodeRules(file *settings.File) (rules []openCodeRule) {
 	return rules
 }
 
-// decideOn reports whether the user's rules say what is to happen with a tool. Leave to use every
-// tool is no such decision where the shell has limits, which the tool would get round.
+// decideOn reports whether the user's rules say what is to happen with a tool. The last rule that
+// matches holds. Leave to use every tool is no such decision where the shell has limits, which the
+// tool would get round, unless the user has allowed that tool too.
 func decideOn(rules []openCodeRule, tool string) bool {
 	limited := slices.ContainsFunc(rules, func(r openCodeRule) bool {
 		return r.Effect != "allow" && (matches(r.Action, "bash") || matches(r.Action, "shell"))
 	})
 	allowsAll := func(r openCodeRule) bool { return r.Action == "*" && r.Resource == "*" && r.Effect == "allow" }
-	return slices.ContainsFunc(rules, func(r openCodeRule) bool {
-		return matches(r.Action, tool) && r.Resource == "*" && (!limited || !allowsAll(r))
-	})
+	decided, allowed := false, false
+	for _, r := range rules {
+		switch {
+		case !matches(r.Action, tool) || r.Resource != "*":
+		case limited && allowsAll(r):
+			decided = allowed
+		default:
+			decided, allowed = true, r.Effect == "allow"
+		}
+	}
+	return decided
 }
 
 // askOpenCode adds rules, since OpenCode allows every tool that has none.
@@ -67,6 +76,7 @@ func askOpenCode(p *Plan, wanted bool) {
 			rule.deleteFrom(plain)
 			rule.deleteFrom(commented)
 		} else if !decideOn(rules, rule.Action) {
+			rule.deleteFrom(file) // one that a later rule overrides
 			rule.addTo(file)
 			p.unasked = true
 		}

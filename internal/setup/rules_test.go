@@ -17,6 +17,8 @@ func TestTheClientAsksUnlessTheUserHasDecided(t *testing.T) {
 		{"opencode", openCode, `{"permission": {"*": "allow", "bash": {"rm *": "deny"}}}`, 4},
 		{"opencode", openCode, `{"permission": {"taskd_task_kill": "allow"}}`, 3},
 		{"opencode", openCode, `{"permission": {"bash": "ask", "taskd_*": "allow"}}`, 0},
+		{"opencode", openCode, `{"permission": {"taskd_*": "ask", "*": "allow", "bash": "ask"}}`, 4},
+		{"opencode", openCode, `{"permission": {"taskd_*": "allow", "*": "allow", "bash": "ask"}}`, 0},
 		{"opencode", openCode, `{"permission": {"*": "deny"}}`, 0},
 		{"opencode", openCode, `{"permission": "ask"}`, 0},
 		{"opencode", openCode, `{"permission": "allow"}`, 0},
@@ -58,6 +60,21 @@ func TestSurveyFindsAServerThatNobodyIsAskedAbout(t *testing.T) {
 		if !s.Unasked || Survey(u.Installation)[0].Unasked {
 			t.Errorf("%s: %+v", text, s)
 		}
+	}
+}
+
+func TestOpenCodeAsksAgainAfterALaterRuleAllowedEverything(t *testing.T) {
+	const file = ".config/opencode/opencode.json"
+	u := newUser(t, map[string]string{file: `{}`})
+	u.setUp("opencode", serverOnly)
+	const last = `"taskd_task_kill": "ask"`
+	u.write(file, strings.Replace(u.files()[file], last, last+`, "*": "allow", "bash": "ask"`, 1))
+	if !Survey(u.Installation)[0].Unasked {
+		t.Errorf("nothing is wrong with %s", u.files()[file])
+	}
+	u.setUp("opencode", serverOnly)
+	if text := u.files()[file]; Survey(u.Installation)[0].Unasked || strings.Index(text, "taskd_") < strings.Index(text, `"bash"`) {
+		t.Errorf("after another setup: %s", text)
 	}
 }
 

@@ -89,6 +89,21 @@ func descend(value *hujson.Value, key Key) (found *hujson.Value, missing Key) {
 	return value, key
 }
 
+// NamesInOrder is Names for a JSON file, in the order in which they are written.
+func (f *File) NamesInOrder(key Key) (names []string) {
+	if len(f.Names(key)) == 0 {
+		return nil
+	}
+	root, _, _ := parseJSON(f.text) // it has values, so it parses
+	object, _ := descend(&root, key)
+	for _, item := range itemsOf(object) {
+		if !slices.Contains(names, item.name) {
+			names = append(names, item.name)
+		}
+	}
+	return names
+}
+
 func (jsonSyntax) set(text string, key Key, value any) (string, error) {
 	root, text, _ := parseJSON(text)
 	found, missing := descend(&root, key)
