@@ -81,6 +81,13 @@ func TestWithoutValues(t *testing.T) {
 		`sh -c "T=s3 curl 'u'"`:                        `sh -c 'T=… curl '\''u'\'''`,
 		"docker run -e K=v --env=L=w i; echo $(M=n o)": "docker run -e K=… --env=L=… i; echo $(M=… o)",
 		"K='s 3' run 'unclosed":                        "K=… run 'unclosed",
+		`ssh h "K=s make" && ssh h L=t make`:           `ssh h 'K=… make' && ssh h L=… make`,
+		"docker exec c sh -c 'cd a; K=s make'":         "docker exec c sh -c 'cd a; K=… make'",
+		"kubectl exec p -- env K=s make":               "kubectl exec p -- env K=… make",
+		"su ci -c 'export K=s; make'":                  "su ci -c 'export K=…; make'",
+		"bash <<EOF\nK=s make $V\nL=$(m) n\nEOF\nls":   "bash <<EOF\nK=… make $V\nL=… n\nEOF\nls",
+		"cat >.env <<'E' && make\nK=s\nE":              "cat >.env <<'E' && make\nK=…\nE",
+		"sh <<<'K=s make'":                             "sh <<<'K=… make'",
 		"env K=v":                                      "env K=…",
 	} {
 		if got := WithoutValues(script); got != want {

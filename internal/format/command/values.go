@@ -14,7 +14,8 @@ import (
 const noValue = "…"
 
 // WithoutValues returns a script with "…" for the value of each variable that it sets,
-// as in PGPASSWORD=x psql, export X=y, env X=y and docker run -e X=y. The rest stays as typed.
+// as in PGPASSWORD=x psql, export X=y, env X=y, docker run -e X=y, ssh host 'X=y make'
+// and a here-document. The rest stays as typed.
 func WithoutValues(script string) string { return withoutValues(script, 0) }
 
 // A cut replaces a part of a script.
@@ -52,6 +53,16 @@ func withoutValues(script string, depth int) string {
 				replace(node.Value, noValue)
 			case isSetting(spell(script, node.Value)): // export "X=y"
 				replace(node.Value, nameOnly(spell(script, node.Value)))
+			}
+		case *syntax.Redirect:
+			if node.Hdoc != nil {
+				from, to := span(script, node.Hdoc)
+				replace(node.Hdoc, withoutValues(script[from:to], depth+1))
+			} else if node.Op == syntax.WordHdoc {
+				text := spell(script, node.Word)
+				if without := withoutValues(text, depth+1); without != text {
+					replace(node.Word, quoted(without))
+				}
 			}
 		case *syntax.CallExpr:
 			words := spellAll(script, node.Args)
@@ -94,6 +105,8 @@ func wordsWithoutValues(words []string, depth int) []string {
 			words[at] = nameOnly(word)
 		case listed(settingOptions, option) && isSetting(value):
 			words[at] = option + "=" + nameOnly(value)
+		case at > start && listed(commandRunners, program):
+			words[at] = withoutValues(word, depth+1)
 		}
 	}
 	return words
@@ -101,6 +114,10 @@ func wordsWithoutValues(words []string, depth int) []string {
 
 // settingOptions are followed by NAME=value.
 const settingOptions = "-e --env --build-arg"
+
+// commandRunners take a command somewhere among their arguments, as words or as shell text.
+const commandRunners = "ssh sshpass su runuser chroot nsenter flock script watch xargs parallel find tmux screen " +
+	"docker docker-compose podman nerdctl kubectl oc lxc vagrant gcloud nix nix-shell srun sbatch taskctl"
 
 func nameOnly(setting string) string {
 	name, _, _ := strings.Cut(setting, "=")
