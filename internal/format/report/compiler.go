@@ -93,6 +93,10 @@ func (c *compiler) diagnostic(s *stream, l *line, content string) bool {
 		level = isWarning
 	}
 	c.last, c.indent = s.diagnostic(l, level, content, code, message, file, row), l.indent
+	if scope, found := strings.CutPrefix(s.above.text, file); found && starts(scope, ": In ", ": At ") && ends(scope, ":") { // gcc names the function
+		s.addPart(c.last, Part{s.above.number, s.above.number, Source})
+		c.last.cover(s.above.number, s.above.number)
+	}
 	return true
 }
 

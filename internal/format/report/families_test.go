@@ -91,6 +91,34 @@ test_tax.py::test_rate
   /shop/tax.py:1: DeprecationWarning: ours
 ================== 1 failed, 3 deselected, 2 warnings in 0.1s ==================`,
 		failures: []string{"test test_tax.py::test_rate test_tax.py:4 ValueError: bad"}, flags: "ended counted deselected"},
+	{name: "prints that look like progress, below the name of their test", output: `
+~============================= test session starts ==============================
+~a.py::test_a PASSED
+a.py::test_b 
+....
+[ 50%]
+0
+0
+0
+~PASSED
+~=========================== short test summary info ============================
+XFAIL a.py::test_c - the rate is unknown
+========================= 2 passed, 1 xfailed in 0.1s ==========================`, flags: "ended counted"},
+	{name: "a test of go that prints a verdict", output: `
+~=== RUN   TestA
+~=== RUN   TestA/one
+=== RUN   TestA/two
+PASS
+~--- PASS: TestA (0.00s)
+~PASS
+ok  	shop	0.1s`, flags: "ended"},
+	{name: "a script's recipe, and a line that comes four times", output: `
+%.o: %.c
+	gcc -Wall -c $< -o $@
+waiting
+~waiting
+~waiting
+~waiting`},
 	{name: "the end of a run of pytest", output: `
 FAILED a.py::test_b[x y] - assert 1 == 2
 2 failed, 5 passed in 0.10s`, failures: []string{"test a.py::test_b[x y] :0 assert 1 == 2"}, flags: "ended cut"},
@@ -311,6 +339,13 @@ func TestFormsThatNoRecordingHas(t *testing.T) {
 				t.Errorf("recognised %q", r.Tools)
 			}
 		})
+	}
+}
+
+func TestTheFunctionThatGccNamesIsAPartOfItsDiagnostic(t *testing.T) {
+	r := read(t, "a.c: In function 'f':\na.c:3:5: error: too few arguments\n    3 | g();\n")
+	if want := []Part{{1, 1, Source}, {2, 2, Message}, {3, 3, Place}}; len(r.Failures) != 1 || !slices.Equal(r.Failures[0].Parts, want) {
+		t.Errorf("got %+v, want the parts %v", r.Failures, want)
 	}
 }
 

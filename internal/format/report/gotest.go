@@ -186,6 +186,8 @@ func (g *goPackage) summary(s *stream, l *line) bool {
 	name, result, _ := strings.Cut(strings.ReplaceAll(l.rest(), "\t", " "), " ")
 	result = trim(result)
 	switch {
+	case (l.text == "PASS" || l.text == "FAIL") && g.current != "" && !g.crash.active: // a print, since the test has no verdict yet
+		return false
 	case l.text == "PASS" || l.text == "FAIL":
 		if g.concluded = true; !s.mine() {
 			return false

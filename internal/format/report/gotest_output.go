@@ -53,6 +53,9 @@ func (g *goPackage) openDraft(s *stream) {
 	s.reopen(g.draft)
 	g.complained = isComplaint(g.draft.Message)
 	if g.headingAt != 0 {
+		if has(g.current, "/") { // the rows of a table print from one place, and only their names tell them apart
+			s.unmarkAbove(g.headingAt)
+		}
 		s.addLines(g.headingAt, g.headingAt, Title)
 		g.headingAt = 0
 	}

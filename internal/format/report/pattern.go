@@ -116,7 +116,7 @@ var phrasesByFirst = sync.OnceValue(func() *[256][]phrase {
 
 // readPhrase takes a line that no parser took.
 func (s *stream) readPhrase(l *line) {
-	if l.text == "" {
+	if l.text == "" || l.full[0] == '\t' { // source, such as a recipe of make
 		return
 	}
 	for _, p := range s.phrases[l.text[0]] {

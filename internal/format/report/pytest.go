@@ -6,14 +6,15 @@ import (
 
 // pytest reads pytest, at any verbosity and with xdist.
 type pytest struct {
-	section pytestSection
-	started bool   // its banner or its progress was seen
-	pending string // the test whose verdict comes after its prints, with -s
-	file    string // whose row of dots may go on
-	clean   bool   // no test of file has failed
-	report  pytestReport
-	held    int64 // the first of the lines that name the tests of the next warning
-	library bool  // the warning that is being read is a library's
+	section   pytestSection
+	started   bool   // its banner or its progress was seen
+	pending   string // the test whose verdict comes after its prints, with -s
+	pendingAt int64  // the line that named it
+	file      string // whose row of dots may go on
+	clean     bool   // no test of file has failed
+	report    pytestReport
+	held      int64 // the first of the lines that name the tests of the next warning
+	library   bool  // the warning that is being read is a library's
 }
 
 type pytestSection uint8
@@ -169,7 +170,7 @@ func (p *pytest) listed(s *stream, l *line) bool {
 	}
 	p.section, s.open = pytestSummary, nil
 	if l.word != "FAILED" && l.word != "ERROR" {
-		return p.verdict(s, l, id, l.word, true)
+		return p.verdict(s, l, id, l.word, l.word == "PASSED") // the others have a reason, which -r asked for
 	}
 	f := p.report.identify(s, id, l.word == "ERROR", true)
 	if f.Message == "" {

@@ -24,6 +24,8 @@ func (p *pytest) progress(s *stream, l *line) bool {
 				return p.verdict(s, l, p.pending, verdict, false)
 			}
 		}
+		s.unmarkAbove(p.pendingAt)
+		return false // a print, whatever it looks like
 	}
 	marks := row
 	file, rest, _ := strings.Cut(row, " ")
@@ -89,7 +91,7 @@ func (p *pytest) verbose(s *stream, l *line, row string) bool {
 	if !s.inRun() {
 		return false
 	}
-	p.section, p.pending = pytestProgress, id
+	p.section, p.pending, p.pendingAt = pytestProgress, id, l.number
 	if rest == "" {
 		return s.routine(l, Passed)
 	}

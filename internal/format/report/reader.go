@@ -25,6 +25,8 @@ const (
 
 	// parsedRepeats is how many equal lines in a row the families get to see.
 	parsedRepeats = 64
+	// fewRepeats is how often a line may come again and not be routine: a view gives no count for so few.
+	fewRepeats = 2
 )
 
 // A Reader turns lines into a Report.
@@ -98,7 +100,10 @@ func (r *Reader) Line(number int64, shown []byte) {
 		if last >= 0 && r.report.Routine[last].Last == number-1 {
 			r.report.Routine[last].Last = number
 		}
-	case r.repeats > 0 && l.role != Message && l.role != Title:
+	case l.role == Message || l.role == Title:
+	case r.repeats == fewRepeats+1:
+		r.mark(number-fewRepeats, number, Repeat)
+	case r.repeats > fewRepeats:
 		r.mark(number, number, Repeat)
 	}
 }

@@ -19,6 +19,18 @@ func (r *Reader) mark(first, last int64, kind Routine) {
 	r.report.Routine = append(runs, Run{first, last, kind})
 }
 
+// unmarkAbove takes back that a line is routine, since it names the test whose print follows.
+func (s *stream) unmarkAbove(heading int64) {
+	runs := s.report.Routine
+	n := len(runs) - 1
+	if s.above.number != heading || n < 0 || runs[n].First > heading || runs[n].Last < heading {
+		return
+	}
+	if runs[n].Last = heading - 1; runs[n].First == heading {
+		s.report.Routine = runs[:n]
+	}
+}
+
 // longerHalf forgets the short runs, and of equally short ones the earliest.
 func longerHalf(runs []Run) []Run {
 	size := func(run Run) int { return bits.Len64(uint64(run.Last - run.First)) }
