@@ -129,6 +129,15 @@ func TestExpectedAndGotAreCutToTheirTrueDifferences(t *testing.T) {
 	lacks(t, view, "of the price list", "of the stock")
 }
 
+func TestAHugeMessageLeavesRoomForItsDiffAndForPrints(t *testing.T) {
+	output := "=== FAILURES ===\n___ test_text ___\n\n>       assert text() == want\nE       AssertionError: assert '" + strings.Repeat("line ", 1500) + "'\n" +
+		each(400, "E           first part %d\n") + "E         - line 77\nE         + line seventy\n" + each(400, "E           second part %d\n") +
+		"\ntest_a.py:9: AssertionError\n--- Captured stdout call ---\nDEBUG cart is empty\n=== 1 failed in 0.1s ===\n"
+	view := briefCase{text: output, command: "pytest -vv", failed: true}.view(t).Content
+	contains(t, view, "- line 77\n", "+ line seventy\n", "DEBUG cart is empty\n", ">       assert text() == want\n")
+	atMost(t, view, toolAim)
+}
+
 func TestMatchesAndDiffsJustPastTheLimitFillIt(t *testing.T) {
 	for command, output := range map[string]string{
 		"grep -rn rate .": each(700, "src/m%[1]d.go:%[1]d:	return rate(country, %[1]d) + postage\n"),

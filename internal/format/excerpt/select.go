@@ -1,6 +1,7 @@
 package excerpt
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 
@@ -131,6 +132,11 @@ func (l *log) takeFirst(c *chooser, aim, wide Room) {
 		})
 	}
 	leading := first(firstFailures, failures)
+	for _, i := range l.having(isMessage) {
+		if l.lines[i].Chars > l.Aim/2 { // it would crowd out all else
+			c.cut(i)
+		}
+	}
 	for _, f := range leading {
 		said := l.linesOf(f, isMessage)
 		if c.take(wide, slices.Concat(first(1, said), l.placeOf(f))...) {
@@ -149,6 +155,9 @@ func (l *log) takeFirst(c *chooser, aim, wide Room) {
 		c.takeEach(aim, l.failingSource(f))
 	}
 	c.takeEach(aim, l.ending())
+	for _, f := range leading {
+		c.takeEach(Room{aim.Chars / 2, aim.Lines / 2}, last(shortMessage, l.linesOf(f, isOutput)))
+	}
 	c.takeEach(wide, l.having(isNew))
 	c.takeEach(aim, backward(l.having(isPointedAt)))
 
@@ -164,15 +173,20 @@ func (l *log) takeFirst(c *chooser, aim, wide Room) {
 	later := failures[len(leading):]
 	listed := roomOf(list(later, wide)).Chars
 	for i, f := range later {
+		said := l.linesOf(f, isMessage)
 		within, lines := Room{aim.Chars * 3 / 4, aim.Lines - 1}, slices.Concat(l.linesOf(f, isTitle, isMessage), l.placeOf(f), []int{f.head})
 		if f.Kind != report.Diagnostic {
 			lines = append(lines, l.failingSource(f)...)
 		} else if !l.ranksOnly() { // its quote is hardly longer than its row
 			within.Chars = (aim.Chars + wide.Chars) / 2
 		}
-		if within.Chars -= listed * (len(later) - i - 1) / len(later); !c.take(within, lines...) {
+		if within.Chars -= listed * (len(later) - i - 1) / len(later); c.take(within, lines...) {
+			continue
+		}
+		if len(said) <= 2*cutMessage || !c.take(within, slices.Concat([]int{f.head}, first(1, said), l.placeOf(f))...) {
 			break
 		}
+		l.takeMessage(c, within, f)
 	}
 }
 
@@ -218,7 +232,11 @@ func (l *log) takeMessage(c *chooser, within Room, f *failure) {
 	for _, i := range said {
 		c.ruleOut(i)
 	}
-	if differing := l.differing(said); !c.take(within, differing...) {
+	differing := l.differing(said)
+	if signed := slices.DeleteFunc(slices.Clone(differing), func(i int) bool { return !isSigned(l.lines[i].Message) }); len(signed) > 0 {
+		differing = signed
+	}
+	if !c.take(within, differing...) {
 		c.takeEach(within, slices.DeleteFunc(slices.Clone(differing), func(i int) bool { return !isLabel(l.lines[i].Message) }))
 		for n := range min(len(differing), cutMessage) { // from both ends, so that each side has some
 			c.take(within, differing[n], differing[len(differing)-1-n])
@@ -236,6 +254,11 @@ func (l *log) differing(said []int) []int {
 		copies[l.lines[i].Exact]++
 	}
 	return slices.DeleteFunc(slices.Clone(said), func(i int) bool { return copies[l.lines[i].Exact] > 1 })
+}
+
+// isSigned recognises a changed line of a diff, also behind pytest's E.
+func isSigned(message []byte) bool {
+	return text.StartsAny(bytes.TrimLeft(bytes.TrimPrefix(message, []byte("E ")), " "), "+", "-")
 }
 
 // isLabel recognises the "got:" or "want:" above some lines.
