@@ -36,6 +36,7 @@ var families = []family{
 	memoryFamily,
 	idleFamily,
 	machinesFamily,
+	treesFamily,
 }
 
 const usage = `usage: bench/run [-quick] [-beside BUILD] [-dir FOLDER] [ROW...]

@@ -70,3 +70,8 @@ CREATE TABLE stored_of_batches (
     id     INTEGER PRIMARY KEY REFERENCES growing_batches ON DELETE CASCADE, -- apart, so that a slice does not write the content again
     stored INTEGER NOT NULL
 ) STRICT;
+
+-- Its definition names a snapshot, which is kept for it.
+ALTER TABLE tasks ADD has_snapshot INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX tasks_with_snapshot ON tasks (id) WHERE has_snapshot;
+CREATE INDEX tasks_in_place ON tasks (id) WHERE instr(remote, '"checkout"');

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"taskd/internal/api"
+	"taskd/internal/display"
 	"taskd/internal/format"
 	"taskd/internal/task"
 )
@@ -57,6 +58,7 @@ func (in *invocation) printBatch(batch api.Batch, err error) error {
 	if err != nil {
 		return err
 	}
+	noteAll(display.Travels(batch.Snapshot))
 	result := struct {
 		api.Batch
 		api.Tasks

@@ -11,14 +11,15 @@ import (
 // flagsOf gives the flags of declared options.
 func flagsOf(options ...task.Option) (flags []cli.Flag) {
 	for _, o := range options {
-		_, isList := o.Field(&task.Spec{}).(*[]task.Ref)
 		switch {
 		case o.NoFlag:
 		case o.Switches != nil:
 			for _, s := range o.Switches {
 				flags = append(flags, switchFlag(s.Name, s.Help))
 			}
-		case isList:
+		case o.IsSwitch():
+			flags = append(flags, switchFlag(o.Flag(), o.Help))
+		case o.IsList():
 			flags = append(flags, listFlag(o.Flag(), o.Help+"; repeatable"))
 		case o.Choices != nil:
 			flags = append(flags, textFlag(o.Flag(), o.Help+": "+strings.Join(o.Choices, ", ")))
@@ -44,7 +45,7 @@ func declared(names ...string) (options []task.Option) {
 // read sets the options that were given.
 func (in *invocation) read(spec *task.Spec, options ...task.Option) {
 	for _, o := range options {
-		for _, text := range in.valuesOf(o, spec) {
+		for _, text := range in.valuesOf(o) {
 			if in.err == nil {
 				in.err = o.Set(spec, "--"+o.Flag(), text)
 			}
@@ -52,7 +53,7 @@ func (in *invocation) read(spec *task.Spec, options ...task.Option) {
 	}
 }
 
-func (in *invocation) valuesOf(o task.Option, spec *task.Spec) (values []string) {
+func (in *invocation) valuesOf(o task.Option) (values []string) {
 	for _, s := range o.Switches {
 		if in.Bool(s.Name) {
 			values = append(values, s.Name)
@@ -61,7 +62,7 @@ func (in *invocation) valuesOf(o task.Option, spec *task.Spec) (values []string)
 	if o.Switches != nil || !in.IsSet(o.Flag()) {
 		return values
 	}
-	if _, isList := o.Field(spec).(*[]task.Ref); isList {
+	if o.IsList() {
 		return in.StringSlice(o.Flag())
 	}
 	return []string{in.String(o.Flag())}

@@ -16,6 +16,7 @@ func retryVerb() *cli.Command {
 			"What the old one had from --env must be given again.",
 		examples: []string{"taskctl retry last", "taskctl retry sweep --state failed --timeout 2h"},
 		flags: withLocalSelectors(append(flagsOf(declared("timeout", "memory", "on", "machine")...), envFlag(),
+			switchFlag("snapshot", "run in a copy of the work tree as it is now, not in the task's"),
 			switchFlag("dependants", "also bring back what was skipped because of them"))...),
 		action: retry,
 	}.command()
@@ -27,7 +28,7 @@ func retry(in *invocation) error {
 	in.readEnv(&changes)
 	query := api.RetryRequest{Selection: in.selection(), Rerun: task.Rerun{
 		Environment: changes.Environment, EnvNames: changes.EnvNames, Timeout: changes.Timeout, Memory: changes.Memory,
-		ToPool: changes.On, ToMachine: changes.Machine, Dependants: in.Bool("dependants"),
+		ToPool: changes.On, ToMachine: changes.Machine, Dependants: in.Bool("dependants"), Snapshot: in.Bool("snapshot"),
 	}}
 	if in.err == nil && !query.Narrows() {
 		in.err = in.lookForBatches("with a selector, such as --state failed, the name means all of it", 0)

@@ -41,7 +41,9 @@ func run(in *invocation) error {
 		return err
 	}
 	ref := task.RefTo(submitted.ID)
+	noteAll(display.Travels(submitted.Snapshot))
 	noteHeldUp(submitted)
+	defer in.noteTransfers(ctx, submitted)()
 	if passesInput {
 		go passInputOn(ctx, in.client, ref)
 	}

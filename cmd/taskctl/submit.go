@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"taskd/internal/display"
 	"taskd/internal/task"
 )
 
@@ -57,6 +58,7 @@ func (in *invocation) printSubmitted(t task.Task, err error) error {
 	if err != nil {
 		return err
 	}
+	noteAll(display.Travels(t.Snapshot))
 	noteHeldUp(t)
 	return in.print(t, func() string { return fmt.Sprintln(t.ID) })
 }

@@ -13,7 +13,7 @@ var jobs = []struct {
 	verbs []func() *cli.Command
 }{
 	{"Start", []func() *cli.Command{runVerb, submitVerb, retryVerb}},
-	{"Read", []func() *cli.Command{outputVerb, searchVerb, summaryVerb, condenseVerb}},
+	{"Read", []func() *cli.Command{outputVerb, searchVerb, summaryVerb, filesVerb, condenseVerb}},
 	{"Watch", []func() *cli.Command{statusVerb, listVerb, waitVerb, topVerb}},
 	{"Steer", []func() *cli.Command{killVerb, sendVerb, pauseVerb, resumeVerb, moveVerb, groupVerb}},
 	{"Tidy", []func() *cli.Command{rmVerb, cleanVerb}},

@@ -66,7 +66,8 @@ type Tasks struct {
 
 // Batch holds the ids of a batch, in the order of its commands or combinations.
 type Batch struct {
-	IDs []int64 `json:"ids"`
+	IDs      []int64             `json:"ids"`
+	Snapshot *task.ShownSnapshot `json:"snapshot,omitempty"` // that was taken for them
 }
 
 // Selection names tasks.

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -38,7 +39,7 @@ func (w *worker) subscribe() error {
 				reply = protocol.Reply(nil, task.Errorf(task.TooLarge, "the answer is too large to send; ask for less"))
 			}
 			// The owner learns of a lost connection from the hub.
-			for ; len(reply) > protocol.WindowBytes; reply = reply[protocol.WindowBytes:] {
+			for ; len(reply) > protocol.WindowBytes && verb != protocol.TreeVerb || len(reply) > protocol.MaxMessageBytes*3/4; reply = reply[protocol.WindowBytes:] {
 				_ = request.RespondMsg(&nats.Msg{Header: nats.Header{protocol.MoreHeader: {"yes"}}, Data: reply[:protocol.WindowBytes]})
 				if w.FlushWithContext(ctx) != nil { // which lets other messages in between
 					return
@@ -58,6 +59,8 @@ func (w *worker) answer(ctx context.Context, owner, verb string, data []byte) (a
 		return protocol.Serve(data, func(uids []string) (map[string]task.Report, error) { return w.look(ctx, owner, uids) })
 	case protocol.ProcessesVerb:
 		return protocol.Serve(data, func(request protocol.Processes) (task.Processes, error) { return w.processes(ctx, owner, request) })
+	case protocol.TreeVerb:
+		return w.transfers.Answer(ctx, owner, data)
 	case protocol.SignalVerb:
 		return protocol.Serve(data, func(request protocol.Signal) (any, error) { return nil, w.signal(ctx, owner, request) })
 	}
@@ -91,7 +94,9 @@ func (w *worker) look(ctx context.Context, owner string, uids []string) (map[str
 	w.link.Engine.Refresh(ctx, guests)
 	reports := map[string]task.Report{}
 	for i := range guests {
-		reports[guests[i].UID] = w.reportOf(&guests[i])
+		report := w.reportOf(&guests[i])
+		report.Reason = cmp.Or(w.transfers.Explain(&guests[i]), report.Reason)
+		reports[guests[i].UID] = report
 	}
 	return reports, err
 }
@@ -138,6 +143,9 @@ func (w *worker) outputPath(r *storage.Record) string {
 func (w *worker) reportOf(r *storage.Record) task.Report {
 	report := r.Report()
 	report.OutputPath, report.SentAt = w.outputPath(r), time.Now().UnixNano()
+	if files := report.Facts.Files; files != nil {
+		report.ToReturn = files.Results
+	}
 	if report.Reason.Code == task.WorkerRefused {
 		report.Reason.Machine = w.member.Name
 	}

@@ -47,7 +47,9 @@ func (w *worker) arrivalOf(m protocol.Message, checkouts map[task.Text]*task.Che
 	terms := m.Terms
 	a := exchange.Arrival{Definition: terms.Definition, UID: m.UID, Attempts: terms.Attempts, Guest: task.Guest{Owner: m.Owner, Machine: terms.From, OwnersID: terms.ID}}
 	a.On, a.Name, a.Group, a.Input = "", "", "", ""
-	if terms.InHome != "" {
+	if a.Snapshot != nil {
+		a.Snapshot = &task.Snapshot{ID: a.Snapshot.ID, Commit: a.Snapshot.Commit, Top: a.Snapshot.Top, Dir: a.Snapshot.Dir, Owner: m.Owner}
+	} else if terms.InHome != "" {
 		a.Cwd = task.Text(filepath.Join(cmp.Or(os.Getenv("HOME"), "/"), string(terms.InHome)))
 	}
 	own := task.SetVariable(task.SetVariable(os.Environ(), "PATH", string(w.member.Path)), "PWD", string(a.Cwd))
@@ -60,10 +62,13 @@ func (w *worker) arrivalOf(m protocol.Message, checkouts map[task.Text]*task.Che
 		a.Guest.Refusal = err.Error()
 		return a
 	}
-	a.CannotStart = proc.CheckProgram(string(a.Argv[0]), string(a.Cwd), task.Convert[string](a.Environment.Env)) != nil
+	// A program in a snapshot is not here yet.
+	if program := string(a.Argv[0]); a.Snapshot == nil || filepath.IsAbs(program) || !strings.Contains(program, "/") {
+		a.CannotStart = proc.CheckProgram(program, string(a.Cwd), task.Convert[string](a.Environment.Env)) != nil
+	}
 	if terms.InWorkTree {
 		if _, read := checkouts[a.Cwd]; !read {
-			checkouts[a.Cwd] = readCheckout(w.ctx, string(a.Cwd), withoutGitVariables(own))
+			checkouts[a.Cwd] = readCheckout(w.ctx, string(a.Cwd), w.isResult())
 		}
 		a.Guest.Checkout = checkouts[a.Cwd]
 	}
@@ -76,6 +81,9 @@ func check(a *exchange.Arrival, terms *protocol.Terms) error {
 		return fmt.Errorf("it needs something that taskd there does not know (%w); upgrade taskd on that machine", terms.Unreadable)
 	case terms.HasVariables && terms.Env == nil:
 		return errors.New("the hub has lost its variables; retry it with --env")
+	}
+	if of := a.Snapshot; of != nil && (!filepath.IsAbs(string(of.Top)) || filepath.Clean(string(of.Top)) != string(of.Top) || !filepath.IsLocal(string(of.Dir))) {
+		return errors.New("its folder is not in its snapshot")
 	}
 	spec := task.Spec{Definition: a.Definition, Environment: a.Environment}
 	spec.Shell = "" // it is in argv by now

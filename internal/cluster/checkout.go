@@ -3,98 +3,81 @@ package cluster
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/hex"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
-	"syscall"
+	"sync"
 	"time"
 
 	"taskd/internal/task"
+	"taskd/internal/worktree"
 )
 
 const (
 	gitTimeout = 10 * time.Second
-	// Past these, a changed file counts by its size alone.
+	// Past these, an untracked file counts by its size alone.
 	maxHashedFileBytes = 8 << 20
 	maxHashedBytes     = 128 << 20
+	// A file's stamp can be so much earlier than its write.
+	stampLag = 10 * time.Millisecond
 )
 
-// workTree returns the top of the git work tree that holds the folder, or "". To
-// look for it here spares every task outside one a process.
-func workTree(folder string) string {
-	folder, err := filepath.EvalSymlinks(folder)
-	for ; err == nil; folder = filepath.Dir(folder) {
-		// A linked work tree has a file in place of the folder.
-		if _, err := os.Lstat(filepath.Join(folder, ".git", "HEAD")); err == nil || errors.Is(err, syscall.ENOTDIR) {
-			return folder
-		}
-		if folder == filepath.Dir(folder) {
-			break
-		}
-	}
-	return ""
-}
-
-// readCheckout says which code a folder holds. It is nil outside a work tree, and
-// has no commit if git could not tell. env has the PATH on which git is.
-func readCheckout(ctx context.Context, folder string, env []string) *task.Checkout {
-	top := workTree(folder)
-	if top == "" {
+// readCheckout says which code a folder holds, for a task that runs in place. It is nil outside a
+// work tree, and has no commit if git could not tell. isResult may be nil.
+func readCheckout(ctx context.Context, folder string, isResult func(worktree.File) bool) *task.Checkout {
+	top, err := worktree.Project(folder)
+	if err != nil || !worktree.IsTop(top) {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, gitTimeout)
 	defer cancel()
-	status := exec.CommandContext(ctx, "/usr/bin/env", "git", "--no-optional-locks", "status",
-		"--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all", "-z")
-	status.Dir, status.Env, status.WaitDelay = top, env, time.Second
-	listing, err := status.Output()
-	checkout := &task.Checkout{}
+	tree := worktree.Open(top)
+	listing, err := tree.List(ctx)
 	if err != nil {
-		return checkout
+		return &task.Checkout{}
 	}
-	// The path is an entry's last field. The others differ with what is staged, which is not what runs.
-	fieldCounts := map[byte]int{'1': 9, 'u': 11, '?': 2}
-	var changed []string
-	for entry := range strings.SplitSeq(string(listing), "\x00") {
-		if commit, found := strings.CutPrefix(entry, "# branch.oid "); found {
-			checkout.Commit = commit
-		} else if entry != "" && fieldCounts[entry[0]] > 0 {
-			fields := strings.SplitN(entry, " ", fieldCounts[entry[0]])
-			changed = append(changed, fields[len(fields)-1])
+	untracked := slices.DeleteFunc(slices.Collect(listing.All()), func(f worktree.File) bool { return f.Tracked })
+	found, err := tree.Fingerprint(ctx, onlyTracked(listing))
+	if err != nil {
+		return &task.Checkout{}
+	}
+	checkout := &task.Checkout{Commit: found.Commit, Changes: hashChanges(top, found, untracked)}
+	if all := len(untracked); isResult != nil {
+		if untracked = slices.DeleteFunc(untracked, isResult); len(untracked) < all {
+			checkout.WithResults, checkout.Changes = checkout.Changes, hashChanges(top, found, untracked)
 		}
-	}
-	if len(changed) > 0 {
-		checkout.Changes = hashFiles(ctx, top, slices.Compact(slices.Sorted(slices.Values(changed))), env)
 	}
 	return checkout
 }
 
-func hashFiles(ctx context.Context, top string, names, env []string) string {
-	hash, left := sha256.New(), int64(maxHashedBytes)
-	for _, name := range names {
-		fmt.Fprintf(hash, "\x00%s\x00", name)
-		path := filepath.Join(top, name)
-		switch info, err := os.Lstat(path); {
-		case err != nil:
-		case info.IsDir() && workTree(path) == path: // a submodule
-			fmt.Fprint(hash, readCheckout(ctx, path, env))
-		case info.Mode()&os.ModeSymlink != 0:
-			target, _ := os.Readlink(path)
-			fmt.Fprint(hash, "link ", target)
-		case info.Mode().IsRegular():
-			fmt.Fprint(hash, info.Size(), info.Mode()&0o100 != 0)
-			if info.Size() <= min(maxHashedFileBytes, left) {
-				left -= copyFile(hash, path)
-			}
+func onlyTracked(l *worktree.Listing) *worktree.Listing {
+	l.Files = slices.DeleteFunc(l.Files, func(f worktree.File) bool { return !f.Tracked })
+	for _, f := range l.Files {
+		if f.Inside != nil {
+			onlyTracked(f.Inside)
 		}
 	}
-	return hex.EncodeToString(hash.Sum(nil)[:16])
+	return l
+}
+
+func hashChanges(top string, tracked worktree.Fingerprint, untracked []worktree.File) string {
+	if tracked.Clean && len(untracked) == 0 {
+		return ""
+	}
+	hash, left := sha256.New(), int64(maxHashedBytes)
+	fmt.Fprint(hash, tracked.Files)
+	for _, f := range untracked {
+		fmt.Fprintf(hash, "\x00%s\x00%d %t", f.Path, f.Size(), f.Mode()&0o100 != 0)
+		if path := filepath.Join(top, f.Path); !f.Mode().IsRegular() {
+			target, _ := os.Readlink(path)
+			fmt.Fprint(hash, target)
+		} else if f.Size() <= min(maxHashedFileBytes, left) {
+			left -= copyFile(hash, path)
+		}
+	}
+	return fmt.Sprintf("%.16x", hash.Sum(nil))
 }
 
 func copyFile(to io.Writer, path string) (copied int64) {
@@ -103,4 +86,15 @@ func copyFile(to io.Writer, path string) (copied int64) {
 		copied, _ = io.Copy(to, file)
 	}
 	return copied
+}
+
+// isResult takes an untracked file for a task's own if it was last written while a guest ran in place.
+func (w *worker) isResult() func(worktree.File) bool {
+	runs := sync.OnceValues(w.link.store.RunsInPlace)
+	return func(f worktree.File) bool {
+		spans, _ := runs() // without them it is code
+		at := f.Stamp().Changed
+		i, _ := slices.BinarySearchFunc(spans, at, func(span [2]int64, at int64) int { return int(min(max(span[1]-at, -1), 1)) })
+		return i < len(spans) && spans[i][0]-int64(stampLag) <= at
+	}
 }

@@ -137,10 +137,12 @@ func explainDial(address string, err error) error {
 }
 
 // request fails with an error that is no task.Error if no answer came.
-func (c *connection) request(ctx context.Context, subject string, request, answer any) error {
-	data, err := json.Marshal(request)
-	if err != nil {
-		return err
+func (c *connection) request(ctx context.Context, subject string, request, answer any) (err error) {
+	data, isRaw := request.(protocol.Raw)
+	if !isRaw {
+		if data, err = json.Marshal(request); err != nil {
+			return err
+		}
 	}
 	reply, err := c.gather(ctx, subject, data)
 	if err != nil {
@@ -158,7 +160,10 @@ func (c *connection) gather(ctx context.Context, subject string, request []byte)
 	for err = c.PublishRequest(subject, pieces.Subject, request); err == nil; {
 		var piece *nats.Msg
 		if piece, err = pieces.NextMsgWithContext(ctx); err == nil {
-			if reply = append(reply, piece.Data...); piece.Header.Get(protocol.MoreHeader) == "" {
+			last := piece.Header.Get(protocol.MoreHeader) == ""
+			if last && reply == nil {
+				return piece.Data, nil
+			} else if reply = append(reply, piece.Data...); last {
 				break
 			}
 		}
@@ -175,7 +180,11 @@ func isNoAnswer(err error) bool {
 }
 
 func (c *connection) askHub(verb string, request, answer any) error {
-	ctx, cancel := context.WithTimeout(c.ctx, hubTimeout)
+	return c.askHubUntil(c.ctx, verb, request, answer)
+}
+
+func (c *connection) askHubUntil(ctx context.Context, verb string, request, answer any) error {
+	ctx, cancel := context.WithTimeout(ctx, hubTimeout)
 	defer cancel()
 	err := c.request(ctx, protocol.ToHub(c.id, verb), request, answer)
 	if isNoAnswer(err) && c.ctx.Err() != nil {

@@ -108,7 +108,7 @@ func (l *Link) Leave(ctx context.Context, force bool) (left api.Left, err error)
 	}
 	err = errors.Join(l.Engine.Sharing.CutOff(), l.Engine.Sharing.ForgetHub())
 	if err == nil {
-		err = os.Remove(membershipFile(l.Home))
+		err = os.Remove(l.Home.Membership())
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		l.start(s.member)

@@ -14,6 +14,7 @@ import (
 
 	"taskd/internal/cluster/exchange"
 	"taskd/internal/cluster/protocol"
+	"taskd/internal/cluster/transfer"
 	"taskd/internal/lifecycle"
 	"taskd/internal/reading"
 	"taskd/internal/storage"
@@ -43,7 +44,8 @@ type Link struct {
 	store *storage.Store
 	wake  chan struct{} // there is something for the session to look at
 
-	removed atomic.Bool // the database has removals that the session has yet to read
+	transfers atomic.Pointer[transfer.Owner] // of the session, if there is one
+	removed   atomic.Bool                    // the database has removals that the session has yet to read
 
 	// changing is held through a join or leave, and guards stop. It is taken before mu.
 	changing sync.Mutex
@@ -75,7 +77,7 @@ func Open(options Options) *Link {
 		l.status.Fault = err
 	}
 	l.Engine.Sharing.SetPeers(l)
-	l.Reader.Workers = l
+	l.Reader.Workers, l.Engine.Trees.Workers = l, l
 	return l
 }
 
@@ -186,14 +188,20 @@ func (l *Link) runSession(ctx context.Context, member *membership, seen *task.Po
 	if err != nil {
 		return err
 	}
-	var d driver = newWorker(s)
-	if member.Role != task.Worker {
+	var d driver
+	if member.Role == task.Worker {
+		w := newWorker(s)
+		defer w.transfers.Close()
+		d = w
+	} else {
 		traces, err := openTraces(l.Home)
 		if err != nil {
 			return err
 		}
 		defer traces.Close()
-		d = &owner{session: s, traces: traces}
+		o := &owner{session: s, traces: traces}
+		defer o.startTransfers()()
+		d = o
 	}
 	welcome, err := s.greet(d, *seen)
 	if err != nil {

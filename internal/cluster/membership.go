@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"taskd/internal/cluster/protocol"
 	"taskd/internal/storage/home"
@@ -26,10 +25,8 @@ type membership struct {
 	KnownPools []string `json:"known_pools,omitempty"`
 }
 
-func membershipFile(h home.Home) string { return filepath.Join(h.Dir, "machine.json") }
-
 func loadMembership(h home.Home) (m membership, err error) {
-	data, err := os.ReadFile(membershipFile(h))
+	data, err := os.ReadFile(h.Membership())
 	if errors.Is(err, fs.ErrNotExist) {
 		return m, nil
 	}
@@ -37,13 +34,13 @@ func loadMembership(h home.Home) (m membership, err error) {
 		err = json.Unmarshal(data, &m)
 	}
 	if err != nil {
-		return membership{}, task.Errorf(task.Damaged, "cannot read %s (%v); restore it, or run `taskctl leave --force` and join again", membershipFile(h), err)
+		return membership{}, task.Errorf(task.Damaged, "cannot read %s (%v); restore it, or run `taskctl leave --force` and join again", h.Membership(), err)
 	}
 	return m, nil
 }
 
 func (m *membership) save(h home.Home) error {
-	if err := protocol.SaveJSON(membershipFile(h), m); err != nil {
+	if err := protocol.SaveJSON(h.Membership(), m); err != nil {
 		return h.Unusable(err)
 	}
 	return nil

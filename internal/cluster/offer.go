@@ -20,14 +20,13 @@ func (l *Link) Origin(ctx context.Context, d *task.Definition, env []task.Text) 
 	if err := l.checkPool(ctx, d.On); err != nil {
 		return task.Remote{}, err
 	}
-	if err := l.checkPlace(ctx, d); err != nil {
+	if err := l.checkPlace(ctx, d); err != nil || d.Snapshot != nil {
 		return task.Remote{}, err
 	}
-	folder := d.Cwd
 	variables := task.Convert[string](env)
 	return task.Remote{
-		InHome:   task.Text(inHome(cmp.Or(variable(variables, "HOME"), os.Getenv("HOME")), string(folder))),
-		Checkout: readCheckout(ctx, string(folder), withoutGitVariables(variables)),
+		InHome:   task.Text(inHome(cmp.Or(variable(variables, "HOME"), os.Getenv("HOME")), string(d.Cwd))),
+		Checkout: readCheckout(ctx, string(d.Cwd), nil),
 	}, nil
 }
 
@@ -70,13 +69,6 @@ func variable(env []string, name string) string {
 		}
 	}
 	return ""
-}
-
-// withoutGitVariables keeps a submit from a git hook from describing another repository.
-func withoutGitVariables(env []string) []string {
-	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
-		return strings.HasPrefix(entry, "GIT_") && !strings.HasPrefix(entry, "GIT_CONFIG")
-	})
 }
 
 // inHome returns a folder's path relative to the home folder, or "" if it is outside.

@@ -8,6 +8,7 @@ import (
 
 	"taskd/internal/cluster/exchange"
 	"taskd/internal/cluster/protocol"
+	"taskd/internal/cluster/transfer"
 	"taskd/internal/crashpoint"
 	"taskd/internal/task"
 )
@@ -15,8 +16,9 @@ import (
 // owner drives an exchange.Owner.
 type owner struct {
 	*session
-	machine *exchange.Owner
-	traces  traces
+	machine   *exchange.Owner
+	traces    traces
+	transfers *transfer.Owner
 }
 
 func (o *owner) subscribe() error {
@@ -114,6 +116,9 @@ func (o *owner) load(uids []string) (map[string]*exchange.Own, error) {
 			if own.Trace, err = o.traces.read(r.ID); err != nil {
 				return nil, err
 			}
+		}
+		if err := o.moveFiles(r, own); err != nil {
+			return nil, err
 		}
 		found[uid] = own
 	}

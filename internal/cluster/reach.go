@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"syscall"
 	"time"
 
+	"taskd/internal/cluster/exchange"
 	"taskd/internal/cluster/protocol"
 	"taskd/internal/storage"
 	"taskd/internal/task"
@@ -56,7 +58,11 @@ func (l *Link) Explain(r *storage.Record) task.Reason {
 	if errors.Is(s.Fault, errConnecting) {
 		return task.Reason{}
 	}
-	return s.Explain(new(r.AsOwned()))
+	why := s.Explain(new(r.AsOwned()))
+	if transfers := l.transfers.Load(); transfers != nil && !exchange.OutOfReach(why) {
+		return cmp.Or(transfers.Explain(r.UID), why)
+	}
+	return why
 }
 
 // toOwnClock is for a report that has only just been sent.

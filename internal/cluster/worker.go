@@ -10,6 +10,7 @@ import (
 
 	"taskd/internal/cluster/exchange"
 	"taskd/internal/cluster/protocol"
+	"taskd/internal/cluster/transfer"
 	"taskd/internal/crashpoint"
 	"taskd/internal/task"
 )
@@ -20,15 +21,18 @@ const copyTimeout = 10 * time.Second
 // worker drives an exchange.Worker.
 type worker struct {
 	*session
-	machine *exchange.Worker
-	copying chan struct{} // bounds the copies of output that are made at once
+	machine   *exchange.Worker
+	transfers *transfer.Worker
+	copying   chan struct{} // bounds the copies of output that are made at once
 
 	copiesMu sync.Mutex // guards copies
 	copies   map[string]task.Copy
 }
 
 func newWorker(s *session) *worker {
-	return &worker{session: s, copying: make(chan struct{}, runtime.NumCPU()), copies: map[string]task.Copy{}}
+	w := &worker{session: s, copying: make(chan struct{}, runtime.NumCPU()), copies: map[string]task.Copy{}}
+	w.transfers = w.newTransfers()
+	return w
 }
 
 func (w *worker) begin(welcome protocol.Welcome, seen task.Position) exchange.Side {
@@ -98,6 +102,7 @@ func (w *worker) load(uids []string) (map[string]*exchange.Guest, error) {
 			found[uids[i]], err = w.link.store.Owed(uids[i])
 		} else if !r.Elsewhere() {
 			found[r.UID] = &exchange.Guest{Guest: r.Guest.V, ID: r.ID, Group: r.Group, Slots: max(r.SlotCount(), 1), Started: r.Claimed(), Unsettled: r.Unsettled, Report: w.reportOf(r)}
+			found[r.UID].AwaitsTree = w.transfers.Awaits(r)
 		}
 	}
 	return found, err

@@ -37,7 +37,7 @@ func Notes(t task.Task) (notes []string) {
 	if t.NotInherited != nil {
 		notes = append(notes, fmt.Sprintf("it has the daemon's tighter limits, not its caller's: %s; %s", Shortfalls(t.NotInherited), LimitsRemedy))
 	}
-	return notes
+	return append(notes, fileNotes(t)...)
 }
 
 func death(t task.Task) string {

@@ -18,7 +18,8 @@ import (
 
 // recipe is what the tasks of one submit are made from.
 type recipe struct {
-	Spec      *task.Spec     `json:"spec"` // without its environment
+	Spec      *task.Spec     `json:"spec"`               // without its environment
+	Snapshot  *task.Snapshot `json:"snapshot,omitempty"` // of the spec, whose JSON has no place for it
 	Remote    task.Remote    `json:"remote"`
 	Edges     []storage.Edge `json:"edges"`
 	Due       storage.Due    `json:"due"`
@@ -65,7 +66,7 @@ func mayGrow(spec *task.Spec) bool {
 // packSpec is slow for a large one, so it is done outside the loop.
 func packSpec(spec task.Spec) ([]byte, error) {
 	spec.Environment = task.Environment{}
-	return pack(recipe{Spec: &spec})
+	return pack(recipe{Spec: &spec, Snapshot: spec.Snapshot})
 }
 
 // pack returns one member of a gzip file. Those of a recipe follow each other, and add up.
@@ -84,7 +85,9 @@ func unpack(content []byte) (m recipe, err error) {
 	decoder := json.NewDecoder(reader)
 	var spec recipe
 	err = errors.Join(decoder.Decode(&spec), decoder.Decode(&m))
-	m.Spec = spec.Spec
+	if m.Spec = spec.Spec; err == nil {
+		m.Spec.Snapshot = spec.Snapshot
+	}
 	return m, err
 }
 

@@ -16,6 +16,7 @@ import (
 	"taskd/internal/lifecycle/retention"
 	"taskd/internal/lifecycle/sharing"
 	"taskd/internal/lifecycle/status"
+	"taskd/internal/lifecycle/trees"
 	"taskd/internal/storage"
 	"taskd/internal/storage/home"
 	"taskd/internal/storage/output"
@@ -44,6 +45,7 @@ type Engine struct {
 	Keepers   *keepers.Set
 	Retention *retention.Sweeper
 	Sharing   *sharing.Sharing
+	Trees     *trees.Trees
 
 	home    home.Home
 	cgroup  string
@@ -84,12 +86,18 @@ func Open(o Options) (e *Engine, err error) {
 		return nil, err
 	}
 	e.Sharing = &sharing.Sharing{Store: store, Ledger: e.ledger, Describe: o.Describe, WakeRemote: watches.NotifyAll}
+	e.Trees = trees.Open(trees.Options{Home: o.Home, Store: store, Log: o.Log, Retention: func() time.Duration { return e.ledger.Limits().Retention }})
 	e.Status = &status.Tasks{Home: o.Home, Store: store, Ledger: e.ledger, Keepers: e.Keepers, Sharing: e.Sharing, Watches: watches, Describe: o.Describe}
 	e.keeperRest, e.memoryRest = time.AfterFunc(keeperIdle, e.ledger.RetireIdleKeeper), time.AfterFunc(proc.RestDelay, e.returnMemory)
 	e.ledger.Start(e.Keepers)
-	e.Retention.Start(retention.Options{Home: o.Home, Store: store, Ledger: e.ledger, Keepers: e.Keepers, Removed: e.Sharing.TellRemoved})
+	e.Retention.Start(retention.Options{Home: o.Home, Store: store, Ledger: e.ledger, Keepers: e.Keepers, Removed: e.removed})
 	e.growInBackground(growing...)
 	return e, nil
+}
+
+func (e *Engine) removed(records []storage.Record) {
+	e.Trees.Removed(records)
+	e.Sharing.TellRemoved(records)
 }
 
 func (e *Engine) committed(c ledger.Commit) {
@@ -111,6 +119,7 @@ func (e *Engine) Close() {
 	e.ledger.StopStarting()
 	e.Keepers.Close()
 	e.Retention.Close()
+	e.Trees.Close()
 	e.ledger.Close()
 	close(e.closed)
 	e.growers.Wait()

@@ -15,6 +15,7 @@ type place struct {
 	pool, machine string
 	input         task.Input
 	folder        task.Text
+	inPlace       bool
 }
 
 var errOriginsMissing = task.Errorf(task.Unavailable, "the pools are yet to be checked")
@@ -30,7 +31,11 @@ func (o origins) complete() error {
 
 func (o origins) fill(e *Engine, env []task.Text) error {
 	for at := range o {
-		remote, err := e.Sharing.Origin(&task.Definition{On: at.pool, Machine: at.machine, Settings: task.Settings{Input: at.input}, Cwd: at.folder}, env)
+		d := task.Definition{On: at.pool, Machine: at.machine, Settings: task.Settings{Input: at.input}, Cwd: at.folder}
+		if !at.inPlace {
+			d.Snapshot = &task.Snapshot{}
+		}
+		remote, err := e.Sharing.Origin(&d, env)
 		if err != nil {
 			return err
 		}
@@ -41,7 +46,7 @@ func (o origins) fill(e *Engine, env []task.Text) error {
 
 // forWorker completes a task that runs again on another machine, and returns its environment.
 func (t *retry) forWorker(r *storage.Record) ([]byte, error) {
-	if at := (place{r.On, r.Machine, r.Input, r.Cwd}); t.origins[at] == nil {
+	if at := (place{r.On, r.Machine, r.Input, r.Cwd, r.Snapshot == nil && !t.Snapshot}); t.origins[at] == nil {
 		t.origins[at] = nil
 	} else {
 		r.Remote.V = *t.origins[at]

@@ -20,19 +20,20 @@ func (e *Engine) Retry(selection task.Selection, rerun task.Rerun) (ids []int64,
 		return nil, err
 	}
 	e.store.Whole.Pass()
-	origins := origins{}
+	origins, snapshots := origins{}, &newSnapshots{wanted: map[string]*task.Spec{}, releases: map[string]func(){}}
+	defer snapshots.release()
 	apply := func(s *ledger.Step) error {
 		// The selection may by now mean the tasks that the first try of this request made.
 		first, repeated, err := s.FromRequest(rerun.RequestID)
 		if repeated {
 			ids, err = s.MadeWith(&first)
 		} else if err == nil {
-			ids, err = (&retry{Step: s, Rerun: rerun, replaced: map[int64]int64{}, environments: map[task.Text][]byte{}, origins: origins}).run(selection)
+			ids, err = (&retry{Step: s, Rerun: rerun, replaced: map[int64]int64{}, environments: map[task.Text][]byte{}, origins: origins, snapshots: snapshots}).run(selection)
 		}
-		return cmp.Or(err, origins.complete())
+		return cmp.Or(err, origins.complete(), snapshots.complete())
 	}
 	for err = e.ledger.Do(apply); errors.Is(err, errOriginsMissing); err = e.ledger.Do(apply) {
-		if err := origins.fill(e, rerun.Env); err != nil {
+		if err := cmp.Or(origins.fill(e, rerun.Env), snapshots.fill(e.Trees)); err != nil {
 			return nil, err
 		}
 	}
@@ -48,6 +49,7 @@ type retry struct {
 	edges        map[int64][]storage.Edge // by the old id of the dependant, to old ids
 	environments map[task.Text][]byte
 	origins      origins
+	snapshots    *newSnapshots
 }
 
 func (t *retry) run(selection task.Selection) (made []int64, err error) {
@@ -118,7 +120,7 @@ func (t *retry) again(old *storage.Record, id int64) (r storage.Record, err erro
 	if (t.ToPool != "" || t.ToMachine != "") && r.HookOf == 0 {
 		r.On, r.Machine = cmp.Or(t.ToPool, r.On), t.ToMachine
 	}
-	if err := t.check(old, &r); err != nil {
+	if err := cmp.Or(t.check(old, &r), t.setSnapshot(old, &r)); err != nil {
 		return r, err
 	}
 	edges := t.edges[old.ID]

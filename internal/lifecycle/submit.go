@@ -18,6 +18,11 @@ func (e *Engine) Submit(spec task.Spec) (first int64, err error) {
 	if err := spec.Validate(); err != nil {
 		return 0, err
 	}
+	release, err := e.Trees.Pin(&spec)
+	if err != nil {
+		return 0, err
+	}
+	defer release()
 	var remote task.Remote
 	if spec.On != "" {
 		if remote, err = e.Sharing.Origin(&spec.Definition, spec.Env); err != nil {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"os"
 	"runtime/debug"
 	"time"
 
@@ -49,8 +50,9 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Resources: &mcp.ResourceCapabilities{}},
 		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
 	})
+	_, alone := os.Stat(s.Client.Home.Membership())
 	for _, t := range s.tools() {
-		server.AddTool(t.definition(s.Profile), s.handler(t))
+		server.AddTool(t.definition(s.Profile, alone == nil), s.handler(t))
 	}
 	for _, template := range logTemplates() {
 		server.AddResourceTemplate(template, s.readLog)

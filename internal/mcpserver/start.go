@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"taskd/internal/display"
 	"taskd/internal/format/command"
 	"taskd/internal/lifecycle/proc"
 	"taskd/internal/task"
@@ -41,6 +42,9 @@ func (a *commandArguments) describe(c *call) (task.Spec, error) {
 		spec.Env = unattended(spec.Env, a.env)
 	}
 	spec.Project, spec.Shell = c.project, c.profile.shell(c.settings)
+	if spec.On != "" && spec.Shell != "" {
+		spec.Shell = "bash" // it may have another path there
+	}
 	for _, v := range a.env {
 		spec.AddEnvNames(v.name)
 		spec.Env = task.SetVariable(spec.Env, v.name, v.value)
@@ -55,7 +59,7 @@ type executeArguments struct {
 
 func (a *executeArguments) parameters(p Profile) []parameter {
 	const views = "tail: the end. head: pages forward. "
-	return slices.Concat(a.commandArguments.parameters(p), optionParameters(&a.spec, "timeout"), []parameter{
+	return slices.Concat(a.commandArguments.parameters(p), optionParameters(&a.spec, "timeout", "on"), []parameter{
 		linesParameter(&a.budget.MaxLines),
 		charsParameter(&a.budget.MaxChars),
 		viewParameter(either(p, views+"brief: what matters, such as why it failed", views+"Default: brief"), &a.budget.View),
@@ -77,7 +81,7 @@ func (a *executeArguments) run(c *call) (string, error) {
 		c.fail()
 	}
 	c.started(output.Task)
-	return c.showView(query, output, framing{explains: true})
+	return c.showView(query, output, framing{explains: true, note: join(display.Travels(output.Task.Snapshot)...)})
 }
 
 // answersNo reports an exit code 1 that is the result of grep, diff or test, and no error.
@@ -116,7 +120,7 @@ func (a *startArguments) run(c *call) (string, error) {
 	}
 	c.started(&t)
 	if a.until == "" {
-		return statusLine(&t, notes(&t)), nil
+		return statusLine(&t, notes(&t), join(display.Travels(t.Snapshot)...)), nil
 	}
 	wait := waitArguments{ids: []task.Ref{task.RefTo(t.ID)}, until: a.until}
 	return wait.run(c)

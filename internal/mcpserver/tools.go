@@ -58,7 +58,7 @@ func (s *Server) tools() []tool {
 	}}
 }
 
-func (t tool) definition(profile Profile) *mcp.Tool {
+func (t tool) definition(profile Profile, joined bool) *mcp.Tool {
 	schema := struct {
 		Type       string               `json:"type"`
 		Properties map[string]parameter `json:"properties"`
@@ -66,6 +66,9 @@ func (t tool) definition(profile Profile) *mcp.Tool {
 		Open       bool                 `json:"additionalProperties"`
 	}{Type: "object", Properties: map[string]parameter{}}
 	for _, p := range t.arguments().parameters(profile) {
+		if p.name == "on" && !joined {
+			continue
+		}
 		schema.Properties[p.name] = p
 		if p.required {
 			schema.Required = append(schema.Required, p.name)

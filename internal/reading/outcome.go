@@ -104,7 +104,9 @@ func (rec *Recorder) findOrMake(ctx context.Context, p plan) (storage.Outcome, e
 	if !p.Started.IsZero() && o.RanThrough() && p.Attempt <= 1 {
 		o.Took = time.Unix(0, p.EndedAt).Sub(p.Started)
 	}
-	if !p.Started.IsZero() && !p.Elsewhere() {
+	if of := p.Snapshot; of != nil && p.Needs == 0 && of.Inputs == nil {
+		o.Tree = history.Tree{Commit: of.Commit, Clean: of.Clean, Files: of.ID}
+	} else if of == nil && !p.Started.IsZero() && !p.Elsewhere() {
 		o.Tree = rec.trees.during(ctx, at.project, p)
 	}
 	if filepath.IsAbs(at.project) {

@@ -130,11 +130,11 @@ func (tx *Tx) Insert(r *Record) error {
 	return tx.writeBeside(`INSERT INTO tasks (
 		id, definition, argv, cwd, name, group_name, priority, command_hash, pool, project,
 		key, request_id, batch, hook_of, needs, created_at, uid, wrapped, template, slot_count, reported,
-		phase, state, reason, environment, blockers, not_before, due_boot, due_uptime, ended_at, remote, unsettled
-	) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		phase, state, reason, environment, blockers, not_before, due_boot, due_uptime, ended_at, remote, unsettled, has_snapshot
+	) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		r.ID, asJSON(rest), argv(r.Argv), string(r.Cwd), r.Name, r.Group, r.Priority, hashCommand(&r.Definition), r.On, string(r.Project),
 		r.Key, r.RequestID, r.Batch, r.HookOf, r.Needs, r.CreatedAt, r.UID, r.Wrapped, r.Template, r.SlotCount(),
-		string(r.Phase), string(r.State), r.Reason, r.Environment, r.Blockers, r.Due.At, r.Due.Boot, r.Due.Uptime, r.EndedAt, remoteColumn{r}, r.Unsettled)
+		string(r.Phase), string(r.State), r.Reason, r.Environment, r.Blockers, r.Due.At, r.Due.Boot, r.Due.Uptime, r.EndedAt, remoteColumn{r}, r.Unsettled, r.Snapshot != nil)
 }
 
 // Update stores the fields that can change. A layout's line index goes to a table

@@ -23,6 +23,8 @@ type Definition struct {
 	Params   Params `json:"params,omitempty"`
 	On       string `json:"on,omitempty"`      // the pool of machines that runs it; empty for this one
 	Machine  string `json:"machine,omitempty"` // the one of the pool that runs it; empty for any
+	// Snapshot is taken by the daemon. In a request, the field of Spec has this name.
+	Snapshot *Snapshot `json:"snapshot,omitempty"`
 	Budget
 	Settings
 }
@@ -39,6 +41,8 @@ type Settings struct {
 	Slots    *int     `json:"slots,omitempty"`     // nil for one, where there are slots
 	MaxFails int      `json:"max_fails,omitempty"` // of its batch
 	EnvNames []string `json:"env_names,omitempty"` // the variables that were set for it, which a retry needs again
+	Send     []Text   `json:"send,omitempty"`
+	Return   []Text   `json:"return,omitempty"` // see ReturnGlobs
 }
 
 // SetCommand has the definition's shell run text.
@@ -57,7 +61,7 @@ func (d *Definition) CheckFolder() error {
 	if !filepath.IsAbs(string(d.Cwd)) {
 		return Errorf(Invalid, "the working folder must be an absolute path, got %q", d.Cwd)
 	}
-	if d.On != "" {
+	if d.On != "" || d.Snapshot != nil {
 		return nil
 	}
 	info, err := os.Stat(string(d.Cwd))

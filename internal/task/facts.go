@@ -20,12 +20,14 @@ type Facts struct {
 	// LostBytes were stored and are no longer in the file. They count as dropped too.
 	LostBytes    int64       `json:"lost_bytes,omitempty"`
 	NotInherited []Shortfall `json:"not_inherited,omitempty"`
+	Files        *Files      `json:"files,omitempty"` // of a task in a snapshot
 }
 
 // Then adds what is known of the next attempt. Its cost and what it left behind
 // are known only at its end.
 func (f Facts) Then(next Facts) Facts {
 	f.KilledBy, f.OutputFault = next.KilledBy, cmp.Or(next.OutputFault, f.OutputFault)
+	f.Files = cmp.Or(next.Files, f.Files)
 	if next.NotInherited != nil {
 		f.NotInherited = next.NotInherited
 	}

@@ -18,7 +18,7 @@ type Option struct {
 	Agents   bool     // MCP offers it
 	NoFlag   bool
 	// Field points into the spec: to a string, Text, int, *int, Chars, Lines, Duration,
-	// Size, time.Time or []Ref.
+	// Size, time.Time, bool, []Text or []Ref.
 	Field func(*Spec) any
 
 	parse func(option, text string) (string, error) // checks a text, and gives its canonical form
@@ -29,6 +29,14 @@ type Switch struct{ Name, Help string }
 
 // Flag is the option's name on the command line.
 func (o Option) Flag() string { return strings.ReplaceAll(o.Name, "_", "-") }
+
+// IsList reports whether the option can be given several times.
+func (o Option) IsList() bool { return reflect.TypeOf(o.Field(&Spec{})).Elem().Kind() == reflect.Slice }
+
+// IsSwitch reports whether the option takes no value.
+func (o Option) IsSwitch() bool {
+	return reflect.TypeOf(o.Field(&Spec{})).Elem().Kind() == reflect.Bool
+}
 
 // Description is the help as a sentence, for where no placeholder is shown.
 func (o Option) Description() string {
@@ -81,6 +89,11 @@ func (o Option) Set(s *Spec, label, text string) (err error) {
 		*field, err = ParseTime(label, text, time.Now())
 	case *[]Ref:
 		*field = append(*field, Ref(text))
+	case *[]Text:
+		text, err = o.parseText(label, text)
+		*field = append(*field, Text(text))
+	case *bool:
+		*field = text == "true"
 	default:
 		panic(fmt.Sprintf("the option %s has a field of type %T", o.Name, field))
 	}
@@ -115,8 +128,15 @@ func (o Option) Value(s *Spec) string {
 // check holds a value that arrived as JSON to the rules of Set. Whether a list's
 // tasks exist and a time is still ahead shows only when the task is stored.
 func (o Option) check(s *Spec) error {
-	switch o.Field(s).(type) {
+	switch field := o.Field(s).(type) {
 	case *[]Ref, *time.Time:
+		return nil
+	case *[]Text:
+		for _, text := range *field {
+			if _, err := o.parseText(o.Name, string(text)); err != nil {
+				return err
+			}
+		}
 		return nil
 	}
 	if text := o.Value(s); text != "" {

@@ -62,11 +62,23 @@ func Options() []Option {
 		Name: "encoding", Help: "read the output as text in the encoding `NAME`, such as gbk (default: utf-8)",
 		Field: func(s *Spec) any { return &s.Encoding }, parse: ParseEncoding,
 	}, {
-		Name: "on", Help: "run on a machine of `POOL`", Max: maxLabelBytes,
+		Name: "on", Help: "run on a machine of `POOL`", Agents: true, Max: maxLabelBytes,
 		Field: func(s *Spec) any { return &s.On }, parse: unchanged(func(pool string) error { return CheckPoolName("the pool to run on", pool) }),
 	}, {
 		Name: "machine", Help: "of that pool, run on `MACHINE`", Max: maxLabelBytes,
 		Field: func(s *Spec) any { return &s.Machine }, parse: unchanged(func(name string) error { return CheckPoolName("the machine to run on", name) }),
+	}, {
+		Name: "snapshot", Help: "run in a copy of the work tree as it is now; the default with --on",
+		Field: func(s *Spec) any { return &s.TakeSnapshot },
+	}, {
+		Name: "in_place", Help: "with --on: run in the worker's own folder, with whatever code that has",
+		Field: func(s *Spec) any { return &s.InPlace },
+	}, {
+		Name: "send", Help: "add the ignored file or folder at `PATH` to the snapshot", Max: maxPaths,
+		Field: func(s *Spec) any { return &s.Send }, parse: checkSend,
+	}, {
+		Name: "return", Help: "bring back the files that the task writes, if they match `GLOB`", Max: maxPaths,
+		Field: func(s *Spec) any { return &s.Return }, parse: CheckGlob,
 	}, {
 		Name: "project", Help: "the absolute path of the project that the task belongs to", NoFlag: true,
 		Field: func(s *Spec) any { return &s.Project }, parse: absolutePath,

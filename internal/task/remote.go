@@ -64,6 +64,8 @@ type Guest struct {
 type Checkout struct {
 	Commit  string `json:"commit,omitempty"`  // empty if git could not tell
 	Changes string `json:"changes,omitempty"` // a hash of what is not committed
+	// WithResults is that hash with the files that tasks have written there, which the submitter may have fetched.
+	WithResults string `json:"with_results,omitempty"`
 }
 
 // OtherCode tells of a task whose worker may not have the code that its submitter had.
@@ -74,10 +76,21 @@ type OtherCode struct {
 
 // OtherCode is nil unless the task was submitted in a work tree and claimed elsewhere.
 func (r *Remote) OtherCode() *OtherCode {
-	if r.Checkout == nil || r.Worker == "" || r.TheirCheckout != nil && *r.TheirCheckout == *r.Checkout && r.Checkout.Commit != "" {
+	if r.Checkout == nil || r.Worker == "" || r.TheirCheckout.holds(r.Checkout) {
 		return nil
 	}
 	return &OtherCode{*r.Checkout, r.TheirCheckout}
+}
+
+func (c *Checkout) holds(other *Checkout) bool {
+	return c != nil && c.Commit != "" && c.Commit == other.Commit && (c.Changes == other.Changes || c.WithResults != "" && c.WithResults == other.Changes)
+}
+
+// OtherCodeGroup counts tasks of which the same is to be told.
+type OtherCodeGroup struct {
+	Count   int    `json:"count"`
+	Machine string `json:"machine"`
+	OtherCode
 }
 
 // Report is what a worker says of a guest. Times are Unix nanoseconds on its clock.

@@ -90,6 +90,7 @@ type Rerun struct {
 	Memory     Size     `json:"memory,omitempty"`
 	ToPool     string   `json:"to_pool,omitempty"` // in place of the old pool and machine
 	ToMachine  string   `json:"to_machine,omitempty"`
+	Snapshot   bool     `json:"snapshot,omitempty"`   // take a new one
 	Dependants bool     `json:"dependants,omitempty"` // bring back what was skipped because of them
 	RequestID  string   `json:"request_id,omitempty"`
 }

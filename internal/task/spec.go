@@ -23,14 +23,16 @@ const (
 type Spec struct {
 	Definition
 	Environment
-	Command  Text      `json:"command,omitempty"`
-	Commands []Text    `json:"commands,omitempty"` // a batch: a task for each
-	Each     []Axis    `json:"each,omitempty"`     // a batch: a task for each combination
-	Key      string    `json:"key,omitempty"`
-	After    []Ref     `json:"after,omitempty"`
-	AfterAny []Ref     `json:"after_any,omitempty"`
-	At       time.Time `json:"at,omitzero"`
-	Delay    Duration  `json:"delay,omitempty"`
+	Command      Text      `json:"command,omitempty"`
+	Commands     []Text    `json:"commands,omitempty"` // a batch: a task for each
+	Each         []Axis    `json:"each,omitempty"`     // a batch: a task for each combination
+	Key          string    `json:"key,omitempty"`
+	After        []Ref     `json:"after,omitempty"`
+	AfterAny     []Ref     `json:"after_any,omitempty"`
+	At           time.Time `json:"at,omitzero"`
+	Delay        Duration  `json:"delay,omitempty"`
+	TakeSnapshot bool      `json:"snapshot,omitempty"`
+	InPlace      bool      `json:"in_place,omitempty"`
 	// RequestID makes a submit safe to send again when its answer was lost.
 	RequestID string `json:"request_id,omitempty"`
 }
@@ -75,7 +77,7 @@ func (s *Spec) DefinitionsBetween(from, to int) iter.Seq2[int, Definition] {
 // Validate refuses a spec that could not run as written, and puts its options in
 // canonical form.
 func (s *Spec) Validate() error {
-	for _, check := range []func() error{s.checkCommand, s.Check, s.CheckFolder, s.checkOptions, s.checkSweep, s.checkVariables} {
+	for _, check := range []func() error{s.checkCommand, s.Check, s.CheckFolder, s.checkOptions, s.checkSweep, s.checkTree, s.checkVariables} {
 		if err := check(); err != nil {
 			return err
 		}

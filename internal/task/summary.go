@@ -2,10 +2,11 @@ package task
 
 // Summary says how a set of tasks is going, and what went wrong.
 type Summary struct {
-	Total    int64           `json:"total"`
-	Counts   map[State]int64 `json:"counts"`
-	TimeLeft *Duration       `json:"time_left"` // nil when none runs, or those that ended give no measure
-	Failures []FailureGroup  `json:"failures"`  // the largest first
+	Total     int64            `json:"total"`
+	Counts    map[State]int64  `json:"counts"`
+	TimeLeft  *Duration        `json:"time_left"` // nil when none runs, or those that ended give no measure
+	Failures  []FailureGroup   `json:"failures"`  // the largest first
+	OtherCode []OtherCodeGroup `json:"other_code,omitempty"`
 }
 
 // FailureGroup is the tasks that failed for one cause.

@@ -50,6 +50,8 @@ type Task struct {
 	Activity      *Activity  `json:"activity,omitempty"` // only where it was asked for
 	// Through says, where a caller has asked for that, that the tasks up to this id have the same outcome.
 	Through int64 `json:"through,omitempty"`
+	// Snapshot is the copy of a work tree that it runs in.
+	Snapshot *ShownSnapshot `json:"snapshot"`
 	Settings
 	Facts
 }

@@ -155,7 +155,7 @@ func (m *model) listLines() []string {
 		lines[0] = cells.Fit(lines[0], m.width-cells.Width(note)) + display.Faint.Paint(note)
 	}
 	for i, t := range tasks {
-		note := cmp.Or(format.Printable(orEmpty(t.Reason)), m.lastLines[t.ID].text)
+		note := cmp.Or(format.Printable(cmp.Or(orEmpty(t.Reason), display.OtherCode(t))), m.lastLines[t.ID].text)
 		line := cells.Fit(lines[i+1], widest+2) + display.Faint.Paint(note)
 		lines[i+1] = "  " + line
 		if t.ID == m.list.selected {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -15,13 +16,17 @@ import (
 // read a file's content, such as status, would run the repository's filters. What is
 // left to switch off is the file system monitor, and the fetch of a partial clone.
 func git(ctx context.Context, top string, args ...string) (string, error) {
+	return gitWithInput(ctx, top, nil, args...)
+}
+
+func gitWithInput(ctx context.Context, top string, input io.Reader, args ...string) (string, error) {
 	safe := []string{"--no-pager", "--no-optional-locks", "--no-replace-objects", "--work-tree=.", "-c", "core.fsmonitor="}
 	command := exec.CommandContext(ctx, "git", append(safe, args...)...)
 	command.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GIT_") })
 	command.Env = append(command.Env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=")
 	var out strings.Builder
 	var complaint bytes.Buffer
-	command.Dir, command.Stdout, command.Stderr, command.WaitDelay = top, &out, &complaint, time.Second
+	command.Dir, command.Stdin, command.Stdout, command.Stderr, command.WaitDelay = top, input, &out, &complaint, time.Second
 	if err := command.Run(); err != nil {
 		return out.String(), fmt.Errorf("git %s in %s: %w: %.200s", args[0], top, err, bytes.TrimSpace(complaint.Bytes()))
 	}

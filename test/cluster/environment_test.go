@@ -79,7 +79,7 @@ func TestOtherCodeIsPointedOut(t *testing.T) {
 	}
 	expect := func(want string) {
 		t.Helper()
-		said := laptop.Try(words("run --on gpu --cwd code true")...).Stderr
+		said := laptop.Try(words("run --on gpu --in-place --cwd code true")...).Stderr
 		equal(t, "status agrees with run", strings.Contains(laptop.Ctl("status", "last"), "other code"), want != "")
 		if want == "" {
 			equal(t, "warning", said, "")
@@ -101,10 +101,16 @@ func TestOtherCodeIsPointedOut(t *testing.T) {
 	box.write("code/main.c", "two")
 	git(box, words("-C code add .")...)
 	expect("")
+	laptop.Ctl(words("run --on gpu --in-place --cwd code touch result")...)
+	expect("")
+	laptop.write("code/result", "")
+	check(t, os.Chmod(filepath.Join(laptop.Work, "code/result"), 0o600))
+	expect("")
 	box.write("code/new.c", "")
 	expect("uncommitted changes differ")
 	git(box, words("-C code commit -qm two")...)
 	expect("it is at commit")
 	contains(t, laptop.Try("wait", laptop.Ctl("retry", "last")).Stderr, "it is at commit")
 	contains(t, laptop.Ctl("list"), "it is at commit")
+	contains(t, laptop.Ctl("summary", "last"), "warning for 1 task: machine box has other code: it is at commit")
 }

@@ -1,6 +1,7 @@
 package cluster_test
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -23,7 +24,8 @@ var (
 	faultSeed  = flag.Uint64("seed", 1, "chooses the faults and the tasks")
 )
 
-var crashpoints = []string{"owner-offering", "owner-heard", "owner-recorded", "worker-committing", "worker-committed", "worker-ending"}
+var crashpoints = []string{"owner-offering", "owner-heard", "owner-recorded", "worker-committing", "worker-committed", "worker-ending",
+	"owner-sent-snapshot", "owner-placed-files", "worker-fetched-snapshot"}
 
 // job notes where it ran in a file that all machines share, and exits with its number modulo 7.
 const job = `echo "$HOME" >>"$RUNS/$n"; sleep 0.0$((n % 10)); echo "job $n"; exit $((n % 7))`
@@ -35,6 +37,8 @@ type harness struct {
 	owners, workers []*machine
 	runs            string
 	restore         func()
+	projects        map[*machine]testkit.Project
+	versions        map[int]string // of the tree that each job with a snapshot was submitted in
 
 	jobs   int
 	killed map[string]bool // by owner and id
@@ -82,9 +86,13 @@ func (h *harness) armCrash() {
 }
 
 func (h *harness) submit(owner *machine, count int) []string {
-	each := fmt.Sprintf("n=%d..%d", h.jobs+1, h.jobs+count)
+	args, script := []string{"submit", "--each", fmt.Sprintf("n=%d..%d", h.jobs+1, h.jobs+count)}, job
+	if h.random.IntN(2) == 0 {
+		defer h.editResult(owner, h.jobs+1)
+		args, script = append(args, h.newVersion(owner, count)...), treeJob+job
+	}
 	h.jobs += count
-	return words(owner.Ctl("submit", "--on", pick(h, []string{"a", "a", "b", "b", "w1"}), "--each", each, "--env", "RUNS="+h.runs, "-c", job))
+	return words(owner.Ctl(append(args, "--on", pick(h, []string{"a", "a", "b", "b", "w1"}), "--env", "RUNS="+h.runs, "-c", script)...))
 }
 
 func (h *harness) raceCancel() {
@@ -205,6 +213,7 @@ func TestFaults(t *testing.T) {
 	h := &harness{site: s, random: rand.New(rand.NewPCG(*faultSeed, 0)), runs: t.TempDir(), killed: map[string]bool{}, made: map[string]int{}}
 	h.owners = []*machine{s.submitter("o1"), s.submitter("o2")}
 	h.workers = []*machine{s.worker("w1", "a"), s.worker("w2", "a", "b"), s.worker("w3", "b")}
+	h.makeProjects()
 	h.restore = h.backUp("hub")
 	for range *faultCount {
 		h.step()
@@ -219,7 +228,7 @@ func TestFaults(t *testing.T) {
 	waits.Wait()
 	outcomes := h.audit()
 	t.Logf("seed %d: %d faults %v; %d tasks %v", *faultSeed, *faultCount, h.made, h.jobs, outcomes)
-	if outcomes["succeeded"] == 0 || outcomes["failed"] == 0 {
+	if outcomes["succeeded"] == 0 || outcomes["failed"] == 0 || outcomes["ran in a snapshot"] == 0 {
 		t.Error("no task ran, so nothing was checked")
 	}
 	// A machine can leave without force only when all its exchanges are over.
@@ -239,7 +248,10 @@ func (h *harness) audit() map[string]int {
 				outcomes[string(t.State)]++
 			}
 			seen++
-			if problem := h.judge(owner, client, t); problem != "" {
+			if t.Snapshot != nil && t.ExitCode != nil {
+				outcomes["ran in a snapshot"]++
+			}
+			if problem := cmp.Or(h.judge(owner, client, t), h.judgeTree(owner, t)); problem != "" {
 				h.t.Errorf("task %d of %s (%s) is %s: %s", t.ID, owner.name, t.Params, t.Outcome(), problem)
 			}
 		}
@@ -257,9 +269,9 @@ func (h *harness) judge(owner *machine, client *api.Client, t task.Task) (proble
 		return "it is stuck"
 	case len(runs) > 1:
 		return fmt.Sprintf("it ran %d times", len(runs))
-	case t.State == task.Lost:
-		if t.Why.Code != task.HubForgot || len(runs) > 0 || !slices.ContainsFunc(h.losses, func(s span) bool { return t.CreatedAt.Before(s.to) && t.EndedAt.After(s.from) }) {
-			return "only a task that never ran may be lost, and only with the hub's store"
+	case t.State == task.Lost || t.Snapshot != nil && t.Why != nil && t.Why.Code == task.WorkerRefused:
+		if t.State == task.Lost && t.Why.Code != task.HubForgot || len(runs) > 0 || !slices.ContainsFunc(h.losses, func(s span) bool { return t.CreatedAt.Before(s.to) && t.EndedAt.After(s.from) }) {
+			return "only a task that never ran may be lost or miss its snapshot, and only with the hub's store"
 		}
 		return ""
 	case t.State == task.Killed:

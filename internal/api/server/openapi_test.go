@@ -64,6 +64,8 @@ func TestDocumentHasEveryField(t *testing.T) {
 		"Axis": task.Axis{}, "Reason": task.Reason{}, "Activity": task.Activity{}, "Process": task.Process{},
 		"JoinRequest": api.JoinRequest{}, "LeaveRequest": api.LeaveRequest{}, "DrainRequest": api.DrainRequest{}, "Left": api.Left{}, "Machines": api.Machines{}, "Link": api.Link{},
 		"Machine": task.Machine{}, "OtherCode": task.OtherCode{}, "Checkout": task.Checkout{}, "Compared": api.Compared{},
+		"Snapshot": task.ShownSnapshot{}, "Contents": task.Contents{}, "Names": task.Names{}, "FileFacts": task.Files{}, "Placed": task.Placed{},
+		"FilesRequest": api.FilesRequest{}, "Files": api.Files{},
 	}
 	for name, schema := range loadDocument().Components.Schemas {
 		if len(schema.Value.Properties) == 0 {
@@ -78,6 +80,7 @@ func TestDocumentHasEveryField(t *testing.T) {
 				fields = append(fields, key)
 			}
 		}
+		fields = slices.Compact(slices.Sorted(slices.Values(fields))) // an outer field hides an embedded one
 		equal(t, "the fields of "+name+" in openapi.json", sorted(slices.Collect(maps.Keys(schema.Value.Properties))), sorted(fields))
 	}
 }
@@ -94,7 +97,7 @@ func TestDocumentHasEveryStateViewAndCode(t *testing.T) {
 
 func TestEveryRouteAnswersAsDocumented(t *testing.T) {
 	c := newCaller(t)
-	for _, tour := range []func(*testing.T, *caller){tourReading, tourSteering, tourQueue, tourRemoval, tourSweep, tourMachines, tourHistory, tourDaemon} {
+	for _, tour := range []func(*testing.T, *caller){tourReading, tourSteering, tourQueue, tourRemoval, tourSweep, tourMachines, tourHistory, tourFiles, tourDaemon} {
 		tour(t, c)
 	}
 	for _, r := range routes {
@@ -126,6 +129,14 @@ func tourHistory(t *testing.T, c *caller) {
 	first := ask[api.Compared](c, route+"1", "--- FAIL: TestA (0.00s)\nFAIL\nFAIL\tshop\t0.1s\n", "Content-Type", "application/octet-stream")
 	second := ask[api.Compared](c, route+"0", "ok  \tshop\t0.1s\n", "Content-Type", "application/octet-stream")
 	equal(t, "comparison", fmt.Sprint(first.Lines, second.Lines), fmt.Sprintf("[] [[Since task %d: 1 no longer failing]]", first.Task))
+}
+
+func tourFiles(t *testing.T, c *caller) {
+	ran := ask[api.Output](c, "POST /v1/run", fmt.Sprintf(`{"command": "echo a >a; echo bc >b", "cwd": %q, "send": ["."], "return": ["a"]}`, t.TempDir()))
+	equal(t, "sent", ran.Task.Snapshot.Contents.Files, 0)
+	equal(t, "returned", ran.Task.Files.Returned.Count, 1)
+	files := ask[api.Files](c, "POST /v1/tasks/last/files", fmt.Sprintf(`{"globs": ["b"], "to": %q}`, t.TempDir()))
+	equal(t, "files", fmt.Sprint(files.Files, files.Copied.Count), "[{b 3}] 1")
 }
 
 func tourSteering(t *testing.T, c *caller) {

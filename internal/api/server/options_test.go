@@ -33,6 +33,10 @@ func propertyOf(o task.Option) map[string]any {
 		property["type"], property["format"], property["description"] = "string", "date-time", "Start no earlier than this."
 	case *[]task.Ref:
 		property["type"], property["items"], property["maxItems"] = "array", reference("Ref"), o.Max
+	case *[]task.Text:
+		property["type"], property["items"], property["maxItems"] = "array", reference("Text"), o.Max
+	case *bool:
+		property["type"] = "boolean"
 	case *string:
 		choices := o.Choices
 		for _, s := range o.Switches {

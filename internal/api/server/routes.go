@@ -23,6 +23,7 @@ var routes = []route{
 	{"GET /v1/tasks/{task}/search", (*Server).search, []string{"pattern", "ignore_case", "batch", "context", "lines", "max_chars", "max_lines", "encoding"}},
 	{"POST /v1/tasks/{task}/retry", (*Server).retry, nil},
 	{"POST /v1/tasks/{task}/send", (*Server).send, nil},
+	{"POST /v1/tasks/{task}/files", (*Server).files, nil},
 	{"POST /v1/select", (*Server).selectTasks, nil},
 	{"POST /v1/wait", (*Server).wait, nil},
 	{"POST /v1/kill", (*Server).kill, nil},

@@ -51,7 +51,9 @@ func (s *Server) taskMade(id int64, err error) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.Engine.Status.Stored(id)
+	t, err := s.Engine.Status.Stored(id)
+	s.Engine.Trees.Describe(t.Snapshot)
+	return t, err
 }
 
 func (s *Server) submitBatch(c *call) (any, error) {
@@ -67,7 +69,7 @@ func (s *Server) submitBatch(c *call) (any, error) {
 	for i := range ids {
 		ids[i] = first + int64(i)
 	}
-	return api.Batch{IDs: ids}, nil
+	return api.Batch{IDs: ids, Snapshot: s.snapshotOf(first)}, nil
 }
 
 func (s *Server) run(c *call) (any, error) {
@@ -93,7 +95,11 @@ func (s *Server) run(c *call) (any, error) {
 		return nil, err
 	}
 	query.Resolve = func(stored task.Budget) format.Options { return settings.Options(asked.Or(stored), defaultLines) }
-	return s.view(c, task.RefTo(id), query)
+	answer, err := s.view(c, task.RefTo(id), query)
+	if output, is := answer.(api.Output); is && output.Task != nil {
+		s.Engine.Trees.Describe(output.Task.Snapshot)
+	}
+	return answer, err
 }
 
 func (s *Server) retry(c *call) (any, error) {
@@ -106,7 +112,7 @@ func (s *Server) retry(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.Engine.Status.Stored(ids[0])
+	return s.taskMade(ids[0], nil)
 }
 
 func (s *Server) retryAll(c *call) (any, error) {
@@ -116,5 +122,9 @@ func (s *Server) retryAll(c *call) (any, error) {
 	}
 	fillEnvironment(&q.Environment)
 	ids, err := s.Engine.Retry(q.Selection, q.Rerun)
-	return api.Batch{IDs: listOf(ids)}, err
+	batch := api.Batch{IDs: listOf(ids)}
+	if (q.Snapshot || q.ToPool != "") && err == nil && len(ids) > 0 {
+		batch.Snapshot = s.snapshotOf(ids[0])
+	}
+	return batch, err
 }

@@ -21,6 +21,7 @@ import (
 
 	"taskd/internal/cluster/exchange"
 	"taskd/internal/cluster/protocol"
+	"taskd/internal/cluster/transfer"
 	"taskd/internal/task"
 )
 
@@ -44,6 +45,7 @@ type broker struct {
 	stream     *Stream // nil if the disk was full at the start
 	reader     *Reader
 	mark       mark
+	trees      transfer.Hub
 	untidy     signal
 	unreadable atomic.Bool // the server has failed to read a message
 
@@ -68,7 +70,7 @@ type broker struct {
 func startBroker(folder Folder, options Options) (*broker, error) {
 	b := &broker{
 		folder: folder, log: options.Log, password: rand.Text(), hub: exchange.NewHub(), untidy: make(signal, 1),
-		open: make(chan struct{}), settled: make(chan struct{}),
+		open: make(chan struct{}), settled: make(chan struct{}), trees: transfer.Hub{Folder: folder.path("trees")},
 	}
 	b.ctx, b.restart = context.WithCancel(context.Background())
 	b.settle = sync.OnceFunc(func() { close(b.settled) })
@@ -202,6 +204,9 @@ func (b *broker) run(ctx context.Context) {
 		case <-b.ctx.Done():
 		case <-time.After(roundInterval):
 			b.audit()
+			if err := b.trees.Tidy(func(id string) bool { return b.snapshot().member(id) != nil }); err != nil {
+				b.log.Warn("cannot remove old snapshots", "error", err)
+			}
 		}
 		b.saveLastSeen()
 	}
@@ -220,6 +225,7 @@ func (b *broker) stop() {
 	b.mark.Close()
 	b.conn.Close()
 	b.events.Close()
+	b.trees.Close()
 	if b.server != nil {
 		b.server.Shutdown()
 		b.server.WaitForShutdown()

@@ -79,6 +79,8 @@ func (b *broker) answer(id, verb string, data []byte) (any, error) {
 		return protocol.Serve(data, func(list []protocol.Variables) (any, error) { return nil, b.keep(member, list) })
 	case protocol.FetchVerb:
 		return protocol.Serve(data, func(list []protocol.Variables) ([]protocol.Variables, error) { return b.fetch(member, list) })
+	case protocol.TreeVerb:
+		return b.trees.Answer(b.ctx, member, data)
 	case protocol.LeaveVerb:
 		return nil, b.leave(id)
 	}

@@ -23,6 +23,7 @@ const (
 	AnotherVerb  = "another" // an owner's id and a UID, and whether the task's next attempt can go to another worker
 	KeepVerb     = "keep"    // a list of Variables, which an owner sends before their offers
 	FetchVerb    = "fetch"   // a list of Variables without Env, and the first of them with Env where the hub has it
+	TreeVerb     = "tree"    // Raw, Raw; see package transfer. A worker answers it too
 )
 
 // Join presents a token.
@@ -144,6 +145,12 @@ func ListOrNone(names []string) string { return cmp.Or(strings.Join(names, ", ")
 // MoreHeader is on each piece of an answer but the last.
 const MoreHeader = "Taskd-More"
 
+// Raw is a request or an answer that is no JSON. Its sender keeps it as short as the link calls for.
+type Raw []byte
+
+// rawMark starts a Raw answer.
+const rawMark = 0
+
 type reply struct {
 	Error  *task.Error `json:"error,omitempty"`
 	Answer any         `json:"answer,omitempty"`
@@ -155,6 +162,9 @@ func Reply(answer any, err error) []byte {
 		data, _ := json.Marshal(reply{Error: task.AsError(err)})
 		return data
 	}
+	if raw, is := answer.(Raw); is {
+		return append([]byte{rawMark}, raw...)
+	}
 	data, err := json.Marshal(reply{Answer: answer})
 	if err != nil {
 		return Reply(nil, err)
@@ -164,6 +174,10 @@ func Reply(answer any, err error) []byte {
 
 // ReadReply decodes what Reply wrote.
 func ReadReply(data []byte, answer any) error {
+	if raw, is := answer.(*Raw); is && len(data) > 0 && data[0] == rawMark {
+		*raw = data[1:]
+		return nil
+	}
 	r := reply{Answer: answer}
 	if err := json.Unmarshal(data, &r); err != nil || r.Error == nil {
 		return err

@@ -26,12 +26,15 @@ type attempt struct {
 	keeper      *keeper
 	key         Key
 	group, slot string
-	launched    chan struct{} // closed once the start was tried; the fields down to script are set by then
+	launched    chan struct{} // closed once it has an output; the fields down to stopFilling are set by then
+	spawned     chan struct{} // closed once the start was tried; the fields down to script are set by then
 	ended       chan struct{} // closed once the exit was published
 	output      *capture
 	resumed     bool // the daemon took the output to be open at the start
-	input       *input
 	began       time.Time
+	stopFilling func()     // nil without a snapshot
+	workplace   *workplace // likewise
+	input       *input
 	script      string       // what a shell that taskd added runs, or empty
 	lastOutput  atomic.Int64 // nanoseconds after began
 	wantPaused  atomic.Bool
@@ -70,24 +73,36 @@ func (a *attempt) flushedReport() Report {
 
 func (a *attempt) launch(start *Start) {
 	a.began = time.Now()
+	if start.Snapshot != nil {
+		go a.launchInSnapshot(start)
+		return
+	}
 	tree, streams, err := a.spawn(start)
 	crashpoint.Reach("keeper-spawned")
 	// The file is made while the program loads and the next one starts. The pipe holds what comes early.
-	go a.follow(start, tree, streams, err)
+	go func() {
+		a.openOutput(start, tree)
+		a.run(start, tree, streams, err)
+	}()
 }
 
-// follow takes over from a spawn, which may have failed with err.
-func (a *attempt) follow(start *Start, tree *proc.Tree, streams *streams, err error) {
-	k := a.keeper
-	a.output, a.resumed = k.openCapture(a.key.Task, start)
+func (a *attempt) openOutput(start *Start, tree *proc.Tree) {
+	a.output, a.resumed = a.keeper.openCapture(a.key.Task, start)
 	a.mu.Lock()
 	a.state.Tree, a.state.StartedAt, a.state.Output = tree, a.began.UnixNano(), a.output.Layout()
 	a.state.Output.Marks = nil
-	if err == nil && start.Timeout > 0 {
+	a.mu.Unlock()
+	close(a.launched)
+}
+
+// run takes over from a spawn, which may have failed with err.
+func (a *attempt) run(start *Start, tree *proc.Tree, streams *streams, err error) {
+	a.mu.Lock()
+	if a.state.Tree = tree; err == nil && start.Timeout > 0 {
 		a.startTimeout(time.Duration(start.Timeout))
 	}
 	a.mu.Unlock()
-	close(a.launched)
+	close(a.spawned)
 	if lacking := proc.Shortage(err); lacking != "" {
 		a.decline(lacking)
 		return
@@ -97,7 +112,10 @@ func (a *attempt) follow(start *Start, tree *proc.Tree, streams *streams, err er
 		a.finish(Exit{State: task.Failed, Code: new(proc.FailureCode(err)), At: time.Now().UnixNano()})
 		return
 	}
-	k.journalStart(a)
+	a.keeper.journalStart(a)
+	if a.workplace != nil && a.wantPaused.Load() {
+		a.applyPause()
+	}
 	a.supervise(tree, streams)
 }
 
@@ -112,6 +130,9 @@ func (a *attempt) spawn(start *Start) (*proc.Tree, *streams, error) {
 	}
 	command.Environment = environment
 	command.Env = slices.Clone(environment.Env)
+	if a.workplace != nil {
+		command.Dir, command.Env = a.workplace.cwd, task.SetVariable(command.Env, "PWD", a.workplace.cwd)
+	}
 	for _, variable := range start.Params {
 		command.Env = task.SetVariable(command.Env, variable.Name, string(variable.Value))
 	}
@@ -198,6 +219,7 @@ func exitOf(status syscall.WaitStatus, err error) Exit {
 }
 
 func (a *attempt) finish(exit Exit) {
+	a.leaveWorkplace(&exit)
 	k, staysOpen := a.keeper, a.resumed || a.output.hasPipes()
 	if staysOpen {
 		a.output.Flush()

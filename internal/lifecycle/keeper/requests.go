@@ -103,7 +103,7 @@ func (k *keeper) accept(key Key, start *Start) {
 
 // admit needs k.mu.
 func (k *keeper) admit(key Key, start *Start) {
-	a := &attempt{keeper: k, key: key, group: start.Group, slot: start.Slot, launched: make(chan struct{}), ended: make(chan struct{})}
+	a := &attempt{keeper: k, key: key, group: start.Group, slot: start.Slot, launched: make(chan struct{}), spawned: make(chan struct{}), ended: make(chan struct{})}
 	k.attempts[key] = a
 	k.running++
 	// The output file comes after the spawn, and until then only the journal shows the
@@ -146,13 +146,19 @@ func (a *attempt) serve(r request, reply *message) error {
 			a.output.tellWatcher()
 		}
 	case opKill:
+		if a.stopFilling != nil {
+			a.stopFilling()
+		}
+		<-a.spawned
 		a.end(task.Killed, r.Wait)
 		<-a.ended
 	case opSignal:
+		<-a.spawned
 		a.signal(r.Signal)
 	case opPause:
 		a.applyPause()
 	case opSend:
+		<-a.spawned
 		return a.input.send(r.Data, r.EOF, r.Wait)
 	case opActivity:
 		reply.Activity = a.activity()

@@ -167,6 +167,9 @@ func (s *Step) tellStart(r *storage.Record, to connection, start keeper.Start) (
 	l, key := s.ledger, KeyOf(r)
 	start.Definition, start.Environment = r.Definition, s.environments[r.Environment]
 	start.Quota, start.Prior = l.limits.Load().TaskQuota, r.Output.V
+	if start.Snapshot, err = s.SnapshotOf(r); err != nil {
+		return err
+	}
 	if key.Attempt > 1 {
 		start.Prior.Marks, err = s.LineIndex(r.ID)
 	}

@@ -52,6 +52,14 @@ func (w *Sweeper) Remove(ctx context.Context, ids []int64) (Removal, error) {
 
 // removeAll takes a chunk at a time, so that other writes get their turn.
 func (w *Sweeper) removeAll(ctx context.Context, ids []int64, spared func(storage.Record) bool, dryRun bool) (removal Removal, err error) {
+	suppliers, err := w.store.Suppliers()
+	if err != nil {
+		return removal, err
+	}
+	ids = slices.DeleteFunc(slices.Clone(ids), func(id int64) bool {
+		_, supplies := slices.BinarySearch(suppliers, id)
+		return supplies
+	})
 	for chunk := range slices.Chunk(ids, storage.ChunkSize) {
 		records, err := w.store.Records(chunk)
 		slices.Reverse(records)

@@ -39,7 +39,9 @@ func (sh *Sharing) Overlay(ctx context.Context, records []storage.Record) {
 	away, reports := sh.lookAtWorkers(ctx, records)
 	for _, r := range away {
 		if report, known := reports[r.UID]; known && report.Attempt >= r.Attempt {
-			r.TakeProgress(&report)
+			if r.TakeProgress(&report); report.Reason.Code == task.FilesOnTheWay {
+				r.Reason.V = report.Reason
+			}
 			if r.State.Final() && !report.Facts.OutputOpen {
 				sh.closeAtWorker(r.ID, &report)
 			}

@@ -32,7 +32,7 @@ func (p presenter) present(r *storage.Record) task.Task {
 		OutputPath: p.Home.Output(r.ID), OutputBytes: layout.Bytes, OutputLines: layout.Lines(),
 		DroppedBytes: layout.Dropped() + r.Facts.V.LostBytes, OutputRemoved: r.OutputRemoved, Attempt: r.Attempt, Attempts: r.Attempts.V,
 		Batch: r.Batch, RetriedAs: r.RetriedAs, Slot: task.OrNil(r.Slot), HookOf: task.OrNil(r.HookOf),
-		Facts: r.Facts.V.Shown(),
+		Facts: r.Facts.V.Shown(), Snapshot: r.Snapshot.Shown(),
 	}
 	presentRemote(&t, r)
 	if r.HookOf == 0 {

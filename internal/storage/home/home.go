@@ -61,6 +61,9 @@ func (h Home) DaemonLock() string { return filepath.Join(h.Dir, "taskd.lock") }
 // Log is the daemon's own log.
 func (h Home) Log() string { return filepath.Join(h.Dir, "taskd.log") }
 
+// Membership is there once the machine has joined a hub.
+func (h Home) Membership() string { return filepath.Join(h.Dir, "machine.json") }
+
 // Keepers holds a folder for each keeper.
 func (h Home) Keepers() string { return filepath.Join(h.Dir, "keepers") }
 
