@@ -137,7 +137,7 @@ func (l *log) giveReasons() {
 // reasonOf takes the first reason that holds. The line has the one that the report gives, or isPrint.
 func (l *log) reasonOf(ln *line) reason {
 	switch {
-	case ln.Part != cause.Empty && ln.failure != nil && ln.failure.asBefore && ln.reason != isOutput:
+	case ln.Part != cause.Empty && ln.failure != nil && ln.failure.asBefore:
 		return isAsBefore
 	case whateverFamily[ln.Part] != isPrint:
 		return whateverFamily[ln.Part]
