@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	machinesBatch     = &row{"machines/batch", "1,000 trivial tasks on two workers", "GNU `parallel --joblog` over multiplexed ssh", inSeconds, fasterBy(3)}
+	machinesBatch     = &row{"machines/batch", "1,000 trivial tasks on two workers", "GNU `parallel --joblog` over multiplexed ssh", inSeconds, fasterBy(5)}
 	machinesRun       = &row{"machines/run", "`taskctl run --on POOL -- true`", "`taskctl run -- true`", inSeconds, ratioAtMost(3)}
 	machinesTail      = &row{"machines/tail", "`taskctl output` of 1 GiB on a worker", "of 50 KB", inSeconds, ratioAtMost(1.2)}
 	machinesMany      = &row{"machines/many", "10,000 trivial tasks on 100 workers", "on 2 workers", inSeconds, ratioAtMost(2)}
@@ -19,7 +19,8 @@ var (
 	machinesHubMemory = &row{"machines/hub-memory", "peak RSS of the hub, with those workers and tasks", "of a hub with 2 workers, before them", inBytes, noTarget}
 	machinesRest      = &row{"machines/rest", "private memory of a worker at rest, after one task", "of a daemon that has not joined", inBytes, extraAtMost(3*mib, inBytes)}
 
-	machinesFamily = family{"machines", []*row{machinesBatch, machinesRun, machinesTail, machinesMany, machinesHub, machinesHubMemory, machinesRest}, measureMachines}
+	machinesFamily = family{"machines", []*row{machinesBatch, machinesRun, machinesTail, machinesMany, machinesHub, machinesHubMemory, machinesRest,
+		machinesKill, machinesKillStart, machinesKillMemory}, measureMachines}
 )
 
 // tasksPerWorker is how many tasks each worker runs at once, and each of parallel's hosts.
@@ -94,7 +95,7 @@ func measureMachines(l *lab) error {
 	if _, err := s.addWorkers("two", 2); err != nil {
 		return err
 	}
-	for _, measure := range []func(*site) error{measureRemoteBatch, measureRemoteRun, measureRemoteTail, measureManyWorkers} {
+	for _, measure := range []func(*site) error{measureRemoteBatch, measureRemoteRun, measureRemoteTail, measurePoolKill, measureManyWorkers} {
 		if err := measure(s); err != nil {
 			return err
 		}

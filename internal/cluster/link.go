@@ -47,6 +47,8 @@ type Link struct {
 	transfers atomic.Pointer[transfer.Owner] // of the session, if there is one
 	removed   atomic.Bool                    // the database has removals that the session has yet to read
 
+	recalling atomic.Int32 // the kills that let nothing be offered
+
 	// changing is held through a join or leave, and guards stop. It is taken before mu.
 	changing sync.Mutex
 	stop     func() // returns once the sessions have ended
@@ -54,6 +56,7 @@ type Link struct {
 	// mu guards the fields below, and is never held for long.
 	mu        sync.Mutex
 	status    status
+	recalls   []recallRequest
 	committed bool     // since the session last looked
 	changed   []string // the UIDs of tasks that the session has yet to look at
 }

@@ -16,9 +16,11 @@ import (
 // owner drives an exchange.Owner.
 type owner struct {
 	*session
-	machine   *exchange.Owner
-	traces    traces
-	transfers *transfer.Owner
+	transfers   *transfer.Owner
+	machine     *exchange.Owner
+	traces      traces
+	epoch       int64
+	awaitRecall []chan struct{}
 }
 
 func (o *owner) subscribe() error {
@@ -28,6 +30,7 @@ func (o *owner) subscribe() error {
 
 func (o *owner) begin(welcome protocol.Welcome, seen task.Position) exchange.Side {
 	o.machine = exchange.NewOwner(o.id, o.number, welcome, seen, time.Now())
+	o.epoch = welcome.Epoch
 	o.adopt(welcome.Roster)
 	o.link.removed.Store(true)
 	return o.machine
@@ -54,6 +57,7 @@ func (o *owner) adopt(roster protocol.Roster) {
 }
 
 func (o *owner) catchUp() error {
+	o.takeRecalls()
 	if !o.link.removed.Swap(false) {
 		return nil
 	}
@@ -83,7 +87,7 @@ func (o *owner) perform(action exchange.Action) error {
 	case exchange.Keep:
 		return o.keep(a)
 	case exchange.Allow:
-		o.link.Engine.Sharing.AllowOffers(a.Epoch, a.Count)
+		o.allow(a.Count)
 	case exchange.Awaited:
 		o.link.update(func(s *status) { s.Awaited = a })
 		o.link.Engine.Sharing.WakeRemote()
@@ -113,6 +117,8 @@ func (o *owner) load(uids []string) (map[string]*exchange.Own, error) {
 			if own.Terms, err = o.termsOf(r, environments); err != nil {
 				return nil, err
 			}
+		}
+		if r.Phase == task.Offered {
 			if own.Trace, err = o.traces.read(r.ID); err != nil {
 				return nil, err
 			}

@@ -41,7 +41,9 @@ func (e *Engine) Kill(ctx context.Context, selection task.Selection, grace time.
 
 func (e *Engine) killAll(ctx context.Context, ids []int64, grace time.Duration) error {
 	// The waiting ones go first, or they would start in the room that the others leave.
+	resume := e.Sharing.Recall(ids)
 	waitingErr := e.killWaiting(ids, grace)
+	resume()
 	rest, err := e.store.Unfinished(ids)
 	if err != nil {
 		return err

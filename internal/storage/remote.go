@@ -89,6 +89,23 @@ func (q queries) WithUIDs(uids []string) (map[string]*Record, error) {
 	return byUID, err
 }
 
+// AnyOffered reports whether a task in this range of ids waits at the hub.
+func (q queries) AnyOffered(first, last int64) (bool, error) {
+	_, found, err := one[int64](q, `SELECT id FROM tasks INDEXED BY tasks_unsettled WHERE unsettled != 0 AND id BETWEEN ? AND ? AND phase = 'offered' LIMIT 1`, first, last)
+	return found, err
+}
+
+// KnownUIDs returns those that a task has.
+func (q queries) KnownUIDs(uids []string) ([]string, error) {
+	return all[string](q, `SELECT uid FROM tasks WHERE uid IN (SELECT value FROM json_each(?)) AND uid != ''`, asJSON(uids))
+}
+
+// Withdraw has those of these offered tasks wait again that are not to end by it.
+func (tx *Tx) Withdraw(uids []string) error {
+	return tx.write(`UPDATE tasks SET phase = 'waiting', uid = '', unsettled = 0, remote = json_remove(remote, '$.epoch', '$.stored', '$.moved')
+		WHERE uid IN (SELECT value FROM json_each(?)) AND uid != '' AND phase = 'offered' AND remote ->> 'kill_grace' IS NULL AND remote ->> 'skipped' IS NULL`, asJSON(uids))
+}
+
 // Unsettled returns the UIDs of the tasks whose exchange with the hub is not over, oldest first.
 func (q queries) Unsettled() ([]string, error) {
 	return all[string](q, `SELECT uid FROM (SELECT 0 AS id, uid FROM owed_results

@@ -165,3 +165,21 @@ func TestMaxFailsSkipsWhatIsOffered(t *testing.T) {
 	laptop.Try("wait", "sweep")
 	equal(t, "why", laptop.Status("20").Why.Code, task.TooManyFailures)
 }
+
+func TestAKillOfABatchRecallsItsOffersAtOnce(t *testing.T) {
+	const count = 300
+	s, laptop, box := trio(t)
+	box.Ctl(words("group set gpu --parallel 1")...)
+	laptop.Ctl("submit", "--on", "gpu", "--name", "sweep", "--each", fmt.Sprint("n=1..", count), "-c", "echo $n | tee -a runs; test $n != 1 || sleep 999")
+	laptop.Ctl("wait", "1", "--until", "1")
+	laptop.awaitAhead(fmt.Sprint(count), count-2)
+	doomed := []string{"kill"}
+	for id := 1; id < count; id++ {
+		doomed = append(doomed, fmt.Sprint(id))
+	}
+	laptop.Ctl(doomed...)
+	equal(t, "killed", len(laptop.tasks("--state", "killed")), count-1)
+	equal(t, "the one that was spared", laptop.outcome(fmt.Sprint(count)), "succeeded (exit code 0)")
+	equal(t, "runs", box.read("runs"), fmt.Sprintf("1\n%d\n", count))
+	equal(t, "cancelled one by one", holds(s.store(), ".cancel."), false)
+}

@@ -192,6 +192,10 @@ func (c *contract) delete() {
 	m := pick(c, c.model.messages...)
 	t := pick(c, exchange.Tidying{Wipe: []uint64{m.Seq}}, exchange.Tidying{Erase: []uint64{m.Seq}}, exchange.Tidying{Erase: []uint64{c.model.last}},
 		exchange.Tidying{Floor: m.Seq + 1}, exchange.Tidying{Purge: []exchange.Purge{{Exchange: m.Key(), Through: m.Seq}}})
+	if m.Kind == protocol.Offer {
+		m.UID = "R"
+		t = pick(c, t, exchange.Tidying{Recalls: []exchange.Recalled{{Recall: m.Address, Before: m.Seq + pick[uint64](c, 1, 9)}}})
+	}
 	c.same(fmt.Sprintf("whether %+v can be done", t), c.real.Delete(c.Context(), t) == nil, c.model.delete(t))
 }
 

@@ -32,6 +32,7 @@ type hub struct {
 	core   *exchange.Hub      // nil while it is down
 	read   uint64             // the newest message that core has read
 	chores []exchange.Tidying // that are chosen and not yet done, one write each
+	purged bool               // the offers of the first chore's recalls
 	dials  uint64
 }
 
@@ -60,7 +61,7 @@ func (h *hub) start() bool {
 	if h.core != nil {
 		return false
 	}
-	h.core, h.read, h.chores = exchange.NewHub(), 0, nil
+	h.core, h.read, h.chores, h.purged = exchange.NewHub(), 0, nil, false
 	h.core.SetMembers(h.members())
 	found := exchange.Store{Missing: h.store == nil || h.store.epoch != h.history.Epoch, Mark: h.mark, Files: fmt.Sprint(h.files)}
 	if !found.Missing {
@@ -237,8 +238,15 @@ func (h *hub) tidy() bool {
 		}
 		return h.choose(func() exchange.Tidying { return h.core.Tidy(inboxes, h.now) })
 	}
+	// The answer to a recall is a write of its own.
+	if chore := &h.chores[0]; chore.Recalls != nil && !h.purged {
+		h.require(h.store.delete(exchange.Tidying{Wipe: chore.Wipe}), "the hub wiped a message that was not there")
+		h.store.purgeRecalled(chore.Recalls)
+		chore.Wipe, h.purged = nil, true
+		return true
+	}
 	h.require(h.store.delete(h.chores[0]), "the hub deleted a message that was not there")
-	h.chores = h.chores[1:]
+	h.chores, h.purged = h.chores[1:], false
 	return true
 }
 
@@ -251,7 +259,7 @@ func (h *hub) choose(choose func() exchange.Tidying) (any bool) {
 	}
 	if t.Deletes() {
 		h.mark = h.core.Mark()
-		h.chores = append(h.chores, exchange.Tidying{Wipe: t.Wipe, Floor: t.Floor})
+		h.chores = append(h.chores, exchange.Tidying{Wipe: t.Wipe, Recalls: t.Recalls, Floor: t.Floor})
 	}
 	for seq := range slices.Chunk(t.Erase, 1) {
 		h.chores = append(h.chores, exchange.Tidying{Erase: seq})

@@ -133,8 +133,8 @@ func (o *owner) load(uids []string) map[string]*exchange.Own {
 	found := map[string]*exchange.Own{}
 	for _, uid := range uids {
 		if t := o.withUID(uid); t != nil {
-			if found[uid] = (&exchange.Own{Task: o.view(t)}); t.MayBeUnsent() {
-				found[uid].Terms, found[uid].Trace = protocol.Terms{ID: t.ID, Attempts: make([]task.Attempt, t.Attempt), Env: t.job.env}, o.traces[t.ID]
+			if found[uid] = (&exchange.Own{Task: o.view(t), Trace: o.traces[t.ID]}); t.MayBeUnsent() {
+				found[uid].Terms = protocol.Terms{ID: t.ID, Attempts: make([]task.Attempt, t.Attempt), Env: t.job.env}
 				found[uid].Route = protocol.Route{ID: t.ID, Priority: t.priority, Slots: t.job.slots, Machine: t.job.only}
 				found[uid].AwaitsTree = t.job.hasTree && !t.job.uploaded
 			}

@@ -104,9 +104,16 @@ func (w *world) checkIdle(on *worker) {
 		j := w.jobOf[offer.UID]
 		if offer.Kind == protocol.Offer && w.hub.store.lastOf(offer.Key()) == offer.Seq && !j.metBroken && !j.failed && !(j.batch != 0 && w.failures > 0) {
 			could := (j.only == "" || j.only == on.name) && (j.pool == on.name || slices.Contains(on.pools, j.pool))
-			w.require(!could || w.isCutOff(), "%s waits beside %s", j, on.name)
+			w.require(!could || w.isCutOff() || w.isRecalled(offer), "%s waits beside %s", j, on.name)
 		}
 	}
+}
+
+func (w *world) isRecalled(offer protocol.Message) bool {
+	_, found := w.hub.store.next(offer.Seq, func(m *protocol.Message) bool {
+		return m.Kind == protocol.Recall && m.Owner == offer.Owner && m.Party == offer.Party
+	})
+	return found
 }
 
 // isCutOff reports whether the hub may have advised a worker that no longer listens.

@@ -31,6 +31,12 @@ var verbs = []verb{
 	{"submit", 16, owners, 160, false, func(_ *world, m *machine, n int) bool { return m.owner.submit(n) }},
 	{"kill", 3, owners, 4, true, func(_ *world, m *machine, n int) bool { return m.owner.kill(m.owner.pick(n, isUnfinished)) }},
 	{"kill-all", 3, owners, 0, true, func(_ *world, m *machine, _ int) bool { return m.owner.killAll() }},
+	{"recall", 5, owners, 0, true, func(_ *world, m *machine, _ int) bool {
+		if m.side != nil {
+			m.owner.core.Recall(func(int64) bool { return true }, 1)
+		}
+		return m.side != nil
+	}},
 	{"pause", 4, owners, 4, true, func(_ *world, m *machine, n int) bool {
 		t := m.owner.pick(n, isUnfinished)
 		return t != nil && m.owner.setPaused(t, t.State != task.Paused)

@@ -78,6 +78,13 @@ func (s *stream) get(seq uint64) *protocol.Message {
 	return nil
 }
 
+func (s *stream) purgeRecalled(recalls []exchange.Recalled) {
+	s.messages = slices.DeleteFunc(s.messages, func(m protocol.Message) bool {
+		m.UID = "*"
+		return slices.ContainsFunc(recalls, func(r exchange.Recalled) bool { return m.Address == r.Offers() && m.Seq < r.Before })
+	})
+}
+
 // delete reports whether each single message was there.
 func (s *stream) delete(t exchange.Tidying) (sound bool) {
 	single := slices.Concat(t.Wipe, t.Erase)
@@ -89,5 +96,9 @@ func (s *stream) delete(t exchange.Tidying) (sound bool) {
 		}
 		return m.Seq < t.Floor || slices.ContainsFunc(t.Purge, func(p exchange.Purge) bool { return p.Exchange == m.Key() && m.Seq <= p.Through })
 	})
+	s.purgeRecalled(t.Recalls)
+	for _, r := range t.Recalls {
+		s.publish(r.Answer(), 0)
+	}
 	return missing == 0
 }

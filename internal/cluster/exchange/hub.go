@@ -44,7 +44,8 @@ type presence struct {
 func NewHub() *Hub {
 	return &Hub{presence: map[string]*presence{}, index: index{
 		entries: map[protocol.Address]*entry{}, kept: map[protocol.Address]keeping{}, batches: map[batchKey]*batchRecord{},
-		queue: queue{lines: map[lineKey][]*waiting{}, bySeq: map[uint64]*waiting{}, turns: map[turnKey]int64{}},
+		recalls: map[protocol.Address]Recalled{},
+		queue:   queue{lines: map[lineKey][]*waiting{}, bySeq: map[uint64]*waiting{}, turns: map[turnKey]int64{}},
 	}}
 }
 

@@ -29,6 +29,7 @@ type index struct {
 	queue     queue
 	batches   map[batchKey]*batchRecord
 	adviceDue bool
+	recalls   map[protocol.Address]Recalled // that are not yet carried out
 }
 
 // entry is what the stream holds of one exchange.
@@ -59,14 +60,17 @@ type keeping struct {
 type Tidying struct {
 	Variables []protocol.Address
 	Wipe      []uint64 // messages to overwrite
-	Floor     uint64   // all before it is purged; 0 for none
+	Recalls   []Recalled
+	Floor     uint64 // all before it is purged; 0 for none
 	Erase     []uint64
 	Purge     []Purge
 	More      bool // another round is due after TidyDelay
 }
 
 // Deletes reports whether it takes anything from the stream.
-func (t *Tidying) Deletes() bool { return t.Floor != 0 || len(t.Wipe)+len(t.Erase)+len(t.Purge) > 0 }
+func (t *Tidying) Deletes() bool {
+	return t.Floor != 0 || len(t.Wipe)+len(t.Recalls)+len(t.Erase)+len(t.Purge) > 0
+}
 
 // Purge is an exchange, up to and with a message.
 type Purge struct {
@@ -82,13 +86,16 @@ func (x *index) Read(m protocol.Message, now time.Time) {
 	e := x.entries[m.Key()]
 	if e == nil {
 		// Until a message says otherwise, there is nothing in it to keep.
-		e = &entry{key: m.Key(), done: true, workers: map[string]bool{}}
+		e = &entry{key: m.Key(), done: true}
 		x.entries[e.key] = e
 	}
 	x.mark, x.lastAt = Mark{m.Seq, x.mark.Held + 1}, now
 	e.seqs, e.lastAt = append(e.seqs, m.Seq), now
 	x.queue.remove(e.offer) // no claim's condition holds any more
 	x.adviceDue = true
+	if e.workers == nil && (m.Kind == protocol.Claim || m.Kind == protocol.End) {
+		e.workers = map[string]bool{}
+	}
 	if ran := e.workers[m.Party]; m.Kind == protocol.Claim || m.Kind == protocol.End || m.Kind == protocol.Done && ran {
 		e.batch.noteRun(m.Party, ran, m.Kind == protocol.Claim, m.Passed)
 	}
@@ -108,6 +115,11 @@ func (x *index) Read(m protocol.Message, now time.Time) {
 		if m.Bytes >= largeBytes {
 			e.large = append(e.large, m.Seq)
 		}
+	case protocol.Recall:
+		e.done = false
+		x.readRecall(&m)
+	case protocol.Recalled:
+		delete(x.recalls, e.key)
 	case protocol.Remove:
 		e.done, e.removeAt = false, m.Party
 	case protocol.Done, protocol.Removed:
@@ -191,6 +203,7 @@ func (h *Hub) unread(e *entry, inboxes Inboxes) bool {
 // made from the look at inboxes until the tidying is done.
 func (h *Hub) Tidy(inboxes Inboxes, now time.Time) (t Tidying) {
 	h.tidyVariables(&t, now)
+	h.tidyRecalls(&t, inboxes)
 	floor := h.mark.Last + 1
 	for _, e := range h.entries {
 		if e.secret && (e.taken || h.abandoned(e.key)) {

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
+	"unique"
 
 	"taskd/internal/cluster/protocol"
 	"taskd/internal/task"
@@ -44,13 +46,15 @@ type Owner struct {
 	session
 	ahead time.Duration // this machine's clock, of the hub's
 
-	exchanges map[string]*exchange // by UID
-	news      map[string]*News     // not yet committed, by UID
-	newsDue   time.Time
-	orphans   map[string]bool // the unfinished tasks of which the stream holds nothing
-	round     round
-	removals  removals
-	idle      bool // nothing has happened since the last round
+	exchanges   map[string]*exchange // by UID
+	news        map[string]*News     // not yet committed, by UID
+	newsDue     time.Time
+	orphans     map[string]bool // the unfinished tasks of which the stream holds nothing
+	round       round
+	removals    removals
+	recalls     map[string]*recall // by UID
+	recallCount int
+	idle        bool // nothing has happened since the last round
 
 	// A roster can overtake the inbox. So a task is lost only by the roster in trusted,
 	// which was known before a marker was sent that has come back.
@@ -62,6 +66,7 @@ type Owner struct {
 // exchange is what the stream holds of one task, or is about to.
 type exchange struct {
 	offer      uint64 // its sequence
+	party      string // of its offer
 	cancelling bool
 	cancelled  bool
 	claims     map[string]*claim // by worker; more than one only after the hub was rolled back
@@ -83,7 +88,7 @@ type claim struct {
 func NewOwner(id string, connection uint64, welcome protocol.Welcome, seen task.Position, now time.Time) *Owner {
 	return &Owner{
 		session: newSession(id, welcome, seen), ahead: now.Sub(time.Unix(0, welcome.Now)),
-		exchanges: map[string]*exchange{}, news: map[string]*News{}, orphans: map[string]bool{},
+		exchanges: map[string]*exchange{}, news: map[string]*News{}, orphans: map[string]bool{}, recalls: map[string]*recall{},
 		round: round{uncancelled: map[string]bool{}}, removals: removals{open: map[string]Removal{}, inStream: map[string]bool{}},
 		// The welcome's roster is older than the inbox.
 		latest: welcome.Roster, trusted: welcome.Roster, markers: fmt.Sprintf("marker-%d-%d-", welcome.Boot, connection),
@@ -128,6 +133,8 @@ func (o *Owner) Read(m protocol.Message, now time.Time) {
 	case m.UID == o.marker:
 		o.marker = ""
 		o.trust(o.marked)
+	case m.Kind == protocol.Recall || m.Kind == protocol.Recalled || o.recalls[m.UID] != nil:
+		o.readRecall(m)
 	case m.Kind == protocol.Remove || m.Kind == protocol.Removed:
 		o.removals.read(m)
 	case m.Kind != "":
@@ -137,7 +144,7 @@ func (o *Owner) Read(m protocol.Message, now time.Time) {
 
 func (o *Owner) exchange(uid string) *exchange {
 	if o.exchanges[uid] == nil {
-		o.exchanges[uid] = &exchange{claims: map[string]*claim{}}
+		o.exchanges[strings.Clone(uid)] = &exchange{} // without the rest of its message
 	}
 	return o.exchanges[uid]
 }
@@ -146,12 +153,15 @@ func (o *Owner) readExchange(m protocol.Message, now time.Time) {
 	x := o.exchange(m.UID)
 	switch m.Kind {
 	case protocol.Offer:
-		x.offer = m.Seq
+		x.offer, x.party = m.Seq, unique.Make(m.Party).Value()
 		o.note(m.UID, now.Add(newsDelay)).Stored = true
 	case protocol.Cancel:
 		x.cancelled = true
 		o.note(m.UID, now).Withdrawn = true
 	case protocol.Claim, protocol.Start, protocol.End:
+		if x.claims == nil {
+			x.claims = map[string]*claim{}
+		}
 		if x.claims[m.Party] == nil {
 			x.claims[m.Party] = &claim{}
 		}
@@ -223,7 +233,7 @@ func (o *Owner) Due() time.Time {
 func (o *Owner) Next(now time.Time) Action {
 	switch {
 	case len(o.actions) > 0:
-	case len(o.news) > 0 && (!now.Before(o.newsDue) || len(o.round.kills) > 0) || len(o.removals.over) > 0:
+	case o.noteRecalled() || len(o.news) > 0 && (!now.Before(o.newsDue) || len(o.round.kills) > 0) || len(o.removals.over) > 0:
 		o.record()
 	case !o.agenda.empty():
 		o.do(o.agenda.take())
@@ -264,6 +274,9 @@ func (o *Owner) finishRound() {
 		o.do(Awaited(maps.Clone(o.orphans)))
 	}
 	o.sendRemovals()
+	if len(o.news) == 0 {
+		o.closeRecalls()
+	}
 	o.followRoster()
 	if room := offerWindow - o.unanswered; room >= offerWindow/2 {
 		o.do(Allow{o.welcome.Epoch, room})

@@ -17,7 +17,7 @@ type Keep []protocol.Variables
 
 func (Keep) action() {}
 
-// Own is a task as Load asks for it. Where Task.MayBeUnsent holds, it has the other fields too.
+// Own is a task as Load asks for it. It has its trace until a claim, and the other fields where Task.MayBeUnsent holds.
 type Own struct {
 	Task
 	Terms protocol.Terms
@@ -84,6 +84,7 @@ func (o *Owner) reconcile(uid string, own *Own) {
 	case x != nil && x.claims[t.Worker] != nil:
 		o.steer(x.claims[t.Worker], t)
 	case x != nil && t.Worker == "":
+	case t.Worker == "" && t.Epoch == o.welcome.Epoch && o.wasRecalled(own):
 	case t.Worker != "" || t.Stored || t.Epoch != o.welcome.Epoch:
 		o.judgeOrphan(t)
 	case own.Trace.showsMore(t):
@@ -95,6 +96,21 @@ func (o *Owner) reconcile(uid string, own *Own) {
 	}
 }
 
+// wasRecalled deals with a task of which the stream holds nothing, if a recall may be why.
+func (o *Owner) wasRecalled(t *Own) bool {
+	switch r := o.recallOf(&t.Task); {
+	case r == nil || t.Trace.showsMore(&t.Task):
+		return false
+	case !r.answered:
+		r.waiting = append(r.waiting, t.UID)
+	case t.Stored:
+		o.note(t.UID, time.Time{}).Withdrawn = true
+	default:
+		return false
+	}
+	return true
+}
+
 func (o *Owner) tell(uid string, kind protocol.Kind, party string, order protocol.Order) {
 	if message := o.message(uid, kind, party, order); kind == protocol.Kill {
 		o.round.kills = append(o.round.kills, message)
@@ -104,8 +120,8 @@ func (o *Owner) tell(uid string, kind protocol.Kind, party string, order protoco
 }
 
 func (o *Owner) offer(t *Own) {
-	o.exchange(t.UID)
 	offer := o.message(t.UID, protocol.Offer, protocol.OfferParty(t.Pool, t.Batch), protocol.Order{Route: new(t.Route)})
+	o.exchange(t.UID).party = offer.Party
 	for _, run := range t.Earlier {
 		offer.Route.Avoid = append(offer.Route.Avoid, run.Worker)
 	}

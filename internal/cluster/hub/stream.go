@@ -25,6 +25,7 @@ const (
 type Stream struct {
 	js     jetstream.JetStream
 	stream jetstream.Stream
+	epoch  int64
 	name   string
 }
 
@@ -37,7 +38,7 @@ func OpenStream(ctx context.Context, js jetstream.JetStream, epoch int64) (*Stre
 	if err == nil && !stream.CachedInfo().Config.AllowDirect { // protocol 1 made it
 		stream, err = js.UpdateStream(ctx, streamConfig(epoch))
 	}
-	return &Stream{js: js, stream: stream, name: protocol.Stream(epoch)}, err
+	return &Stream{js: js, stream: stream, epoch: epoch, name: protocol.Stream(epoch)}, err
 }
 
 func streamConfig(epoch int64) jetstream.StreamConfig {
@@ -50,7 +51,7 @@ func streamConfig(epoch int64) jetstream.StreamConfig {
 // CreateStream makes the stream of an epoch, in a store that has none.
 func CreateStream(ctx context.Context, js jetstream.JetStream, epoch int64) (*Stream, error) {
 	stream, err := js.CreateStream(ctx, streamConfig(epoch))
-	return &Stream{js: js, stream: stream, name: protocol.Stream(epoch)}, err
+	return &Stream{js: js, stream: stream, epoch: epoch, name: protocol.Stream(epoch)}, err
 }
 
 // StreamState is what the store says of itself.
@@ -90,6 +91,11 @@ func (s *Stream) Delete(ctx context.Context, t exchange.Tidying) error {
 			return err
 		}
 	}
+	for _, r := range t.Recalls {
+		if err := s.recall(ctx, r); err != nil {
+			return err
+		}
+	}
 	if t.Floor != 0 {
 		if err := s.stream.Purge(ctx, jetstream.WithPurgeSequence(t.Floor)); err != nil {
 			return err
@@ -106,6 +112,19 @@ func (s *Stream) Delete(ctx context.Context, t exchange.Tidying) error {
 		}
 	}
 	return nil
+}
+
+// recall answers behind any claim that had met its condition before the purge.
+func (s *Stream) recall(ctx context.Context, r exchange.Recalled) error {
+	if err := s.stream.Purge(ctx, jetstream.WithPurgeSubject(r.Offers().Subject()), jetstream.WithPurgeSequence(r.Before)); err != nil {
+		return err
+	}
+	answer := r.Answer()
+	header, body, err := answer.Encode(s.epoch)
+	if err == nil {
+		_, err = s.js.PublishMsg(ctx, &nats.Msg{Subject: answer.Subject(), Header: header, Data: body})
+	}
+	return err
 }
 
 // Advise has the server send a worker an offer, or word that it is gone.

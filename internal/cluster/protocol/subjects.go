@@ -32,7 +32,11 @@ const (
 	Pause  Kind = "pause"  // or resume; the last one counts
 	Done   Kind = "done"   // the owner has committed the result
 	Remove Kind = "remove" // an exchange of its own: the owner has removed these tasks
+	Recall Kind = "recall" // likewise: of all its earlier offers with this party
 )
+
+// Recalled is the one kind that the hub writes: it has deleted the offers of a recall.
+const Recalled Kind = "recalled"
 
 // The kinds that a worker writes.
 const (
@@ -47,7 +51,7 @@ func KindsOf(role task.Role) []Kind {
 	if role == task.Worker {
 		return []Kind{Claim, Start, End, Removed}
 	}
-	return []Kind{Offer, Cancel, Kill, Pause, Done, Remove}
+	return []Kind{Offer, Cancel, Kill, Pause, Done, Remove, Recall}
 }
 
 // Nobody is the party of a message that is for no worker.

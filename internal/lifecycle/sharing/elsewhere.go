@@ -134,6 +134,14 @@ func (sh *Sharing) HeldUp(r *storage.Record) task.Reason {
 // OutOfReach reports whether a kill has to wait for a machine that is away.
 func (sh *Sharing) OutOfReach(r *storage.Record) bool { return exchange.OutOfReach(sh.HeldUp(r)) }
 
+// Recall comes before the kill of these tasks, and resume after it is stored. None that it withdraws starts meanwhile.
+func (sh *Sharing) Recall(ids []int64) (resume func()) {
+	if sh.peers() == nil {
+		return func() {}
+	}
+	return sh.peers().Recall(ids)
+}
+
 // AskToKill stores the wish. Whether the task is withdrawn or killed is decided at the hub.
 func AskToKill(s *ledger.Step, r *storage.Record, grace time.Duration) error {
 	r.Remote.V.KillGrace = new(task.Duration(grace))

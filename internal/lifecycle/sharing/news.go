@@ -13,8 +13,12 @@ import (
 // Record commits what an owner has learned, with the position in the hub's stream that it came from.
 func (sh *Sharing) Record(record exchange.Record) error {
 	return sh.Ledger.Do(func(s *ledger.Step) error {
+		uids, err := withdrawPlain(s, record.News)
+		if err != nil {
+			return err
+		}
 		// Each is read when its turn comes: one task's end can change another's record.
-		for _, uid := range slices.Sorted(maps.Keys(record.News)) {
+		for _, uid := range uids {
 			r, err := withUID(s, uid)
 			if err == nil && r != nil && r.Offered() {
 				err = hear(s, r, record.News[uid])
@@ -28,6 +32,23 @@ func (sh *Sharing) Record(record exchange.Record) error {
 		}
 		return s.SaveSeen(record.Seen)
 	})
+}
+
+// withdrawPlain does in one statement what hear would do with the many tasks of a recall. It returns the other UIDs.
+func withdrawPlain(s *ledger.Step, news map[string]*exchange.News) ([]string, error) {
+	uids := slices.Sorted(maps.Keys(news))
+	withdrawn := slices.DeleteFunc(slices.Clone(uids), func(uid string) bool {
+		return !news[uid].Withdrawn || news[uid].Reports != nil || news[uid].Lost != nil
+	})
+	if len(withdrawn) <= 1 {
+		return uids, nil
+	}
+	if err := s.Withdraw(withdrawn); err != nil {
+		return nil, err
+	}
+	left, err := s.KnownUIDs(uids)
+	slices.Sort(left)
+	return left, err
 }
 
 // Returned ends a task that has waited for its files, with the result that Remote.Returning held.

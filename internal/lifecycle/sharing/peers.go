@@ -28,6 +28,8 @@ type Peers interface {
 	Signal(context.Context, *storage.Record, syscall.Signal) error
 	// Processes has a task's worker look at them. With a grace it first ends those that the task left behind.
 	Processes(ctx context.Context, r *storage.Record, grace *task.Duration) (task.Processes, error)
+	// Recall withdraws many offers at once, and lets none be made until resume is called.
+	Recall(ids []int64) (resume func())
 	// Removed follows a commit that has stored a removal for a worker.
 	Removed()
 }
