@@ -60,6 +60,18 @@ func goFails(pkg string, failures ...string) (text string) {
 	return text + "FAIL\nFAIL\t" + pkg + "\t0.01s\n"
 }
 
+// nodeRun writes the verdicts of tests of one name. Those that fail are in a.test.js.
+func nodeRun(verdicts ...string) string {
+	text, failed := "TAP version 13\n", 0
+	for i, verdict := range verdicts {
+		if text += fmt.Sprintf("%s %d - works\n", verdict, i+1); verdict != "ok" {
+			text += "  ---\n  error: 'no'\n  stack: |-\n    TestContext.<anonymous> (/shop/a.test.js:2:9)\n  ...\n"
+			failed++
+		}
+	}
+	return text + fmt.Sprintf("1..%[1]d\n# tests %[1]d\n# pass %d\n# fail %d\n", len(verdicts), len(verdicts)-failed, failed)
+}
+
 func goOK(pkg string) string { return "ok  \t" + pkg + "\t0.01s\n" }
 
 func TestClaims(t *testing.T) {
@@ -77,30 +89,36 @@ func TestClaims(t *testing.T) {
 		runs []ran
 		want string
 	}{
-		"other words, the same tests": {[]ran{{"cd . && sed -i s/a/b/ x && pytest -q test_a.py | tail -3", both}, {"python -m pytest --tb short test_a.py", onlyA}}, "1: 1 as before, 1 no longer failing"},
-		"from another folder":         {[]ran{{"cd x && pytest test_a.py", both}, {"pytest x/test_a.py", strings.ReplaceAll(onlyA, "test_a.py", "x/test_a.py")}}, "1: 1 as before, 1 no longer failing"},
-		"in a folder beside":          {[]ran{{"cd x && pytest", both}, {"cd y && pytest", onlyA}}, ""},
-		"broken":                      {[]ran{{"pytest", onlyA}, {"pytest", both}}, "1: 1 new, 1 as before"},
-		"broken, in a narrower run":   {[]ran{{"pytest", pytest("9 passed")}, {"pytest test_a.py::test_a", pytest("1 failed", a)}}, "1: 1 new"},
-		"wider":                       {[]ran{{"pytest test_a.py", onlyA}, {"pytest", pytest("3 failed", a, b, c)}}, "1: 1 new, 1 as before, 1 not compared"},
-		"narrower":                    {[]ran{{"pytest", pytest("2 failed", a, c)}, {"pytest test_a.py", onlyA}}, "1: 1 as before"},
-		"fixed, by its id":            {[]ran{{"pytest", both}, {"pytest test_a.py::test_b", pytest("1 passed")}}, "1: 1 no longer failing"},
-		"fixed, by a pattern":         {[]ran{{"pytest", both}, {"pytest -k test_b", pytest("1 passed, 2 deselected")}}, "1: 1 no longer failing"},
-		"left out by a pattern":       {[]ran{{"pytest", both}, {"pytest -k 'not test_b'", pytest("1 failed, 1 passed, 1 deselected", a)}}, "1: 1 as before"},
-		"left out by an option":       {[]ran{{"pytest --ignore x test_a.py", both}, {"pytest --ignore test_a.py", pytest("9 passed")}}, ""},
-		"a file that is not found":    {[]ran{{"pytest repro.py", pytest("1 failed", "repro.py::test_a no")}, {"pytest", pytest("9 passed")}}, ""},
-		"skipped":                     {[]ran{{"pytest", both}, {"pytest", pytest("1 failed, 1 passed, 1 skipped", a)}}, "1: 1 as before"},
-		"no longer skipped":           {[]ran{{"pytest", pytest("1 failed, 1 passed, 1 skipped", a)}, {"pytest", both}}, "1: 1 as before, 1 not compared"},
-		"deleted":                     {[]ran{{"pytest", both}, {"pytest", pytest("1 failed, 1 passed", a)}}, "1: 1 as before"},
-		"beyond -x":                   {[]ran{{"pytest", both}, {"pytest -x", pytest("1 failed, 2 passed", a)}}, "1: 1 as before"},
-		"after -x":                    {[]ran{{"pytest -x", onlyA}, {"pytest", both}}, "1: 1 as before, 1 not compared"},
-		"beyond a tail":               {[]ran{{"pytest", both}, {"pytest | tail -4", pytest("2 failed, 1 passed", b)}}, "1: 1 as before"},
-		"beyond a timeout":            {[]ran{{"pytest", both}, {"timeout 1 pytest", onlyA}}, "1: 1 as before"},
-		"a script stops at a failure": {[]ran{{"make test", pytest("9 passed") + pytest("1 failed", c)}, {"make test", pytest("1 failed, 20 passed", a)}}, "1: 1 new"},
-		"another script":              {[]ran{{"make test", both}, {"make test-unit", pytest("9 passed")}}, ""},
-		"a shortened message":         {[]ran{{"pytest", pytest("1 failed", a+" and some more words")}, {"pytest -q", pytest("1 failed", a+" and so...")}}, "1: 1 as before"},
-		"named only by its title":     {[]ran{{"pytest", "=== FAILURES ===\n___ Cart.test_a ___\nE   assert 1 == 2\n=== 1 failed in 0.1s ===\n"}, {"pytest", pytest("1 failed", "test_a.py::Cart::test_a assert 1 == 2")}}, "1: 1 as before"},
-		"no command":                  {[]ran{{"", goA}, {"", goOK("m/a")}}, ""},
+		"other words, the same tests":   {[]ran{{"cd . && sed -i s/a/b/ x && pytest -q test_a.py | tail -3", both}, {"python -m pytest --tb short test_a.py", onlyA}}, "1: 1 as before, 1 no longer failing"},
+		"from another folder":           {[]ran{{"cd x && pytest test_a.py", both}, {"pytest x/test_a.py", strings.ReplaceAll(onlyA, "test_a.py", "x/test_a.py")}}, "1: 1 as before, 1 no longer failing"},
+		"in a folder beside":            {[]ran{{"cd x && pytest", both}, {"cd y && pytest", onlyA}}, ""},
+		"broken":                        {[]ran{{"pytest", onlyA}, {"pytest", both}}, "1: 1 new, 1 as before"},
+		"broken, in a narrower run":     {[]ran{{"pytest", pytest("9 passed")}, {"pytest test_a.py::test_a", pytest("1 failed", a)}}, "1: 1 new"},
+		"wider":                         {[]ran{{"pytest test_a.py", onlyA}, {"pytest", pytest("3 failed", a, b, c)}}, "1: 1 new, 1 as before, 1 not compared"},
+		"narrower":                      {[]ran{{"pytest", pytest("2 failed", a, c)}, {"pytest test_a.py", onlyA}}, "1: 1 as before"},
+		"fixed, by its id":              {[]ran{{"pytest", both}, {"pytest test_a.py::test_b", pytest("1 passed")}}, "1: 1 no longer failing"},
+		"fixed, by a pattern":           {[]ran{{"pytest", both}, {"pytest -k test_b", pytest("1 passed, 2 deselected")}}, "1: 1 no longer failing"},
+		"left out by a pattern":         {[]ran{{"pytest", both}, {"pytest -k 'not test_b'", pytest("1 failed, 1 passed, 1 deselected", a)}}, "1: 1 as before"},
+		"left out by an option":         {[]ran{{"pytest --ignore x test_a.py", both}, {"pytest --ignore test_a.py", pytest("9 passed")}}, ""},
+		"a file that is not found":      {[]ran{{"pytest repro.py", pytest("1 failed", "repro.py::test_a no")}, {"pytest", pytest("9 passed")}}, ""},
+		"skipped":                       {[]ran{{"pytest", both}, {"pytest", pytest("1 failed, 1 passed, 1 skipped", a)}}, "1: 1 as before"},
+		"no longer skipped":             {[]ran{{"pytest", pytest("1 failed, 1 passed, 1 skipped", a)}, {"pytest", both}}, "1: 1 as before, 1 not compared"},
+		"deleted":                       {[]ran{{"pytest", both}, {"pytest", pytest("1 failed, 1 passed", a)}}, "1: 1 as before"},
+		"beyond -x":                     {[]ran{{"pytest", both}, {"pytest -x", pytest("1 failed, 2 passed", a)}}, "1: 1 as before"},
+		"after -x":                      {[]ran{{"pytest -x", onlyA}, {"pytest", both}}, "1: 1 as before, 1 not compared"},
+		"beyond a tail":                 {[]ran{{"pytest", both}, {"pytest | tail -4", pytest("2 failed, 1 passed", b)}}, "1: 1 as before"},
+		"beyond a timeout":              {[]ran{{"pytest", both}, {"timeout 1 pytest", onlyA}}, "1: 1 as before"},
+		"a script stops at a failure":   {[]ran{{"make test", pytest("9 passed") + pytest("1 failed", c)}, {"make test", pytest("1 failed, 20 passed", a)}}, "1: 1 new"},
+		"another script":                {[]ran{{"make test", both}, {"make test-unit", pytest("9 passed")}}, ""},
+		"a shortened message":           {[]ran{{"pytest", pytest("1 failed", a+" and some more words")}, {"pytest -q", pytest("1 failed", a+" and so...")}}, "1: 1 as before"},
+		"named only by its title":       {[]ran{{"pytest", "=== FAILURES ===\n___ Cart.test_a ___\nE   assert 1 == 2\n=== 1 failed in 0.1s ===\n"}, {"pytest", pytest("1 failed", "test_a.py::Cart::test_a assert 1 == 2")}}, "1: 1 as before"},
+		"left out by a variable":        {[]ran{{"pytest", both}, {"PYTEST_ADDOPTS='-k test_z' pytest", pytest("1 passed, 2 deselected")}, {"pytest -k 'test_a or test_b'", pytest("2 failed, 1 deselected", a, b)}}, "1: 2 as before"},
+		"run twice":                     {[]ran{{"pytest", both}, {"pytest; pytest", both + both}}, "1: 2 as before"},
+		"a namesake in another file":    {[]ran{{"node --test a.test.js", nodeRun("not ok")}, {"node --test b.test.js", nodeRun("ok")}}, ""},
+		"a namesake that passed before": {[]ran{{"node --test", nodeRun("not ok", "ok")}, {"node --test", nodeRun("ok")}}, ""},
+		"fixed, beside a namesake":      {[]ran{{"node --test", nodeRun("not ok", "ok")}, {"node --test", nodeRun("ok", "ok")}}, "1: 1 no longer failing"},
+		"fixed, in its file alone":      {[]ran{{"node --test", nodeRun("not ok", "ok")}, {"node --test a.test.js", nodeRun("ok")}}, "1: 1 no longer failing"},
+		"no command":                    {[]ran{{"", goA}, {"", goOK("m/a")}}, ""},
 
 		"go: fixed":                  {[]ran{{"go test ./...", goA}, {"go test -count=1 ./a", goOK("m/a")}}, "1: 1 no longer failing"},
 		"go: another package":        {[]ran{{"go test ./...", goA}, {"go test ./b", goFails("m/b", "TestA got 1")}}, ""},
@@ -167,6 +185,15 @@ func TestClaimsAboutFiles(t *testing.T) {
 		if got := compareLast(earlier, now).Changes[0]; got.FailedOnHead != test.onHead || got.PassedWithSameFiles != test.flaky {
 			t.Errorf("%s: %+v", name, got)
 		}
+	}
+}
+
+func TestADiagnosticIsNamedByItsPlace(t *testing.T) {
+	build := ran{"make", "a.c:3:2: error: no x\na.c:7:2: error: no x\n"}
+	earlier, now := build.outcome(t, 1), build.outcome(t, 2)
+	earlier.Tree, now.Tree = Tree{"c1", true, "f1"}, Tree{"c1", false, "f2"}
+	if got := compareLast(earlier, now).History().Lines; !slices.Contains(got, "[Failed on this commit without edits in task 1: a.c:3, a.c:7]") {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -34,6 +34,9 @@ func (p *pair) shows(i int) evidence {
 		}
 	case p.isSkipped(f) || p.hasFailedSubtest(f):
 	case p.named(p.witness.passed, f, f.Name):
+		if p.mayBeNamesake(f) {
+			return nothing
+		}
 		// With its package cut off, it may be another package's test of that name.
 		if p.witness.Whole || f.Suite == "" || slices.ContainsFunc(p.witness.passed()[f.key()], func(suite string) bool { return suite != "" }) {
 			return passed
@@ -42,6 +45,17 @@ func (p *pair) shows(i int) evidence {
 		return absent
 	}
 	return nothing
+}
+
+// mayBeNamesake is for a runner that does not say in which file a test passed. The witness must
+// have run the failed test's file, and have more passes of that name than the run in which it failed.
+func (p *pair) mayBeNamesake(f *Failure) bool {
+	if f.Suite != "" {
+		return false
+	}
+	asked, file := p.witness.Selection, testPath(p.of.Selection.Dir, f.File)
+	reached := !asked.Direct || asked.covers(p.of.Selection) || slices.ContainsFunc(asked.Targets, func(target string) bool { return strings.Contains(file, target) })
+	return !reached || asked.covers(p.of.Selection) && len(p.witness.passed()[f.key()]) <= len(p.of.passed()[f.key()])
 }
 
 // parents gives the tests that a subtest of Go's is a part of.
@@ -98,6 +112,10 @@ func (p *pair) wouldListTest(f *Failure) bool {
 	same := asked.Key() == theirs.Key()
 	if !counted { // go test, which tells of each package whether it ran
 		return suitePassed || w.Ended && (p.suiteFailed(f) || f.Suite == "" && same)
+	}
+	// A filter that the command does not show, as from a variable.
+	if w.Deselected && asked.Pattern == "" && asked.covers(theirs) && w.Totals.tests() < p.of.Totals.tests() && (!same || !p.of.Deselected) {
+		return false
 	}
 	test, _, _ := strings.Cut(strings.TrimPrefix(f.Name, f.Suite+"::"), " (")
 	reached := asked.covers(theirs) || f.Suite != "" && asked.reaches(testPath(theirs.Dir, f.Suite+"::"+test))

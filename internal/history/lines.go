@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"taskd/internal/format"
+	"taskd/internal/format/report"
 	"taskd/internal/format/text"
 )
 
@@ -21,10 +22,16 @@ func (c Comparison) History() *format.History {
 	h := &format.History{Previous: c.Previous}
 	counts := map[string]int{}
 	var onHead, flaky, unfixed group
+	counted := map[[4]string]bool{}
 	for _, change := range c.Changes {
 		h.Changes = append(h.Changes, format.Change{
 			FirstLine: change.FirstLine, Name: change.Name, Change: change.Change, FailedOnHead: change.FailedOnHead, PassedWithSameFiles: change.PassedWithSameFiles,
 		})
+		test := [4]string{change.Suite, change.Name, change.File, fmt.Sprint(change.Line)}
+		if change.isTest() && counted[test] { // it ran twice
+			continue
+		}
+		counted[test] = true
 		counts[change.Change]++
 		onHead.add(change.Failure, change.FailedOnHead)
 		flaky.add(change.Failure, change.PassedWithSameFiles)
@@ -66,7 +73,11 @@ func (g *group) add(f *Failure, run int64) {
 	if run == 0 {
 		return
 	}
-	g.labels = append(g.labels, f.label())
+	label := f.label()
+	if f.Kind == report.Diagnostic && f.File != "" && f.Line != 0 { // its code or its file is shared by many
+		label = fmt.Sprint(f.File, ":", f.Line)
+	}
+	g.labels = append(g.labels, label)
 	if id := fmt.Sprint(run); !slices.Contains(g.runs, id) {
 		g.runs = append(g.runs, id)
 	}

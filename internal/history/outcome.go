@@ -38,6 +38,8 @@ type Outcome struct {
 	Totals       Totals    `json:"totals,omitzero"`
 
 	Stopped bool `json:"stopped,omitempty"` // by a timeout or a signal
+	// Deselected says that a runner told of tests that a filter left out.
+	Deselected bool `json:"deselected,omitempty"`
 	// Whole says that all of the output was seen, and that every failure in it is listed.
 	Whole bool `json:"whole,omitempty"`
 	// Ended says that tests ran to their end, and that every one that failed is listed.
@@ -97,7 +99,7 @@ func EndsInTests(output []byte) bool {
 // New makes a run's outcome.
 func New(run Run, read *report.Report) *Outcome {
 	o := &Outcome{
-		Selection: Select(run.Command, run.Folder), Tools: read.Tools, Stopped: run.Stopped,
+		Selection: Select(run.Command, run.Folder), Tools: read.Tools, Stopped: run.Stopped, Deselected: read.Deselected,
 		Passed: testsOf(read.Passed), Skipped: testsOf(read.Skipped),
 		PassedSuites: slices.Compact(slices.Sorted(slices.Values(read.PassedSuites[:min(len(read.PassedSuites), mostSuites)]))),
 	}
