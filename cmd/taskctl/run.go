@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/urfave/cli/v2"
 
 	"taskd/internal/api"
@@ -14,10 +16,12 @@ func runVerb() *cli.Command {
 		summary:  "run a command, print a view of its output, and exit as it did",
 		details:  "Ctrl-C leaves the task running. With --stdin or --pty, a pipe or file on standard input is passed on.",
 		examples: []string{"taskctl run -- go test ./...", "taskctl run --view auto --timeout 10m -c 'make && make check'"},
-		flags:    append(specFlags(), baselineFlag(), switchFlag("follow", "print all of the output as it comes, instead of a view at the end", "f")),
+		flags:    append(slices.DeleteFunc(specFlags(), isForBatches), baselineFlag(), switchFlag("follow", "print all of the output as it comes, instead of a view at the end", "f")),
 		action:   run,
 	}.command()
 }
+
+func isForBatches(flag cli.Flag) bool { return flag.Names()[0] == "max-fails" }
 
 func run(in *invocation) error {
 	budget := in.budget()

@@ -15,9 +15,10 @@ type openCodeRule struct {
 	Effect   string `json:"effect"`
 }
 
-func openCodeRules(file *settings.File) (rules []openCodeRule) {
-	for _, name := range file.Names(settings.Key{"tools"}) {
-		if file.Get(settings.Key{"tools", name}) == false {
+// openCodeRules reads those of the whole file, or of the agent at a key.
+func openCodeRules(file *settings.File, at settings.Key) (rules []openCodeRule) {
+	for _, name := range file.Names(at.With("tools")) {
+		if file.Get(at.With("tools", name)) == false {
 			rules = append(rules, openCodeRule{name, "*", "deny"})
 		}
 	}
@@ -26,7 +27,7 @@ func openCodeRules(file *settings.File) (rules []openCodeRule) {
 			rules = append(rules, openCodeRule{action, resource, effect})
 		}
 	}
-	permission := settings.Key{"permission"}
+	permission := at.With("permission")
 	add(permission, "*", "*")
 	for _, name := range file.NamesInOrder(permission) {
 		add(permission.With(name), name, "*")
@@ -34,8 +35,8 @@ func openCodeRules(file *settings.File) (rules []openCodeRule) {
 			add(permission.With(name, resource), name, resource)
 		}
 	}
-	for i := range file.Len(settings.Key{"permissions"}) {
-		rule := settings.Key{"permissions", strconv.Itoa(i)}
+	for i := range file.Len(at.With("permissions")) {
+		rule := at.With("permissions", strconv.Itoa(i))
 		add(rule.With("effect"), file.String(rule.With("action")), file.String(rule.With("resource")))
 	}
 	return rules
@@ -65,27 +66,42 @@ func decideOn(rules []openCodeRule, tool string) bool {
 // askOpenCode adds rules, since OpenCode allows every tool that has none.
 func askOpenCode(p *Plan, wanted bool) {
 	plain, commented := openCodeSettings(p)
-	rules := slices.Concat(openCodeRules(plain), openCodeRules(commented))
+	// An agent's own rules come after the others, so they may allow again what those have asked for.
+	places := []settings.Key{nil}
+	for _, table := range []string{"agent", "agents"} {
+		for _, name := range slices.Concat(plain.Names(settings.Key{table}), commented.Names(settings.Key{table})) {
+			places = append(places, settings.Key{table, name})
+		}
+	}
+	rulesAt := func(at settings.Key) []openCodeRule {
+		return slices.Concat(openCodeRules(plain, at), openCodeRules(commented, at))
+	}
 	file := plain
 	if commented.Text() != "" {
 		file = commented // the last rule that matches holds
 	}
-	for _, name := range actingTools {
-		rule := openCodeRule{serverName + "_" + name, "*", "ask"}
-		if !wanted {
-			rule.deleteFrom(plain)
-			rule.deleteFrom(commented)
-		} else if !decideOn(rules, rule.Action) {
-			rule.deleteFrom(file) // one that a later rule overrides
-			rule.addTo(file)
-			p.unasked = true
+	for _, at := range places {
+		rules := rulesAt(nil)
+		if at != nil {
+			rules = append(rules, rulesAt(at)...)
+		}
+		for _, name := range actingTools {
+			rule := openCodeRule{serverName + "_" + name, "*", "ask"}
+			if !wanted {
+				rule.deleteFrom(plain, at)
+				rule.deleteFrom(commented, at)
+			} else if !decideOn(rules, rule.Action) {
+				rule.deleteFrom(file, at) // one that a later rule overrides
+				rule.addTo(file, at)
+				p.unasked = true
+			}
 		}
 	}
 }
 
 // addTo uses the list only where there is one, since OpenCode 1 refuses it.
-func (r openCodeRule) addTo(file *settings.File) {
-	list, permission := settings.Key{"permissions"}, settings.Key{"permission"}
+func (r openCodeRule) addTo(file *settings.File, at settings.Key) {
+	list, permission := at.With("permissions"), at.With("permission")
 	if file.Get(list) != nil {
 		file.Set(list.With(strconv.Itoa(file.Len(list))), r)
 		return
@@ -96,12 +112,12 @@ func (r openCodeRule) addTo(file *settings.File) {
 	file.Set(permission.With(r.Action), r.Effect)
 }
 
-func (r openCodeRule) deleteFrom(file *settings.File) {
-	if key := (settings.Key{"permission", r.Action}); file.String(key) == r.Effect {
+func (r openCodeRule) deleteFrom(file *settings.File, at settings.Key) {
+	if key := at.With("permission", r.Action); file.String(key) == r.Effect {
 		file.Delete(key)
 	}
-	for i := file.Len(settings.Key{"permissions"}) - 1; i >= 0; i-- {
-		if key := (settings.Key{"permissions", strconv.Itoa(i)}); file.String(key.With("action")) == r.Action && file.String(key.With("effect")) == r.Effect {
+	for i := file.Len(at.With("permissions")) - 1; i >= 0; i-- {
+		if key := at.With("permissions", strconv.Itoa(i)); file.String(key.With("action")) == r.Action && file.String(key.With("effect")) == r.Effect {
 			file.Delete(key)
 		}
 	}

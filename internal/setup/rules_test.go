@@ -20,6 +20,8 @@ func TestTheClientAsksUnlessTheUserHasDecided(t *testing.T) {
 		{"opencode", openCode, `{"permission": {"taskd_*": "ask", "*": "allow", "bash": "ask"}}`, 4},
 		{"opencode", openCode, `{"permission": {"taskd_*": "allow", "*": "allow", "bash": "ask"}}`, 0},
 		{"opencode", openCode, `{"permission": {"*": "deny"}}`, 0},
+		{"opencode", openCode, `{"agent": {"build": {"permission": {"*": "allow", "bash": "ask"}}, "plan": {"model": "x"}}}`, 8},
+		{"opencode", openCode, `{"permission": "allow", "agent": {"build": {"permission": {"bash": "ask"}}}}`, 4},
 		{"opencode", openCode, `{"permission": "ask"}`, 0},
 		{"opencode", openCode, `{"permission": "allow"}`, 0},
 		{"opencode", openCode, `{"tools": {"taskd*": false}}`, 0},

@@ -172,7 +172,6 @@ func tourRemoval(t *testing.T, c *caller) {
 	equal(t, "remove", fmt.Sprint(removed.IDs), "[1]")
 	equal(t, "dry run", fmt.Sprint(ask[api.Removed](c, "POST /v1/clean", `{"states": ["failed"], "dry_run": true}`).IDs), "[2]")
 	c.text("POST /v1/clean", "")
-	equal(t, "drained", ask[api.Machines](c, "POST /v1/drain", "").Link.Role, task.Worker)
 	equal(t, "left", ask[api.Page](c, "GET /v1/tasks", "").Total, 0)
 }
 
@@ -200,6 +199,7 @@ func tourMachines(t *testing.T, c *caller) {
 	equal(t, "alone", ask[api.Machines](c, "GET /v1/machines", "").Link, nil)
 	joined := ask[api.Machines](c, "POST /v1/join", fmt.Sprintf(`{"token": %q, "name": "desk"}`, hub.Invite("worker")))
 	equal(t, "joined", fmt.Sprintf("%t %s", joined.Link.Connected, joined.Machines[0].Name), "true desk")
+	equal(t, "drained", ask[api.Machines](c, "POST /v1/drain", "").Link.Role, task.Worker)
 	equal(t, "left", ask[api.Left](c, "POST /v1/leave", "").HubWasTold, true)
 }
 
