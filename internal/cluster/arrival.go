@@ -45,7 +45,7 @@ func (w *worker) prepare(offers []protocol.Message) (arrivals []exchange.Arrival
 
 func (w *worker) arrivalOf(m protocol.Message, checkouts map[task.Text]*task.Checkout) exchange.Arrival {
 	terms := m.Terms
-	a := exchange.Arrival{Definition: terms.Definition, UID: m.UID, Attempts: terms.Attempts, Guest: task.Guest{Owner: m.Owner, Machine: terms.From, OwnersID: terms.ID}}
+	a := exchange.Arrival{Definition: terms.Definition, UID: m.UID, Attempts: terms.Attempts, Output: terms.Output, Guest: task.Guest{Owner: m.Owner, Machine: terms.From, OwnersID: terms.ID}}
 	a.On, a.Name, a.Group, a.Input = "", "", "", ""
 	if a.Snapshot != nil {
 		a.Snapshot = &task.Snapshot{ID: a.Snapshot.ID, Commit: a.Snapshot.Commit, Top: a.Snapshot.Top, Dir: a.Snapshot.Dir, Owner: m.Owner}

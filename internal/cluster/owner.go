@@ -117,6 +117,9 @@ func (o *owner) load(uids []string) (map[string]*exchange.Own, error) {
 			if own.Terms, err = o.termsOf(r, environments); err != nil {
 				return nil, err
 			}
+			if own.Terms.Output, err = o.earlierOutput(r); err != nil {
+				return nil, err
+			}
 		}
 		if r.Phase == task.Offered {
 			if own.Trace, err = o.traces.read(r.ID); err != nil {

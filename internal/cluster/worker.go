@@ -67,7 +67,7 @@ func (w *worker) perform(action exchange.Action) error {
 	case exchange.Admit:
 		crashpoint.Reach("worker-committing")
 		defer crashpoint.Reach("worker-committed")
-		return engine.Sharing.Admit(a)
+		return w.admit(a)
 	case exchange.Pause:
 		if err := engine.PauseGuest(w.ctx, a.ID, a.Paused); !task.Conflict.Is(err) && !task.NotFound.Is(err) {
 			return err

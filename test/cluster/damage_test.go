@@ -60,6 +60,7 @@ func TestADamagedStoreLeavesNoTaskWaiting(t *testing.T) {
 	s.Stop()
 	s.flipByte(`"id":16,`)
 	s.Start()
+	contains(t, s.Log(), "a new epoch begins")
 	box.link.heal()
 	testkit.Eventually(t, "each has run or is lost", func() bool { return laptop.unfinished() == 0 })
 	for _, ended := range laptop.tasks() {

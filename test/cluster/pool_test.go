@@ -151,9 +151,26 @@ func TestARetryPrefersAnotherWorker(t *testing.T) {
 	equal(t, "outcome", laptop.outcome(id), "succeeded (exit code 0)")
 	ended := laptop.Status(id)
 	equal(t, "runs", box.read("runs")+other.read("runs"), strings.Repeat("kept\n", ended.Attempt))
+	equal(t, "output", laptop.Ctl("output", id, "--raw")+"\n", strings.Repeat("kept\n", ended.Attempt))
 	equal(t, "where", fmt.Sprint(*ended.Machine, " ", len(ended.Attempts), " ", *ended.Attempts[0].ExitCode, " ", ended.Attempts[0].OutputPath), fmt.Sprint("other ", ended.Attempt, " 9 box:", box.Output(1)))
 	laptop.Ctl("rm", id)
 	testkit.Eventually(t, "both workers remove it", func() bool { return len(box.tasks())+len(other.tasks()) == 0 })
+}
+
+func TestALongOutputGoesOnAfterAGapOnTheNextWorker(t *testing.T) {
+	s, laptop, box := trio(t)
+	other := s.worker("other", "gpu")
+	other.write("memory", "")
+	other.Ctl("drain")
+	id := laptop.Ctl("submit", "--on", "gpu", "--retries", "3", "-c", "test -e memory && { echo passed; exit; }; seq 100000; until test -e gate; do sleep 0.01; done; exit 9")
+	laptop.Ctl("wait", id, "--until", "100000")
+	other.Ctl("drain", "--off")
+	box.write("gate", "")
+	laptop.Ctl("wait", id)
+	raw, ended := laptop.Try("output", id, "--raw"), laptop.Status(id)
+	equal(t, "the exit code, and the end", fmt.Sprint(raw.Code, strings.HasSuffix(raw.Stdout, "99999\n100000\npassed\n")), "125 true")
+	equal(t, "lines", ended.OutputLines, int64(100000*(ended.Attempt-1)+1))
+	equal(t, "from the last attempt on", laptop.Ctl("output", id, "--cursor", fmt.Sprint(ended.Attempts[ended.Attempt-1].OutputStart)), "passed")
 }
 
 func TestMaxFailsSkipsWhatIsOffered(t *testing.T) {

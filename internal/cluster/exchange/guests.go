@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"taskd/internal/cluster/protocol"
 	"taskd/internal/task"
 )
 
@@ -22,7 +23,8 @@ type Arrival struct {
 	task.Definition
 	Environment task.Environment
 	UID         string
-	Attempts    []task.Attempt // on other workers
+	Attempts    []task.Attempt          // on other workers
+	Output      *protocol.EarlierOutput // of those
 	Guest       task.Guest
 	// CannotStart says that its program is missing here. If no other worker can have it, it fails as any task does by that.
 	CannotStart bool

@@ -53,11 +53,20 @@ type Terms struct {
 	ID         int64           `json:"id"`
 	From       string          `json:"from"`
 	Attempts   []task.Attempt  `json:"attempts,omitempty"` // on other workers
+	Output     *EarlierOutput  `json:"output,omitempty"`   // of those
 	// HasVariables says that the hub keeps Env beside the stream.
 	HasVariables bool        `json:"has_variables,omitempty"`
 	Env          []task.Text `json:"env,omitempty"`
 
 	Unreadable error `json:"-"`
+}
+
+// EarlierOutput is the size of an output that another worker has, and its end.
+type EarlierOutput struct {
+	Bytes    int64  `json:"bytes"`
+	Newlines int64  `json:"newlines"`
+	OpenLine bool   `json:"open_line,omitempty"`
+	Tail     []byte `json:"tail,omitempty"`
 }
 
 // Order is what a message tells those who get no bodies: a worker, and the hub.

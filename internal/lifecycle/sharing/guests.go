@@ -5,9 +5,11 @@ import (
 	"errors"
 
 	"taskd/internal/cluster/exchange"
+	"taskd/internal/cluster/protocol"
 	"taskd/internal/lifecycle/ledger"
 	"taskd/internal/lifecycle/plan"
 	"taskd/internal/storage"
+	"taskd/internal/storage/output"
 	"taskd/internal/task"
 )
 
@@ -61,13 +63,18 @@ func holdGuest(s *ledger.Step, g *exchange.Arrival) error {
 	if err := s.Insert(&r); err != nil || g.Attempts == nil {
 		return err
 	}
-	// Their output is on other machines, and none of it in this one's file.
-	for _, a := range g.Attempts {
-		a.OutputStart, a.OutputEnd = 0, 0
-		r.Attempt, r.Attempts.V = a.Number, append(r.Attempts.V, a)
-	}
+	r.Attempt, r.Attempts.V = len(g.Attempts), g.Attempts
+	_, r.Output.V = Seed(g.Output)
 	r.Due.At = s.Now + int64(plan.RetryDelay(r.Attempt))
 	return s.Save(&r)
+}
+
+// Seed returns how the output of a guest begins that has had attempts on other workers.
+func Seed(earlier *protocol.EarlierOutput) (file []byte, layout output.Layout) {
+	if earlier == nil {
+		return nil, layout
+	}
+	return output.Seed(output.Layout{Bytes: earlier.Bytes, Newlines: earlier.Newlines, OpenLine: earlier.OpenLine}, earlier.Tail)
 }
 
 func passOn(s *ledger.Step, uid string) error {

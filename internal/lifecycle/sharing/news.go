@@ -73,6 +73,9 @@ func hear(s *ledger.Step, r *storage.Record, news *exchange.News) (err error) {
 	if change.Progress != nil {
 		r.TakeProgress(change.Progress)
 	}
+	if change.Again != nil && change.Progress.Copy != nil {
+		_, err = s.SaveCopy(r.ID, change.Progress.Copy) // for the next worker
+	}
 	if result := change.Result; result != nil {
 		if r.ExitCode, r.Signal = result.ExitCode, result.Signal; result.Copy != nil {
 			r.Output.V.Stored, err = s.SaveCopy(r.ID, result.Copy)
