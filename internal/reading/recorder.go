@@ -97,14 +97,7 @@ func (rec *Recorder) follow() {
 
 // ended returns the next tasks that have ended unseen, oldest first, and the last event that it read.
 func (rec *Recorder) ended() (records []storage.Record, last int64, err error) {
-	last = rec.seen.Load()
-	events, err := rec.rd.Store.Events(last, storage.ChunkSize)
-	var ids []int64
-	for _, e := range events {
-		if last = e.Seq; e.State.Final() && e.State != task.Imported {
-			ids = append(ids, e.TaskID)
-		}
-	}
+	ids, last, err := rec.rd.Store.RanAfter(rec.seen.Load())
 	if err == nil {
 		records, err = rec.rd.Store.Records(ids)
 	}

@@ -33,6 +33,18 @@ func (q queries) Events(after int64, limit int) ([]task.Event, error) {
 	return events, err
 }
 
+// RanAfter returns the tasks that have run to an end in the next ChunkSize events, and the last of those events.
+func (q queries) RanAfter(after int64) (ids []int64, last int64, err error) {
+	newest, err := q.LastEvent()
+	if err != nil || newest <= after {
+		return nil, after, err
+	}
+	last = min(newest, after+ChunkSize)
+	ids, err = q.ids(`SELECT id FROM events CROSS JOIN tasks ON id = task_id WHERE seq > ? AND seq <= ?
+		AND events.state IN ('succeeded', 'failed', 'killed', 'timed_out', 'lost') AND attempt > 0`, after, last)
+	return ids, last, err
+}
+
 // AddEvent notes a state that a task was in too briefly to be stored in it.
 func (tx *Tx) AddEvent(id int64, state task.State) error {
 	return tx.writeBeside(`INSERT INTO events (task_id, state) VALUES (?, ?)`, id, string(state))
