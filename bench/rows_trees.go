@@ -254,8 +254,8 @@ func (s *treeSite) measureReturn() error {
 		return err
 	}
 	workers, workerErr := s.worker.pids()
-	owners, ownerErr := s.pids()
-	pids := slices.Concat(workers, owners, []int{s.hubPid})
+	owner, ownerErr := s.api.Info(s.ctx)
+	pids := append(workers, owner.Pid, s.hubPid)
 	before, err := peaksOf(pids)
 	if err := errors.Join(workerErr, ownerErr, err); err != nil {
 		return err

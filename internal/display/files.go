@@ -43,7 +43,7 @@ func Travels(s *task.ShownSnapshot) (notes []string) {
 // Placed tells of the files that have not got their own paths.
 func Placed(p task.Placed) (notes []string) {
 	if p.Beside.Count > 0 {
-		notes = append(notes, fmt.Sprintf("%s changed here and not overwritten; see %s", english.Plural(p.Beside.Count, "file was", "files were"), namesOf(p.Beside)))
+		notes = append(notes, fmt.Sprintf("%s here meanwhile, and not overwritten; see %s", english.Plural(p.Beside.Count, "file was written", "files were written"), namesOf(p.Beside)))
 	}
 	if p.Refused.Count > 0 {
 		notes = append(notes, "left out, as leading out of the tree or into .git: "+namesOf(p.Refused))

@@ -85,7 +85,7 @@ func TestASnapshotHoldsTheBytesThatWouldRunHere(t *testing.T) {
 	p.Sh(`git config --unset core.fsmonitor`)
 	const ask = `git rev-parse HEAD; git ls-files | grep -vx gone; git -C lib rev-parse HEAD; git -C lib ls-files; git log -1 --format=%s`
 	equal(t, "git", p.run(ask), p.Sh(ask))
-	equal(t, "status", p.run(`git status --porcelain hidden main.txt staged loose out; git rev-list --count HEAD; test ! -e out`), " M hidden\nA  staged\n?? loose\n1")
+	equal(t, "status", p.run(`git status --porcelain hidden link main.txt staged loose out; git rev-list --count HEAD; test ! -e out`), " M hidden\nA  staged\n?? loose\n1")
 	id := p.Status("last").Snapshot.ID
 	p.Sh(`cp main.txt ../same; cat ../same >main.txt`)
 	p.run("true")
@@ -175,6 +175,31 @@ func TestAFolderIsWarmAndOneTasksAlone(t *testing.T) {
 	equal(t, "after a task has removed it", p.run(`rm -rf "$PWD"`)+p.run(`cat main.txt`), "one")
 }
 
+func TestWhatWasBuiltFromOneSnapshotDoesNotPassForTheNext(t *testing.T) {
+	p := newProject(t)
+	last, ids := p.submit(awaitGate), []string{}
+	for _, version := range []string{"1", "2", "33", "4"} {
+		p.Write("main.txt", version)
+		// Like Python, it builds again only if the source has another second.
+		last = p.submit(`mkdir -p out; built=out/$(date -r main.txt +%s); test -e $built || cp main.txt $built; cat $built`, "--after", last)
+		ids = append(ids, last)
+	}
+	p.open()
+	p.Ctl("wait", last)
+	var ran string
+	for _, id := range ids {
+		ran += p.Ctl("output", id) + " "
+	}
+	equal(t, "versions", ran, "1 2 33 4 ")
+}
+
+func TestAnAbsoluteLinkIntoTheTreeStaysInTheSnapshot(t *testing.T) {
+	p := newProject(t)
+	p.Sh(`mkdir sub; ln -s "$PWD/main.txt" sub/inside; ln -s /dev/null outside`)
+	equal(t, "a folder", p.run(`ls -ld sub | cut -c1-10`), "drwxr-xr-x")
+	equal(t, "targets", p.run(`readlink sub/inside; readlink outside`), "../main.txt\n/dev/null")
+}
+
 func TestNothingThatATaskWroteIsLostToTheNext(t *testing.T) {
 	p := newProject(t)
 	p.run(`mkdir out; echo 1 >out/a; echo 1 >out/b; echo 1 >result; echo 1 >main.txt`, "--name", "first")
@@ -192,7 +217,7 @@ func TestNothingThatATaskWroteIsLostToTheNext(t *testing.T) {
 
 func TestResultsComeBackButNeverOverAnEdit(t *testing.T) {
 	p := newProject(t)
-	p.Sh(`mkdir out; for f in edited out/old out/edited; do echo before >$f; done`)
+	p.Sh(`mkdir out; for f in edited out/old out/edited; do echo was $f >$f; done`)
 	id := p.submit(awaitGate+`mkdir out; for f in main.txt edited appeared out/old out/edited out/new unasked; do echo task >$f; done
 		ln -s /etc out/etc; ln -s ../.git/config out/git; ln -s new out/latest; exit 3`,
 		"--return", "out", "--return", "{main.txt,edited,appeared}", "--return", "none/*")
@@ -201,7 +226,18 @@ func TestResultsComeBackButNeverOverAnEdit(t *testing.T) {
 	equal(t, "exit code", p.Try("wait", id).Code, 3)
 	equal(t, "the tree", p.Sh(`grep -r . * out/latest | sort | xargs`), "appeared.task-1:task appeared:user edited.task-1:task edited:user main.txt:task "+
 		"out/edited.task-1:task out/edited:user out/latest:task out/new:task out/old:task")
-	says(t, testkit.Result{Stderr: p.Ctl("status", id)}, 0, "3 files were changed here", "out/etc, out/git", "no file that matches --return none/*")
+	says(t, testkit.Result{Stderr: p.Ctl("status", id)}, 0, "3 files were written here", "out/etc, out/git", "no file that matches --return none/*")
+	equal(t, "a file that the task has not seen", p.Sh(`cat "$in"/local/replaced/1/out/old`, "in="+p.Trees()), "was out/old")
+	equal(t, "copies in the next snapshot", p.run(`ls | grep task- || true`), "")
+}
+
+func TestAResultNeitherReplacesACredentialNorStaysForTheNextTask(t *testing.T) {
+	p := newProject(t)
+	p.Write(".env", "real")
+	for range 2 {
+		p.run(`echo template >.env; mkdir out && echo row >>out/rows; ln -s "$PWD/out/rows" latest`, "--return", "**")
+		equal(t, "files", p.Sh(`cat latest .env; rm latest`), "row\nreal")
+	}
 }
 
 func TestATaskWhoseResultsCannotComeBackFails(t *testing.T) {

@@ -154,3 +154,18 @@ func decodePage(entries []Entry, page []byte) ([]Entry, error) {
 	}
 	return entries, nil
 }
+
+// KeptInside makes a link's absolute target in the tree a relative one, so that it holds for a copy.
+func KeptInside(target, link, top string) string {
+	if !filepath.IsAbs(target) {
+		return target
+	}
+	above, _ := filepath.EvalSymlinks(filepath.Dir(target))
+	for _, spelling := range []string{target, filepath.Join(above, filepath.Base(target))} {
+		if inside, err := filepath.Rel(top, spelling); err == nil && filepath.IsLocal(inside) {
+			relative, _ := filepath.Rel(path.Dir(link), inside) // both are from the top
+			return relative
+		}
+	}
+	return target
+}

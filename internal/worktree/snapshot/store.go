@@ -39,6 +39,9 @@ func (s Store) has(name string) bool { return syscall.Access(s.object(name), sys
 // Has reports whether the whole snapshot is here.
 func (s Store) Has(id Hash) bool { return s.has(id.String() + rootKind) }
 
+// HasContent reports whether a file with this hash is here.
+func (s Store) HasContent(hash Hash) bool { return s.has(hash.String()) }
+
 // Hold makes the store if need be, and keeps Sweep away until the file is closed.
 func (s Store) Hold() (io.Closer, error) {
 	for _, folder := range []string{"objects", "tmp", "pins"} {

@@ -12,8 +12,10 @@ import (
 	"maps"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -24,8 +26,12 @@ import (
 
 const unfinishedPrefix = ".taskd-unfinished-"
 
-// IsUnfinished reports whether a file is one that is being placed.
-func IsUnfinished(file string) bool { return strings.HasPrefix(path.Base(file), unfinishedPrefix) }
+var besideEnding = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.task-\d+(\.\d+)?$`) })
+
+// IsOurs reports whether a file is being placed, or was put beside another.
+func IsOurs(file string) bool {
+	return strings.HasPrefix(path.Base(file), unfinishedPrefix) || strings.Contains(file, ".task-") && besideEnding().MatchString(file)
+}
 
 // A Target is a folder, with what may be replaced in it.
 type Target struct {
@@ -138,7 +144,14 @@ func (p *placing) makeFolder(name string) error {
 	if err := p.makeFolder(path.Dir(name)); err != nil {
 		return err
 	}
-	if err := p.root.Mkdir(name, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
+	// It is as open as the one above, whatever the daemon's umask.
+	above, err := p.root.Lstat(path.Dir(name))
+	if err == nil {
+		if err = p.root.Mkdir(name, 0o700); err == nil {
+			err = p.root.Chmod(name, above.Mode()&(fs.ModePerm|fs.ModeSetgid|fs.ModeSticky))
+		}
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	info, err := p.root.Lstat(name)
@@ -188,7 +201,7 @@ func (p *placing) move(e snapshot.Entry) (name string, err error) {
 			return name, err
 		} else if same, replaceable := p.compare(name, stamp, e); same {
 			return name, nil
-		} else if now, _ := worktree.Lstat(path.Join(p.Top, name)); replaceable && name == e.Path && now == stamp {
+		} else if now, _ := worktree.Lstat(path.Join(p.Top, name)); replaceable && now == stamp {
 			return name, p.root.Rename(p.unfinished(e.Path), name)
 		}
 		if name = fmt.Sprintf("%s.task-%d", e.Path, p.Task); try > 1 {
@@ -213,12 +226,39 @@ func (p *placing) compare(name string, stamp worktree.Stamp, e snapshot.Entry) (
 		return false, false
 	} else if is(e) {
 		return true, false
+	} else if name != e.Path || slices.ContainsFunc(p.Had[name], is) {
+		return false, name == e.Path
 	}
 	changed := stamp.Changed
 	if changed%1e9 == 0 { // some disks keep only every other second
 		changed += int64(2 * time.Second)
 	}
-	return false, slices.ContainsFunc(p.Had[name], is) || !p.InSnapshot[name] && changed < p.Since
+	if p.InSnapshot[name] || changed >= p.Since || snapshot.LooksLikeCredential(name, path.Join(p.Top, name), stamp) {
+		return false, false
+	}
+	return false, !stamp.Mode.IsRegular() || p.store.HasContent(p.hashOf(name, stamp)) || p.keepCopy(name) == nil
+}
+
+// keepCopy is for a file that the task has not seen, and that no task has returned.
+func (p *placing) keepCopy(name string) error {
+	kept := p.store.Path("replaced", fmt.Sprint(p.Task), name)
+	from, err := p.root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	if err := os.MkdirAll(path.Dir(kept), 0o700); err != nil {
+		return err
+	}
+	to, err := os.OpenFile(kept, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(to, from)
+	if err = errors.Join(err, to.Sync(), to.Close()); err != nil {
+		os.Remove(kept)
+	}
+	return err
 }
 
 // hashOf is zero for a file that cannot be read.

@@ -32,6 +32,7 @@ type source struct {
 	stamp  worktree.Stamp
 	from   string // if it is not at its path
 	origin origin
+	repo   string // the start of the paths in its repository
 }
 
 type origin int
@@ -71,7 +72,7 @@ func (c *choice) addListing(l *worktree.Listing, prefix string, isTracked bool) 
 	c.repos[prefix] = l
 	for i := range l.Files {
 		f := &l.Files[i]
-		s := source{stamp: f.Stamp()}
+		s := source{stamp: f.Stamp(), repo: prefix}
 		s.Path = prefix + f.Path
 		if s.Object, s.Unedited = f.Staged(); !isTracked || !f.Tracked {
 			s.origin = untracked
@@ -87,7 +88,7 @@ func (c *choice) addListing(l *worktree.Listing, prefix string, isTracked bool) 
 
 // staysAtHome is for taskd's own files.
 func (c *choice) staysAtHome(file string) bool {
-	return c.without != "" && strings.HasPrefix(file+"/", c.without+"/") || place.IsUnfinished(file)
+	return c.without != "" && strings.HasPrefix(file+"/", c.without+"/") || place.IsOurs(file)
 }
 
 func (c *choice) addSent(q Request) error {
@@ -136,7 +137,7 @@ func (c *choice) locate(folder, given string) (name, from string, err error) {
 func (c *choice) addPath(name, from string, why origin) error {
 	stamp, err := worktree.Lstat(from)
 	switch {
-	case os.IsNotExist(err) || c.staysAtHome(from) || why != sentByName && stamp.Mode&fs.ModeIrregular != 0:
+	case os.IsNotExist(err) || why != sentByName && (c.staysAtHome(from) || stamp.Mode&fs.ModeIrregular != 0):
 		return nil
 	case err != nil:
 		return explainRead(from, err)
@@ -179,7 +180,7 @@ func (c *choice) finish() (contents task.Contents, err error) {
 		switch {
 		case f.stamp.Mode.IsDir():
 			return false
-		case (f.origin == untracked || f.origin == inSentFolder) && looksLikeCredential(f.Path, c.pathOf(&f), f.stamp):
+		case (f.origin == untracked || f.origin == inSentFolder) && snapshot.LooksLikeCredential(f.Path, c.pathOf(&f), f.stamp):
 			contents.HeldBack.Add(f.Path)
 			return true
 		case f.origin == untracked:

@@ -1,9 +1,7 @@
 package take
 
 import (
-	"bytes"
 	"cmp"
-	"compress/zlib"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -98,8 +96,7 @@ func (r *repository) readObjects(ctx context.Context, batch *snapshot.Batch, l *
 		}
 	}
 	out, _ := worktree.Git(ctx, l.Top, names, "cat-file", "--batch", "--buffer")
-	var packed bytes.Buffer
-	packer, _ := zlib.NewWriterLevel(&packed, zlib.NoCompression)
+	var loose looseObjects
 	for out != "" {
 		var head, name, kind string
 		var size int
@@ -107,15 +104,11 @@ func (r *repository) readObjects(ctx context.Context, batch *snapshot.Batch, l *
 		if _, err := fmt.Sscan(head, &name, &kind, &size); err != nil || size >= len(out) {
 			continue
 		}
-		packed.Reset()
-		packer.Reset(&packed)
-		fmt.Fprintf(packer, "%s %d\x00%s", kind, size, out[:size])
-		packer.Close()
-		hash, err := batch.AddBytes(packed.Bytes())
+		e, err := loose.add(batch, name, kind, out[:size])
 		if err != nil {
 			return err
 		}
-		r.objects = append(r.objects, snapshot.Entry{Path: "objects/" + name[:2] + "/" + name[2:], Mode: 0o444, Size: int64(packed.Len()), Hash: hash})
+		r.objects = append(r.objects, e)
 		out = out[size+1:]
 	}
 	return ctx.Err()

@@ -4,16 +4,12 @@ package take
 import (
 	"cmp"
 	"context"
-	"crypto/sha1" //nolint:gosec // git names its objects so
-	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 
 	"taskd/internal/task"
@@ -114,11 +110,18 @@ func (p *Project) keep(ctx context.Context, c *choice) (id snapshot.Hash, err er
 	batch := p.store.Batch()
 	defer batch.Discard()
 	entries, read := make([]snapshot.Entry, 0, len(c.files)), make(map[string]knownFile, len(c.files))
+	links := links{batch: batch, objects: map[string]bool{}}
 	// A failure leaves nothing known of a repository, since its objects are not committed.
 	repos := p.repos
 	p.repos = map[string]*repository{}
 	for i := range c.files {
 		f := &c.files[i]
+		if f.stamp.Mode&fs.ModeSymlink != 0 {
+			if entries, err = links.add(entries, f, c); err != nil {
+				return id, explainRead(c.pathOf(f), err)
+			}
+			continue
+		}
 		now, settled := p.known.Files[f.Path]
 		if !f.stamp.Mode.IsDir() && (now.Stamp != f.stamp || f.needsObject() && now.Object == "") {
 			if now, settled, err = f.read(ctx, batch, c.pathOf(f)); errors.Is(err, fs.ErrNotExist) {
@@ -182,27 +185,13 @@ func (f *source) read(ctx context.Context, batch *snapshot.Batch, path string) (
 
 // add neither follows a link nor waits for a pipe that has taken the file's place.
 func (f *source) add(ctx context.Context, batch *snapshot.Batch, path string) (got knownFile, err error) {
-	var content io.Reader
-	if f.stamp.Mode&fs.ModeSymlink != 0 {
-		target, err := os.Readlink(path)
-		if err != nil {
-			return got, err
-		}
-		content = strings.NewReader(target)
-	} else {
-		file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
-		if err != nil {
-			return got, err
-		}
-		defer file.Close()
-		content = file
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return got, err
 	}
-	object := sha1.New() //nolint:gosec // git names its objects so
-	if len(f.Object) == 2*sha256.Size {
-		object = sha256.New()
-	}
+	defer file.Close()
+	content, object := io.Reader(file), blobHash(f.Object, f.stamp.Size)
 	if f.needsObject() {
-		fmt.Fprintf(object, "blob %d\x00", f.stamp.Size)
 		content = io.TeeReader(content, object)
 	}
 	got.Stamp = f.stamp

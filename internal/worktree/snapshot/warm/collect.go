@@ -26,6 +26,7 @@ type collecting struct {
 	batch   *snapshot.Batch
 	written map[string]Written
 	moved   []string
+	cached  int64 // the latest write to an ignored file
 }
 
 // Collect notes what the task has written, with what its earlier attempts have. What the next fill
@@ -47,6 +48,9 @@ func (f *Folder) Collect(ctx context.Context, returns []string, inUse bool) (fac
 	if err := c.walk(".", nil); err != nil {
 		return facts, err
 	}
+	if err := f.noteCaches(c.cached); err != nil {
+		return facts, err
+	}
 	list := slices.SortedFunc(maps.Values(c.written), func(a, b Written) int { return strings.Compare(a.Path, b.Path) })
 	if err := c.keep(list, &facts); err != nil {
 		return facts, err
@@ -58,6 +62,9 @@ func (f *Folder) Collect(ctx context.Context, returns []string, inUse bool) (fac
 	for _, name := range c.moved {
 		// The store has the same file, which the next task must not reach.
 		err = errors.Join(err, f.root.Remove(name))
+		for name = parent(name); name != "." && f.root.Remove(name) == nil; {
+			name = parent(name)
+		}
 	}
 	return facts, err
 }
@@ -122,16 +129,23 @@ func (c *collecting) walk(folder string, above *rules) error {
 		case isBrought || !rules.ignore(name, false):
 			err = c.add(name, stamp, !c.inUse)
 		case stamp.Changed < c.holder.Began:
-		case c.isReturned(name) || !stamp.Mode.IsRegular():
-			err = c.add(name, stamp, false)
 		default:
-			c.written[name] = Written{Entry: entryOf(name, stamp), Folder: c.Top, Stamp: stamp}
+			err = c.addIgnored(name, stamp)
 		}
 		if errors.Is(err, fs.ErrNotExist) {
 			err = nil // a process that is left has removed it
 		}
 	}
 	return errors.Join(err, c.ctx.Err())
+}
+
+// addIgnored lets a returned file leave the folder. It is a result, from which no later task is to go on.
+func (c *collecting) addIgnored(name string, stamp worktree.Stamp) error {
+	if c.cached = max(c.cached, stamp.Changed); c.isReturned(name) || !stamp.Mode.IsRegular() {
+		return c.add(name, stamp, c.isReturned(name) && !c.inUse)
+	}
+	c.written[name] = Written{Entry: entryOf(name, stamp), Folder: c.Top, Stamp: stamp}
+	return nil
 }
 
 func entryOf(name string, stamp worktree.Stamp) snapshot.Entry {
@@ -144,6 +158,8 @@ func (c *collecting) add(name string, stamp worktree.Stamp, mayMove bool) (err e
 	if e.IsLink() {
 		var target string
 		if target, err = os.Readlink(path); err == nil {
+			target = snapshot.KeptInside(target, name, c.Top)
+			e.Size = int64(len(target))
 			e.Hash, err = c.batch.AddBytes([]byte(target))
 		}
 	} else {

@@ -1,6 +1,7 @@
 package warm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"taskd/internal/task"
 	"taskd/internal/worktree"
@@ -22,16 +24,18 @@ const mostRemembered = 10_000
 // filling is one call of Fill.
 type filling struct {
 	*Folder
-	ctx     context.Context
-	before  map[string]filled
-	trusted bool            // the machine has not restarted, which may have taken what was not on the disk
-	folders map[string]bool // that the snapshot needs, and that are real
+	ctx      context.Context
+	before   map[string]filled
+	trusted  bool            // the machine has not restarted, which may have taken what was not on the disk
+	folders  map[string]bool // that the snapshot needs, and that are real
+	mayWrite func() error
 }
 
 // Fill leaves exactly these entries in the folder, beside its ignored files, and returns the
 // path of dir in it. It writes only what differs.
 func (f *Folder) Fill(ctx context.Context, entries []snapshot.Entry, dir string, run Run) (cwd string, err error) {
 	w := filling{Folder: f, ctx: ctx, before: f.state.Files, trusted: f.state.Boot == run.Boot, folders: map[string]bool{".": true}}
+	w.mayWrite = sync.OnceValue(f.outwaitCaches)
 	f.state = state{run.Boot, make(map[string]filled, len(entries))}
 	if err := w.fill(entries, dir); err != nil {
 		// What was sent must be known to the next fill, even if it is ignored.
@@ -107,7 +111,7 @@ func (w *filling) put(e *snapshot.Entry) error {
 		err = nil
 	}
 	if err == nil {
-		err = w.write(e)
+		err = cmp.Or(w.mayWrite(), w.write(e), w.tellApart(e))
 	}
 	if err == nil {
 		stamp, err = w.lstat(e.Path)
@@ -164,7 +168,7 @@ func (w *filling) makeFolder(name string) error {
 			return err
 		}
 	}
-	return w.root.Mkdir(name, 0o755)
+	return errors.Join(w.root.Mkdir(name, 0o755), w.root.Chmod(name, 0o755)) // whatever the keeper's umask
 }
 
 // unlock undoes what a task has done to keep its own user out of a folder.

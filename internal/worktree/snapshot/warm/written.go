@@ -103,12 +103,12 @@ func Sweep(store snapshot.Store, kept map[int64]bool, usedSince time.Time, needs
 		}
 	}
 	var failure error
-	for _, kind := range []string{"aside", "stamps", "folders"} {
+	for _, kind := range []string{"aside", "replaced", "stamps", "folders"} {
 		inside, _ := os.ReadDir(store.Path(kind))
 		for _, e := range inside {
 			path := store.Path(kind, e.Name())
 			if stamp, err := worktree.Lstat(path); err == nil && stamp.Changed < usedSince.UnixNano() {
-				failure = errors.Join(failure, removeUnused(path, e.IsDir()))
+				failure = errors.Join(failure, removeUnused(path, kind == "folders"))
 			}
 		}
 	}

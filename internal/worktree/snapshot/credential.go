@@ -1,4 +1,4 @@
-package take
+package snapshot
 
 import (
 	"io"
@@ -15,10 +15,10 @@ import (
 
 // These are matched against the end of a path in lower case.
 var credentialNames = []string{
-	".env", ".env.*", ".env-*", ".env_*", "*.env", ".envrc", ".dev.vars", ".flaskenv",
+	".env", ".env.*", ".env-*", ".env_*", "*.env", ".envrc", ".dev.vars", ".flaskenv", ".renviron",
 	"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "id_*_sk", "*.key", "*.p8", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.kdbx", "*.keytab", "*.ovpn",
 	".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".my.cnf", ".htpasswd", ".git-credentials", ".dockercfg", ".s3cfg", ".boto", ".vault-token", ".vault_pass*", ".terraformrc",
-	"credentials", ".credentials", "secrets", ".secrets", "secret", ".secret", "*.secret", "token", ".token", "*.token", "kubeconfig", "*.kubeconfig", "kaggle.json", "auth.json", "rclone.conf",
+	"credentials", ".credentials", "secrets", ".secrets", "secret", ".secret", "*.secret", "token", ".token", "*.token", "*_token", "*-token", "*api_key", "*api-key", "*apikey", "kubeconfig", "*.kubeconfig", "kaggle.json", "auth.json", "rclone.conf",
 	"*.tfstate", "*.tfstate.backup", "*.tfvars", "*.tfvars.json",
 	".ssh/*", ".gnupg/*", ".aws/*", ".azure/*", ".secrets/*", ".kube/config", ".docker/config.json", "gh/hosts.yml",
 }
@@ -38,7 +38,8 @@ var exampleEndings = []string{".example", ".sample", ".template", ".dist", ".pub
 // searchedBytes holds a key that follows its chain of certificates.
 const searchedBytes = 32 << 10
 
-func looksLikeCredential(name, file string, stamp worktree.Stamp) bool {
+// LooksLikeCredential goes by a file's name in its tree, and by the start of its content.
+func LooksLikeCredential(name, file string, stamp worktree.Stamp) bool {
 	return stamp.Mode.IsRegular() && (hasCredentialName(name) || holdsPrivateKey(file, stamp.Size))
 }
 
