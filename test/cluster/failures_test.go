@@ -3,6 +3,7 @@ package cluster_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -38,14 +39,19 @@ func TestKillsOfEveryPartChangeNothing(t *testing.T) {
 
 func TestACrashAtEachStepRunsTheTaskOnce(t *testing.T) {
 	_, laptop, box := trio(t)
-	runs := ""
+	runs, project := "", testkit.NewProject(laptop.Home)
 	for _, point := range crashpoints {
 		victim := laptop
 		if strings.HasPrefix(point, "worker") {
 			victim = box
 		}
 		victim.write(point, "")
-		id := laptop.Ctl("submit", "--on", "gpu", "-c", "echo "+point+" | tee -a runs; exit 3")
+		args, hasTree := []string{"submit", "--on", "gpu", "-c", "echo " + point + " | tee -a ~/runs result; exit 3"}, slices.Contains(treeCrashpoints, point)
+		if hasTree {
+			args = append(args, "--cwd", project.Top, "--return", "result")
+			project.Sh("rm -f result; echo " + point + " >main.txt")
+		}
+		id := laptop.Ctl(args...)
 		testkit.Eventually(t, "the task ends after "+point, func() bool {
 			box.Info()
 			return laptop.Status(id).State.Final()
@@ -54,6 +60,9 @@ func TestACrashAtEachStepRunsTheTaskOnce(t *testing.T) {
 		equal(t, "after "+point, laptop.outcome(id)+" "+laptop.Ctl("output", id), "failed (exit code 3) "+point)
 		if _, err := os.Stat(filepath.Join(victim.Work, point)); err == nil {
 			t.Errorf("%s was not reached", point)
+		}
+		if hasTree {
+			equal(t, "returned after "+point, project.Sh("cat result*"), point)
 		}
 	}
 	equal(t, "runs", box.read("runs"), runs)

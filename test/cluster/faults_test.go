@@ -24,8 +24,7 @@ var (
 	faultSeed  = flag.Uint64("seed", 1, "chooses the faults and the tasks")
 )
 
-var crashpoints = []string{"owner-offering", "owner-heard", "owner-recorded", "worker-committing", "worker-committed", "worker-ending",
-	"owner-sent-snapshot", "owner-placed-files", "worker-fetched-snapshot"}
+var crashpoints = append([]string{"owner-offering", "owner-heard", "owner-recorded", "worker-committing", "worker-committed", "worker-ending"}, treeCrashpoints...)
 
 // job notes where it ran in a file that all machines share, and exits with its number modulo 7.
 const job = `echo "$HOME" >>"$RUNS/$n"; sleep 0.0$((n % 10)); echo "job $n"; exit $((n % 7))`

@@ -14,6 +14,8 @@ import (
 // treeJob notes all files of its tree, also for the owner. It leaves the tree changed for the next job.
 const treeJob = `cat main.txt v* >seen; cp seen "$RUNS/$n.tree"; mkdir -p out; mv seen out/$n; echo spoilt | tee main.txt >vspoilt; `
 
+var treeCrashpoints = []string{"owner-sent-snapshot", "owner-placed-files", "worker-fetched-snapshot"}
+
 const usersEdit = "the user's edit"
 
 func (h *harness) makeProjects() {
