@@ -113,7 +113,7 @@ func (o *owner) load(uids []string) (map[string]*exchange.Own, error) {
 			own.GroupPaused = slices.ContainsFunc(groups, func(g task.Group) bool { return g.Paused && g.Name == r.Group })
 		}
 		if own.MayBeUnsent() {
-			own.Route = protocol.Route{ID: r.ID, Priority: r.Priority, Slots: r.Slots, Machine: r.Machine}
+			own.Route = protocol.Route{ID: r.ID, Priority: r.Priority, Slots: r.Slots, MaxFails: r.MaxFails, Machine: r.Machine}
 			if own.Terms, err = o.termsOf(r, environments); err != nil {
 				return nil, err
 			}

@@ -25,7 +25,12 @@ func (e *Engine) Submit(spec task.Spec) (first int64, err error) {
 	defer release()
 	var remote task.Remote
 	if spec.On != "" {
-		if remote, err = e.Sharing.Origin(&spec.Definition, spec.Env); err != nil {
+		// A sweep's variables are the same for all its tasks.
+		placed := spec.Definition
+		for _, first := range spec.DefinitionsBetween(0, 1) {
+			placed.Params = first.Params
+		}
+		if remote, err = e.Sharing.Origin(&placed, spec.Env); err != nil {
 			return 0, err
 		}
 		spec.Environment = sharing.Travelling(spec.Environment, spec.EnvNames)

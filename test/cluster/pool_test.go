@@ -64,6 +64,7 @@ func TestSlotsAreTakenOnWorkers(t *testing.T) {
 	})
 	laptop.refused(words("submit --on gpu --machine other --slots 2 true"), "has more than 1")
 	laptop.refused(words("submit --on gpu --env GPUS=1 true"), "GPUS is set to the task's slots")
+	laptop.refused(words("submit --on gpu --each GPUS=1,2 true"), "GPUS is set to the task's slots")
 	laptop.refused(words("submit --on gpu --machine nowhere true"), `no machine "nowhere"`, "box, other")
 	laptop.refused(words("submit --machine box true"), "name the pool with --on")
 	equal(t, "by name", laptop.Ctl("run", "--on", "other", "-c", "echo $GPUS"), "7")
@@ -173,13 +174,20 @@ func TestALongOutputGoesOnAfterAGapOnTheNextWorker(t *testing.T) {
 	equal(t, "from the last attempt on", laptop.Ctl("output", id, "--cursor", fmt.Sprint(ended.Attempts[ended.Attempt-1].OutputStart)), "passed")
 }
 
-func TestMaxFailsSkipsWhatIsOffered(t *testing.T) {
+func TestMaxFailsStopsABatchWhileItsOwnerSleeps(t *testing.T) {
 	_, laptop, box := trio(t)
 	box.Ctl(words("group set gpu --parallel 1")...)
-	laptop.Ctl("submit", "--on", "gpu", "--name", "sweep", "--max-fails", "2", "--each", "n=1..20", "-c", "test $n -gt 2 && until test -e gate; do sleep 0.01; done")
-	testkit.Eventually(t, "the rest is skipped", func() bool { return len(laptop.tasks("--state", "skipped")) >= 17 })
-	box.write("gate", "")
+	box.Ctl("drain")
+	laptop.Ctl(words("submit --on gpu --name sweep --max-fails 2 --each n=1..20 false")...)
+	laptop.awaitAhead(laptop.noting("last"), 20)
+	laptop.Ctl("shutdown")
+	box.Ctl("drain", "--off")
+	testkit.Eventually(t, "the task behind the batch has run", func() bool { return box.read("order") != "" })
 	laptop.Try("wait", "sweep")
+	// The worker may have had the next few before the hub had the second failure.
+	if failed := len(laptop.tasks("--state", "failed")); failed > 6 {
+		t.Errorf("%d have failed", failed)
+	}
 	equal(t, "why", laptop.Status("20").Why.Code, task.TooManyFailures)
 }
 

@@ -126,3 +126,22 @@ func TestAWorkerThatKeepsFailingABatchGetsNoMoreOfIt(t *testing.T) {
 	p.report("B", protocol.End, new(false), "x5", "x6", "x7")
 	expect(t, "when it fails everywhere", p.free("A", 1), "A:x8")
 }
+
+func TestABatchThatHasReachedMaxFailsWaitsForItsOwner(t *testing.T) {
+	p := newPool()
+	p.offer(protocol.Route{MaxFails: 2}, "x1", "x2", "x3")
+	p.report("A", protocol.End, new(false), "x1", "x2")
+	p.now = p.now.Add(time.Hour)
+	expect(t, "while the owner sleeps", p.free("A", 1), "")
+	p.report("A", protocol.Done, nil, "x1", "x2")
+	expect(t, "while it withdraws the rest", p.free("A", 1), "")
+	p.now = p.now.Add(stopTimeout)
+	expect(t, "if it does not", p.free("A", 1), "A:x3!")
+}
+
+func TestATaskForAMachineCountsThoseOfItsPoolAsAhead(t *testing.T) {
+	p := newPool()
+	p.offer(protocol.Route{Priority: 1}, "x1")
+	p.read(protocol.Address{Owner: "x", UID: "x2", Kind: protocol.Offer, Party: "A"}, protocol.Order{})
+	expect(t, "ahead", p.Ahead("x", []string{"x2"}), "map[x2:1]")
+}

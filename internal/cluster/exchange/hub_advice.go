@@ -125,7 +125,7 @@ func (h *Hub) adviseOne(id string, now time.Time) (next Advise, found bool) {
 	}
 	var heads []*waiting
 	for _, key := range h.queue.keys() {
-		if s, takes := t.takes(key); takes && (t.fits(s, key.owner) || s.size > 1) && h.suits(id, key) {
+		if s, takes := t.takes(key); takes && (t.fits(s, key.owner) || s.size > 1) && h.suits(id, key) && !h.batches[batchKey{key.owner, key.batch}].isStopped(now) {
 			if head := h.headFor(id, key, t.fits(s, key.owner), now); head != nil {
 				heads = append(heads, head)
 			}

@@ -1,10 +1,19 @@
 package exchange
 
+import (
+	"time"
+
+	"taskd/internal/cluster/protocol"
+)
+
 // A worker keeps failing a batch after so many failures in a row: before any of its tasks has passed there, and after.
 const (
 	failuresAtFirst = 3
 	failuresLater   = 8
 )
+
+// An owner has this long to withdraw a batch once it has the failures that stop it.
+const stopTimeout = 10 * time.Second
 
 type batchKey struct {
 	owner string
@@ -15,6 +24,38 @@ type batchKey struct {
 type batchRecord struct {
 	entries int
 	workers map[string]*form
+
+	maxFails, failures int
+	unheard            int // failures that the owner has yet to commit
+	heardAt            time.Time
+}
+
+// isStopped holds a batch back that has reached its max_fails, also while its owner sleeps. Only
+// the owner can skip its tasks, and if that does not follow, it counts differently and they go on.
+func (b *batchRecord) isStopped(now time.Time) bool {
+	if b == nil || b.maxFails == 0 || b.failures < b.maxFails {
+		return false
+	}
+	if b.unheard == 0 && now.Sub(b.heardAt) >= stopTimeout {
+		b.failures = 0
+	}
+	return b.failures > 0
+}
+
+// noteFailures takes each message of one of the batch's tasks.
+func (b *batchRecord) noteFailures(e *entry, m *protocol.Message, now time.Time) {
+	switch {
+	case b == nil:
+	case m.Kind == protocol.Offer && m.Route != nil:
+		// An owner that offers more of a batch which it knows to have stopped is retrying it.
+		if b.maxFails = m.Route.MaxFails; b.failures >= b.maxFails && b.unheard == 0 {
+			b.failures = 0
+		}
+	case m.Kind == protocol.End && m.Passed != nil && !*m.Passed && !m.Again && !e.failed:
+		e.failed, b.failures, b.unheard = true, b.failures+1, b.unheard+1
+	case m.Kind == protocol.Done && e.failed:
+		e.failed, b.unheard, b.heardAt = false, b.unheard-1, now
+	}
 }
 
 // form is how it has gone on one.

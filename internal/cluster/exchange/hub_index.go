@@ -40,6 +40,7 @@ type entry struct {
 	offer    uint64       // 0 if there is none
 	batch    *batchRecord // nil for none
 	line     lineKey      // of its offer
+	failed   bool         // and its owner has yet to say done
 	secret   bool
 	taken    bool            // claimed or cancelled
 	told     []string        // the workers that were told done
@@ -126,6 +127,7 @@ func (x *index) Read(m protocol.Message, now time.Time) {
 		e.taken, e.done, e.told = true, true, append(e.told, m.Party)
 		delete(e.workers, m.Party)
 	}
+	e.batch.noteFailures(e, &m, now)
 }
 
 func (e *entry) batchKey() batchKey {
@@ -229,7 +231,10 @@ func (h *Hub) Tidy(inboxes Inboxes, now time.Time) (t Tidying) {
 	for _, e := range left {
 		h.tidyEntry(&t, e, h.over(e) && !h.unread(e, inboxes), now)
 	}
-	// Advice that is not followed runs out.
+	// Advice that is not followed runs out, and so does a stop.
+	for _, b := range h.batches {
+		t.More = t.More || b.isStopped(now) && b.unheard == 0
+	}
 	for _, w := range h.queue.bySeq {
 		t.More = t.More || len(w.with) > 0
 	}

@@ -115,23 +115,24 @@ func (q *queue) first(heads []*waiting) (first *waiting) {
 	return first
 }
 
-// ahead counts the offers of its pool that start before this one, if no other comes.
-func (q *queue) ahead(of *waiting) int {
-	own, others := 0, map[string]int{}
+// ahead counts the offers of these pools that start before this one, if no other comes.
+func (q *queue) ahead(of *waiting, pools []string) int {
+	own, others, firstTurn := 0, map[string]int{}, map[string]bool{}
 	for key, line := range q.lines {
 		switch {
-		case key.pool != of.line.pool || key.machine != "" && of.line.machine != "" && key.machine != of.line.machine:
+		case !slices.Contains(pools, key.pool) || key.machine != "" && of.line.machine != "" && key.machine != of.line.machine:
 		case key.owner == of.line.owner:
 			before, _ := slices.BinarySearchFunc(line, of, byStart)
 			own += before
 		default:
 			others[key.owner] += len(line)
+			firstTurn[key.owner] = firstTurn[key.owner] || q.turnOf(key) < q.turnOf(of.line)
 		}
 	}
 	ahead := own
 	for owner, count := range others {
 		turns := own
-		if q.turns[turnKey{owner, of.line.pool}] < q.turnOf(of.line) {
+		if firstTurn[owner] {
 			turns++
 		}
 		ahead += min(count, turns)
@@ -144,7 +145,12 @@ func (h *Hub) Ahead(owner string, uids []string) map[string]int {
 	ahead := map[string]int{}
 	for _, uid := range uids {
 		if e := h.entries[protocol.Address{Owner: owner, UID: uid}]; e != nil && h.queue.bySeq[e.offer] != nil {
-			ahead[uid] = h.queue.ahead(h.queue.bySeq[e.offer])
+			// A task for a machine by name waits with those of its pools.
+			pools := []string{e.line.pool}
+			if i := slices.IndexFunc(h.members.Members, func(m protocol.Member) bool { return m.Name == e.line.pool }); i >= 0 {
+				pools = h.members.Members[i].AllPools()
+			}
+			ahead[uid] = h.queue.ahead(h.queue.bySeq[e.offer], pools)
 		}
 	}
 	return ahead

@@ -132,5 +132,8 @@ func (a *agenda) take() Load {
 	for _, uid := range uids {
 		delete(a.listed, uid)
 	}
+	if a.empty() {
+		*a = agenda{} // a map keeps the room that it once needed
+	}
 	return Load{uids}
 }

@@ -346,7 +346,7 @@ func (w *Worker) report(uid string, s *stay, g *Guest) {
 		report.Copy, s.copy, s.ended = s.copy, nil, true
 		end := w.message(uid, s, protocol.End, report)
 		if report.State != task.Killed && report.State != task.Lost {
-			end.Passed = new(report.State == task.Succeeded)
+			end.Passed, end.Again = new(report.State == task.Succeeded), report.Reason.Code == task.PassedOn
 		}
 		w.send(end)
 	}

@@ -16,8 +16,9 @@ type Route struct {
 	ID       int64    `json:"id"` // the owner's, by which the older task goes first
 	Priority int      `json:"priority,omitempty"`
 	Slots    *int     `json:"slots,omitempty"`
-	Machine  string   `json:"machine,omitempty"` // the name of the only worker that may have it
-	Avoid    []string `json:"avoid,omitempty"`   // the ids of workers that get it only if no other can
+	MaxFails int      `json:"max_fails,omitempty"` // of its batch
+	Machine  string   `json:"machine,omitempty"`   // the name of the only worker that may have it
+	Avoid    []string `json:"avoid,omitempty"`     // the ids of workers that get it only if no other can
 }
 
 // OfferParty spells an offer's pool and its batch, which is 0 for none, so that one subject matches a batch's offers.

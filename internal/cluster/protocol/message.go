@@ -76,6 +76,7 @@ type Order struct {
 	Tasks  []string       `json:"tasks,omitempty"` // by UID
 	Route  *Route         `json:"route,omitempty"`
 	Hold   string         `json:"hold,omitempty"`   // of a claim: which record of the worker's it is for
+	Again  bool           `json:"again,omitempty"`  // of an end: the task is passed on, and has not failed yet
 	Passed *bool          `json:"passed,omitempty"` // of an end; nil if the task was killed or lost
 }
 
