@@ -88,7 +88,7 @@ func TestProfileTakesTheNoOfGrepForNoError(t *testing.T) {
 	a := newProfiledAgent(t)
 	for command, isError := range map[string]bool{
 		"grep x /dev/null": false, "echo a | diff - /dev/null": false, "cd / && test -e missing": false,
-		"grep x missing": true, "sh ./missing 2>&- || exit 1": true, "perl -e 'exit 1' && grep x /dev/null": true,
+		"grep x missing": true, "cd missing && grep x /dev/null": true, "sh ./missing 2>&- || exit 1": true, "perl -e 'exit 1' && grep x /dev/null": true,
 	} {
 		if got := a.try("execute_command", args{"command": command}); got.failed != isError || !strings.Contains(got.status, "exit code") {
 			t.Errorf("%s: %+v", command, got)

@@ -77,7 +77,7 @@ func (a *executeArguments) run(c *call) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if hasFailed(output.Task) && !c.limits.escapesErrors && !a.answersNo(c, output.Task) {
+	if hasFailed(output.Task) && !c.limits.escapesErrors && !a.answersNo(c, output.Task, output.Content) {
 		c.fail()
 	}
 	c.started(output.Task)
@@ -85,8 +85,10 @@ func (a *executeArguments) run(c *call) (string, error) {
 }
 
 // answersNo reports an exit code 1 that is the result of grep, diff or test, and no error.
-func (a *executeArguments) answersNo(c *call, t *task.Task) bool {
-	return c.profile == Agent && t.State == task.Failed && t.ExitStatus() == 1 && command.ParseText(a.command).ExitOneIsAnswer()
+// A cd before them that fails exits 1 too, but says so.
+func (a *executeArguments) answersNo(c *call, t *task.Task, output string) bool {
+	return c.profile == Agent && t.State == task.Failed && t.ExitStatus() == 1 && !strings.Contains(output, ": cd: ") &&
+		command.ParseText(a.command).ExitOneIsAnswer()
 }
 
 type startArguments struct {
