@@ -124,9 +124,9 @@ func (t *tap) block(s *stream, l *line) bool {
 		return s.leaveOut(l, Banner)
 	}
 	switch t.key {
-	case "duration_ms", "failureType", "type":
+	case "duration_ms", "type":
 		return s.leaveOut(l, Banner)
-	case "location", "code", "name":
+	case "location", "code", "name", "failureType":
 		return s.add(l, Source)
 	case "stack", "at":
 		if s.frame(l, strings.TrimPrefix(value, "at ")) {
