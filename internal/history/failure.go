@@ -24,6 +24,7 @@ type Failure struct {
 	// Hashes, without what differs from one run to the next.
 	Message string   `json:"message,omitempty"`
 	Detail  string   `json:"detail,omitempty"`
+	Printed uint32   `json:"printed,omitempty"`
 	Starts  []string `json:"starts,omitempty"` // of the message, up to where the runner has shortened it
 
 	Shortened bool `json:"shortened,omitempty"`
@@ -60,7 +61,7 @@ func failureOf(f *report.Failure) Failure {
 	start, _, cut := strings.Cut(message, "...")
 	kept := Failure{
 		Kind: f.Kind, Tool: f.Tool, Suite: shortened(f.Suite), Name: shortened(f.Name), File: shortened(f.File), Line: f.Line, FirstLine: f.First,
-		Message: hash(message), Detail: hash(objectName().ReplaceAllString(steady(f.Detail), "#")), Shortened: cut,
+		Message: hash(message), Detail: hash(objectName().ReplaceAllString(steady(f.Detail), "#")), Printed: f.Printed, Shortened: cut,
 		Blocks: f.Kind == report.Diagnostic && blocking().MatchString(f.Name+" "+f.Message),
 	}
 	for n := startStep; f.Kind == report.FailedTest && n <= min(len(start), mostStarts*startStep); n += startStep {

@@ -1,6 +1,9 @@
 package report
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // withdrawn is the kind of what turned out to be no failure, or a part of another.
 const withdrawn Kind = ""
@@ -86,6 +89,7 @@ func (s *stream) joinSecondReports() {
 	for _, r := range slices.Backward(s.again) {
 		r.first.cover(r.second.First, r.second.Last)
 		r.first.Parts = append(r.first.Parts, r.second.Parts[:min(len(r.second.Parts), mostDrafts)]...)
+		r.first.Printed += r.second.Printed
 		r.second.Kind, r.second.Parts = withdrawn, nil
 	}
 }
@@ -126,8 +130,26 @@ func (s *stream) add(l *line, role Role) bool {
 	if l.text != "" {
 		l.role = role
 		s.addLines(l.number, l.number, role)
+		if role == Output {
+			s.open.prints(l.text)
+		}
 	}
 	return true
+}
+
+// prints adds a line to the hash of what a test printed, without the time that a logger puts first.
+func (f *Failure) prints(line string) {
+	if f == nil {
+		return
+	}
+	if _, _, found := number(line); found {
+		if rest := strings.TrimLeft(line, "0123456789/-:.,TZ "); has(line[:len(line)-len(rest)], ":") {
+			line = rest
+		}
+	}
+	for i := range len(line) {
+		f.Printed = f.Printed*31 + uint32(line[i])
+	}
 }
 
 func (s *stream) addLines(first, last int64, role Role) {

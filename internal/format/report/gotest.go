@@ -146,7 +146,7 @@ func (g *goPackage) fail(s *stream, l *line, name string) *Failure {
 	}
 	for _, parent := range g.parents {
 		if !isComplaint(parent.Message) && parent.Kind != withdrawn {
-			parent.Kind = withdrawn
+			parent.Kind, f.Printed = withdrawn, f.Printed+parent.Printed
 			for _, part := range parent.Parts {
 				if part.Role == Title {
 					part.Role = Listing

@@ -120,6 +120,8 @@ func (g *goPackage) log(s *stream, l *line, file string, row int, message string
 		return s.add(l, Message)
 	}
 	if !g.complained {
+		f.prints(f.Message) // it was a log line
+		f.prints(f.Detail)
 		for i := len(f.Parts) - 1; i >= max(len(f.Parts)-2, 0); i-- {
 			if f.Parts[i].Role == Message {
 				f.Parts[i].Role = Output

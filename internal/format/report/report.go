@@ -105,6 +105,7 @@ type Failure struct {
 	Detail  string // the start of the further lines of the message, such as expected and got
 	File    string // with Line, the innermost place in the project's own code
 	Line    int
+	Printed uint32 // a hash of what the test printed or logged
 
 	First, Last int64  // its report
 	Parts       []Part // ascending; lines of the report that are in no part are routine or empty
