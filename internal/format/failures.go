@@ -24,6 +24,7 @@ type Change struct {
 	Name                              string
 	Change                            string // ChangeNew, ChangeChanged, ChangeSame, or empty if no run tells
 	FailedOnHead, PassedWithSameFiles int64  // the ids of runs, or 0
+	NewPrints                         bool   // it fails as before, but has printed something else
 }
 
 // How a failure compares with the last time.
@@ -95,7 +96,7 @@ func (h *History) changes(failures []report.Failure) []Change {
 func (h *History) asBefore(failures []report.Failure) []bool {
 	same, news := make([]bool, len(failures)), false
 	for i, c := range h.changes(failures) {
-		same[i], news = c.Change == ChangeSame, news || c.Change == ChangeNew || c.Change == ChangeChanged
+		same[i], news = c.Change == ChangeSame && !c.NewPrints, news || c.Change == ChangeNew || c.Change == ChangeChanged
 	}
 	if !news {
 		return nil

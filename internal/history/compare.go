@@ -28,6 +28,7 @@ type Change struct {
 	*Failure
 	Change                            string // as format spells it
 	FailedOnHead, PassedWithSameFiles int64
+	NewPrints                         bool
 }
 
 // Gone is a failure of an earlier run that this one shows to be no more.
@@ -117,6 +118,7 @@ func (c *comparer) take(earlier *indexed) {
 			c.tell(i, format.ChangeNew, cmp.Or(c.lacking[i], earlier.ID))
 		case p.alike(f, p.twins[i]):
 			c.tell(i, format.ChangeSame, earlier.ID)
+			c.Changes[i].NewPrints = f.Printed != 0 && f.Printed != p.twins[i].Printed
 		default:
 			c.tell(i, format.ChangeChanged, earlier.ID)
 		}

@@ -197,6 +197,27 @@ func TestADiagnosticIsNamedByItsPlace(t *testing.T) {
 	}
 }
 
+func TestAnOldFailureShowsOnlyPrintsThatAreNew(t *testing.T) {
+	output := func(prints, other string) string {
+		return strings.Repeat("=== RUN   TestOK\n--- PASS: TestOK (0.00s)\n", 60) +
+			"=== RUN   TestA\n" + prints + "    a_test.go:5: got 1\n--- FAIL: TestA (0.00s)\n" + other + "FAIL\nFAIL\tm\t0.01s\n"
+	}
+	const before, broken = "2026/01/02 03:04:05 rate is 19\n", "=== RUN   TestB\n    a_test.go:9: got 2\n--- FAIL: TestB (0.00s)\n"
+	for prints, wantShown := range map[string]bool{
+		"2026/01/02 03:04:59 rate is 19\n":    false,
+		"2026/01/02 03:04:59 rate is 20\n":    true,
+		before + "reached the cart\n":         true,
+		before + "    a_test.go:4: reached\n": true,
+	} {
+		now := ran{"go test -v", output(prints, broken)}
+		h := compareLast(ran{"go test -v", output(before, "")}.outcome(t, 1), now.outcome(t, 2)).History()
+		view, err := format.Render(format.Source{Data: strings.NewReader(now.output), Size: int64(len(now.output))}, format.Options{View: "brief", MaxChars: 8000, Condense: format.DefaultCondense(), History: h})
+		if err != nil || !strings.Contains(view.Content, "1 new, 1 as before") || strings.Contains(view.Content, "=== RUN   TestA\n"+prints) != wantShown {
+			t.Errorf("%q: %v\n%s", prints, err, view.Content)
+		}
+	}
+}
+
 func TestTheSourceTellsAFixFromATestThatIsGone(t *testing.T) {
 	const source = "package a\n\nfunc TestA(t *testing.T) {\n\tt.Run(\"one case\", check)\n}\n\nfunc TestB(t *testing.T) { t.Skip() }\n"
 	for edit, wantGone := range map[[2]string]int{

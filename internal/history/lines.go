@@ -26,6 +26,7 @@ func (c Comparison) History() *format.History {
 	for _, change := range c.Changes {
 		h.Changes = append(h.Changes, format.Change{
 			FirstLine: change.FirstLine, Name: change.Name, Change: change.Change, FailedOnHead: change.FailedOnHead, PassedWithSameFiles: change.PassedWithSameFiles,
+			NewPrints: change.NewPrints,
 		})
 		test := [4]string{change.Suite, change.Name, change.File, fmt.Sprint(change.Line)}
 		if change.isTest() && counted[test] { // it ran twice

@@ -58,6 +58,7 @@ type Change struct {
 	Change              string `json:"change,omitempty"`
 	FailedOnHead        int64  `json:"failed_on_head,omitempty"`
 	PassedWithSameFiles int64  `json:"passed_with_same_files,omitempty"`
+	NewPrints           bool   `json:"new_prints,omitempty"`
 }
 
 // View is a part of an output.
