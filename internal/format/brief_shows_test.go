@@ -47,6 +47,9 @@ func TestTextBesideTestsIsShownWhole(t *testing.T) {
 	view = briefCase{text: passing(500) + failedTest("TestTax", 9, "got 19") + goFailed + code, command: "go test -v; cat cues.go", failed: true}.view(t).Content
 	contains(t, view, "got 19", code)
 	lacks(t, view, "TestCart")
+
+	notes := each(20, "step %d of the notes\n") + "gcc -Wall -c cart.c -o build/objects/cart.o\n" + each(20, "hint %d\n")
+	contains(t, briefCase{text: passing(500) + "PASS\nok  \tshop\t0.02s\n" + notes, command: "go test -v; cat NOTES"}.view(t).Content, notes)
 }
 
 func TestOneErrorInManyFilesIsSaidOnceWithEveryPlace(t *testing.T) {

@@ -225,6 +225,9 @@ func (l *log) noteFailure(f *failure) {
 	}
 }
 
+// One in strayShare lines of a text may be taken for a tool's.
+const strayShare = 4
+
 // noteAskedFor marks what stands before the first line of a tool and after the last, and makes room for it.
 func (l *log) noteAskedFor() {
 	isTools := func(ln *line) bool {
@@ -237,6 +240,19 @@ func (l *log) noteAskedFor() {
 	}
 	for to > from && !isTools(&l.lines[to-1]) {
 		to--
+	}
+	// Below the last total, a few lines of the text may read like progress.
+	if n := len(l.Report.Totals); n > 0 {
+		_, end := l.between(l.Report.Totals[n-1].Line, l.Report.Totals[n-1].Line)
+		tools, fails := 0, false
+		for i := end; i < to; i++ {
+			if ln := &l.lines[i]; isTools(ln) {
+				tools, fails = tools+1, fails || ln.failure != nil
+			}
+		}
+		if !fails && end < to && tools*strayShare <= len(l.lines)-end {
+			to = end
+		}
 	}
 	for i := range l.lines {
 		if ln := &l.lines[i]; i < from || i >= to {
