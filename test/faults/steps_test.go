@@ -60,12 +60,12 @@ func TestEveryCrashpointIsAStep(t *testing.T) {
 	found := 0
 	// The steps of a task on another machine, and of a large batch, are tried elsewhere.
 	var elsewhere string
-	for _, path := range []string{"../cluster/faults_test.go", "../survival/batch_test.go"} {
+	for _, path := range []string{"../cluster/faults_test.go", "../cluster/faults_trees_test.go", "../survival/batch_test.go"} {
 		source, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
 		}
-		elsewhere += regexp.MustCompile(`(var crashpoints|const crashpoint) = .*`).FindString(string(source))
+		elsewhere += regexp.MustCompile(`(var \w*[cC]rashpoints|const crashpoint) = .*`).FindString(string(source))
 	}
 	check := func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || filepath.Ext(path) != ".go" {
