@@ -96,9 +96,10 @@ func (s *session) perform(d driver, action exchange.Action) error {
 		s.link.noteChanged([]string{sharing.AllShared})
 		return cmp.Or(s.takeChanged(), d.catchUp())
 	case exchange.Send:
-		if a[0].Kind == protocol.Offer {
+		switch a[0].Kind {
+		case protocol.Offer:
 			crashpoint.Reach("owner-offering")
-		} else if a[0].Kind == protocol.End {
+		case protocol.End:
 			crashpoint.Reach("worker-ending")
 		}
 		if !s.wire.Expects() {

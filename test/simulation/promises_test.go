@@ -66,7 +66,7 @@ func (w *world) checkEnd(m *machine, t *owned) {
 		broken = "has ended before its files were back"
 	case t.State == task.Killed && j.kill == 0:
 		broken = "was killed, and nobody asked for that"
-	case t.State == task.Killed && t.Worker == "" && j.attempts > t.Attempt && !(m.restored && j.killedUnoffered):
+	case t.State == task.Killed && t.Worker == "" && j.attempts > t.Attempt && (!m.restored || !j.killedUnoffered):
 		broken = "has run, though it was killed before any claim"
 	case t.State == task.Failed && w.storeFaults == j.faultsBefore && !j.metBroken && (!j.failed || j.attempts <= j.retries):
 		broken = "has failed, with no cause or with attempts left"
@@ -102,7 +102,7 @@ func (w *world) checkIdle(on *worker) {
 	}
 	for _, offer := range w.hub.store.messages {
 		j := w.jobOf[offer.UID]
-		if offer.Kind == protocol.Offer && w.hub.store.lastOf(offer.Key()) == offer.Seq && !j.metBroken && !j.failed && !(j.batch != 0 && w.failures > 0) {
+		if offer.Kind == protocol.Offer && w.hub.store.lastOf(offer.Key()) == offer.Seq && !j.metBroken && !j.failed && (j.batch == 0 || w.failures == 0) {
 			could := (j.only == "" || j.only == on.name) && (j.pool == on.name || slices.Contains(on.pools, j.pool))
 			w.require(!could || w.isCutOff() || w.isRecalled(offer), "%s waits beside %s", j, on.name)
 		}

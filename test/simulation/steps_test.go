@@ -99,7 +99,7 @@ var verbs = []verb{
 	{"damage", 4, nil, 6, true, storeFault((*hub).damage)},
 	{"punch", 3, nil, 6, true, storeFault((*hub).punch)},
 	{"hub-backup", 4, nil, 0, false, func(w *world, _ *machine, _ int) bool {
-		w.hub.backup = w.hub.hubDisk.copy()
+		w.hub.backup = w.hub.copy()
 		return true
 	}},
 	{"hub-restore", 3, nil, 2, true, storeFault((*hub).restore)},
@@ -175,9 +175,9 @@ func (h *hub) returnToSnapshot(int) bool {
 
 func (m *machine) backUp() bool {
 	if m.owner != nil {
-		m.owner.backup = m.owner.ownerDatabase.copy()
+		m.owner.backup = m.owner.copy()
 	} else {
-		m.worker.backup = m.worker.workerDatabase.copy()
+		m.worker.backup = m.worker.copy()
 	}
 	return true
 }

@@ -151,10 +151,10 @@ func (b *broker) checkSeen(member *protocol.Member, hello protocol.Hello) (err e
 	}
 	state, err := b.stream.State(b.ctx)
 	if err != nil {
-		return cmp.Or(b.checkStore(), error(exchange.ErrRestarting))
+		return cmp.Or(b.checkStore(), exchange.ErrRestarting)
 	}
 	if state.Lost != nil {
-		return cmp.Or(b.endEpoch(exchange.History{Epoch: b.snapshot().Epoch}, "the store is damaged"), error(exchange.ErrRestarting))
+		return cmp.Or(b.endEpoch(exchange.History{Epoch: b.snapshot().Epoch}, "the store is damaged"), exchange.ErrRestarting)
 	}
 	var ending *exchange.History
 	b.with(func(h *exchange.Hub) { ending, err = h.Hello(member.ID, hello, state.Last, time.Now()) })
