@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"taskd/internal/task"
@@ -97,7 +98,8 @@ func (p *Project) Take(ctx context.Context, q Request) (taken task.Snapshot, con
 	if err != nil {
 		return taken, contents, err
 	}
-	if listing != nil && contents.Untracked.Count+contents.HeldBack.Count+len(q.Send) == 0 {
+	edited := slices.ContainsFunc(c.files, func(f source) bool { return f.stamp.Mode.IsRegular() && !f.Unedited })
+	if listing != nil && !edited && contents.HeldBack.Count+len(q.Send) == 0 {
 		found, _ := p.tree.Fingerprint(ctx, listing) // without one it is not known to be clean
 		taken.Clean = found.Clean
 	}

@@ -111,14 +111,19 @@ func (c *collecting) isReturned(name string) bool {
 }
 
 func (c *collecting) walk(folder string, above *rules) error {
-	inside, err := c.list(folder)
+	file, err := c.openFolder(folder)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
+	} else if err != nil {
+		return err
 	}
+	defer file.Close()
+	inside, err := file.ReadDir(-1)
+	descriptor := int(file.Fd())
 	rules := c.rulesIn(folder, inside, above)
 	for i := 0; i < len(inside) && err == nil; i++ {
 		name := join(folder, inside[i].Name())
-		stamp, statErr := c.lstat(name)
+		stamp, statErr := worktree.LstatAt(descriptor, inside[i].Name())
 		brought, isBrought := c.state.Files[name]
 		switch {
 		case statErr != nil:

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 
 	"taskd/internal/task"
 	"taskd/internal/worktree"
@@ -25,7 +26,8 @@ const mostRemembered = 10_000
 type filling struct {
 	*Folder
 	ctx      context.Context
-	before   map[string]filled
+	before   files
+	changed  []string        // that have another stamp than before
 	trusted  bool            // the machine has not restarted, which may have taken what was not on the disk
 	folders  map[string]bool // that the snapshot needs, and that are real
 	mayWrite func() error
@@ -43,7 +45,7 @@ func (f *Folder) Fill(ctx context.Context, entries []snapshot.Entry, dir string,
 		_ = f.store.Save(f.dir+"/state", state{Files: w.before}, false)
 		return "", err
 	}
-	if !w.trusted || !maps.Equal(w.before, f.state.Files) {
+	if !w.trusted || w.changed != nil || len(w.before) != len(f.state.Files) {
 		if err := f.store.Save(f.dir+"/state", f.state, false); err != nil {
 			return "", err
 		}
@@ -80,11 +82,9 @@ func (w *filling) fill(entries []snapshot.Entry, dir string) error {
 		}
 	}
 	// On a disk that ignores case, two paths may be one file.
-	for name, now := range w.state.Files {
-		if now != w.before[name] {
-			if stamp, err := w.lstat(name); err != nil || stamp != now.Stamp {
-				return task.Errorf(task.Conflict, "%q cannot be kept apart from another file of the snapshot on this disk, whose names may ignore case", name)
-			}
+	for _, name := range w.changed {
+		if stamp, err := w.lstat(name); err != nil || stamp != w.state.Files[name].Stamp {
+			return task.Errorf(task.Conflict, "%q cannot be kept apart from another file of the snapshot on this disk, whose names may ignore case", name)
 		}
 	}
 	if err := errors.Join(w.makeFolder(dir), w.writeIndexes(entries)); err != nil {
@@ -101,7 +101,11 @@ func (w *filling) put(e *snapshot.Entry) error {
 		return err
 	}
 	stamp, err := w.lstat(e.Path)
-	if was := w.before[e.Path]; err == nil && w.trusted && was == (filled{stamp, e.Hash}) && (e.IsLink() || stamp.Mode == e.Mode) || err == nil && w.holds(e, stamp) {
+	if was := w.before[e.Path]; err == nil && w.trusted && was == (filled{stamp, e.Hash}) && (e.IsLink() || stamp.Mode == e.Mode) {
+		w.state.Files[e.Path] = was
+		return nil
+	}
+	if w.changed = append(w.changed, e.Path); err == nil && w.holds(e, stamp) {
 		w.state.Files[e.Path] = filled{stamp, e.Hash}
 		return nil
 	}
@@ -251,8 +255,12 @@ func (f *Folder) isRepository(folder string) bool {
 	return is
 }
 
+func (f *Folder) openFolder(folder string) (*os.File, error) {
+	return os.OpenFile(f.Top+"/"+folder, os.O_RDONLY|syscall.O_DIRECTORY|syscall.O_NOFOLLOW, 0)
+}
+
 func (f *Folder) list(folder string) ([]fs.DirEntry, error) {
-	file, err := os.Open(f.Top + "/" + folder)
+	file, err := f.openFolder(folder)
 	if err != nil {
 		return nil, err
 	}

@@ -45,17 +45,6 @@ type Folder struct {
 	state  state
 }
 
-// state is what the last fill has put there. A file is trusted only while it has that stamp.
-type state struct {
-	Boot  string
-	Files map[string]filled
-}
-
-type filled struct {
-	Stamp worktree.Stamp
-	Hash  snapshot.Hash
-}
-
 // Take returns the first free folder of a project in a store that is held. alive says
 // whether a process of an earlier run is left.
 func Take(ctx context.Context, store snapshot.Store, project string, alive func(Run) bool) (*Folder, error) {

@@ -49,6 +49,7 @@ func (w *filling) writeIndex(name string, index []byte) error {
 	now := filled{Hash: sha256.Sum256(index)}
 	stamp, err := w.lstat(name)
 	if now.Stamp = stamp; err != nil || !w.trusted || now != w.before[name] {
+		w.changed = append(w.changed, name)
 		_ = w.root.RemoveAll(name) // the write tells of it
 		if err = w.root.WriteFile(name, index, 0o644); err == nil {
 			now.Stamp, err = w.lstat(name)
