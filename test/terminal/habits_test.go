@@ -83,6 +83,10 @@ func TestEachVerbsHelpHasAnExampleWithItsOwnOptions(t *testing.T) {
 		help, name := h.Ctl(append(verb, "--help")...), strings.Join(append([]string{"taskctl"}, verb...), " ")
 		_, verbs, _ := strings.Cut(help, "COMMANDS:\n")
 		verbs, _, _ = strings.Cut(verbs, "\n\n")
+		if len(verb) == 0 { // the program's own help has a list for each job
+			_, jobs, _ := strings.Cut(help, "\nStart:\n")
+			verbs = strings.Join(regexp.MustCompile(`(?m)^  .*\n`).FindAllString(jobs, -1), "")
+		}
 		for line := range strings.Lines(verbs) {
 			if sub := strings.Fields(line)[0]; sub != "help," {
 				check(append(verb, sub)...)
