@@ -62,7 +62,8 @@ func Compare(run *Outcome, earlier Earlier) Comparison {
 	}
 	if run.Tree.Files != "" && len(run.Failures) > 0 {
 		c.mark(earlier.OnCommit, func(change *Change) *int64 { return &change.FailedOnHead }, func(p *pair, i int) bool {
-			return p.witness.Tree.Clean && p.witness.Tree.Commit == run.Tree.Commit && p.twins[i] != nil && p.alike(&run.Failures[i], p.twins[i])
+			return p.witness.Tree.Clean && p.witness.Tree.Commit == run.Tree.Commit && p.witness.Selection.hasVariablesOf(run.Selection) &&
+				p.twins[i] != nil && p.alike(&run.Failures[i], p.twins[i])
 		})
 		c.mark(earlier.SameFiles, func(change *Change) *int64 { return &change.PassedWithSameFiles }, func(p *pair, i int) bool {
 			return p.isRepeat() && p.shows(i).didNotFail()
@@ -82,10 +83,10 @@ func FindGone(run *Outcome, recent iter.Seq[*Outcome]) []Gone {
 	return c.Gone
 }
 
-// isRepeat reports whether both runs had the same tests and the same files.
+// isRepeat reports whether both runs had the same tests, files and variables.
 func (p *pair) isRepeat() bool {
 	a, b := p.witness, p.of
-	return a.Tree.Files != "" && a.Tree.Files == b.Tree.Files && a.Selection.Key() != "" && a.Selection.Key() == b.Selection.Key()
+	return a.Tree.Files != "" && a.Tree.Files == b.Tree.Files && a.Selection.Key() != "" && a.Selection.Key() == b.Selection.Key() && a.Selection.hasVariablesOf(b.Selection)
 }
 
 // A comparer goes back through the runs.

@@ -260,3 +260,31 @@ func TestProgress(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestOtherVariablesMakeAnotherRun(t *testing.T) {
+	for commands, wantSame := range map[[2]string]bool{
+		{"A=1 go test", "env A='1' go test"}:       true,
+		{"export A=1; go test", "A=1 go test"}:     true,
+		{"go test", "TASKD_PLAIN=1 go test"}:       true,
+		{"go test", "(A=1); A=2 ./seed; go test"}:  true,
+		{"go test", "A=1 go test"}:                 false,
+		{"A=1 go test", "A=2 go test"}:             false,
+		{"go test", "export A=1 && go test"}:       false,
+		{"go test", "A=1 sh -c 'go test'"}:         false,
+		{"go test", "env -u A go test"}:            false,
+		{"go test", "unset A; go test"}:            false,
+		{"A=… go test", "A=… go test"}:             false,
+		{"A=$RANDOM go test", "A=$RANDOM go test"}: false,
+	} {
+		fails := goFails("m", "TestA got 1")
+		passed, failed, now := ran{commands[0], goOK("m")}.outcome(t, 1), ran{commands[0], fails}.outcome(t, 2), ran{commands[1], fails}.outcome(t, 3)
+		tree := Tree{"c1", true, "f1"}
+		passed.Tree, failed.Tree, now.Tree = tree, tree, tree
+		if got := compareLast(passed, failed, now).Changes[0]; (got.FailedOnHead != 0) != wantSame || (got.PassedWithSameFiles != 0) != wantSame {
+			t.Errorf("%q: %+v", commands, got)
+		}
+	}
+	if given := New(Run{Command: command.ParseText("go test"), SetVariables: true}, &report.Report{}).Selection; given.hasVariablesOf(given) {
+		t.Error("values that are not kept count as equal")
+	}
+}

@@ -75,6 +75,8 @@ type Run struct {
 	Stopped  bool  // by a timeout or a signal
 	Partial  bool  // some of the output was lost
 	Lines    int64 // of the output
+	// SetVariables says that it was given variables beside its command, whose values are not kept.
+	SetVariables bool
 }
 
 // Concerns reports whether a run has an outcome: its command builds or tests, or the end
@@ -102,6 +104,9 @@ func New(run Run, read *report.Report) *Outcome {
 		Selection: Select(run.Command, run.Folder), Tools: read.Tools, Stopped: run.Stopped, Deselected: read.Deselected,
 		Passed: testsOf(read.Passed), Skipped: testsOf(read.Skipped),
 		PassedSuites: slices.Compact(slices.Sorted(slices.Values(read.PassedSuites[:min(len(read.PassedSuites), mostSuites)]))),
+	}
+	if run.SetVariables {
+		o.Selection.Variables = unknownVariables
 	}
 	for i := range min(len(read.Failures), mostFailures) {
 		o.Failures = append(o.Failures, failureOf(&read.Failures[i]))

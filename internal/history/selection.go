@@ -29,6 +29,8 @@ type Selection struct {
 
 	Steps   []string `json:"steps,omitempty"`   // a hash of each step that builds or tests
 	Wording string   `json:"wording,omitempty"` // a hash of the options that only change the output, and of the filters
+
+	Variables string `json:"variables,omitempty"` // a hash of those that were set for these steps, or unknownVariables
 }
 
 // The words of commands.
@@ -43,6 +45,26 @@ const (
 )
 
 const mostTargets = 100
+
+// unknownVariables stands for values that are not stored, and so equal no others.
+const unknownVariables = "?"
+
+func variablesOf(steps []command.Step) string {
+	var all []string
+	for _, step := range steps {
+		if !step.KnowsVariables() {
+			return unknownVariables
+		}
+		if len(step.Variables) > 0 {
+			all = append(append(all, step.Words[0]), step.Variables...)
+		}
+	}
+	return hash(all...)
+}
+
+func (s Selection) hasVariablesOf(other Selection) bool {
+	return s.Variables == other.Variables && s.Variables != unknownVariables
+}
 
 func in(list, word string) bool { return word != "" && strings.Contains(list, " "+word+" ") }
 
@@ -77,6 +99,7 @@ func Select(line command.Line, folder Folder) Selection {
 	if len(steps) == 0 {
 		steps = main
 	}
+	s.Variables = variablesOf(steps)
 	for _, step := range steps {
 		s.Steps = append(s.Steps, stepKey(step, main[0], folder))
 	}

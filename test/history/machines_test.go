@@ -18,11 +18,10 @@ func TestRunsOnAnotherMachine(t *testing.T) {
 	p.Ctl("join", hub.Invite("submitter"), "--name", "laptop")
 	box.Ctl("join", hub.Invite("worker"), "--name", "box", "--pool", "gpu")
 	// The owner has all of a short output, only the end of a longer one, and fetches no more than a MiB.
-	// The snapshot tells which files ran.
 	for _, run := range []struct{ command, want string }{
 		{"./run-tests", "alpha"},
-		{"seq 20000; FAILING=beta ./run-tests", "beta:new:flaky1 since1 gone:alpha"},
-		{"seq 200000; FAILING='alpha beta' ./run-tests", "alpha:new:head1:flaky2 beta:same:head2:flaky1 since2"},
+		{"seq 20000; FAILING=beta ./run-tests", "beta:new since1 gone:alpha"},
+		{"seq 200000; FAILING='alpha beta' ./run-tests", "alpha:new beta:same since2"},
 	} {
 		p.run(run.command, "--on=gpu").is(run.want)
 	}

@@ -3,7 +3,10 @@
 // runs nothing, and imports no other package of taskd.
 package command
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A Kind is what a step is for.
 type Kind uint8
@@ -31,6 +34,8 @@ type Step struct {
 	// Filtered says that some of its output may be missing from the line's: it goes
 	// into a file, or down a pipe to anything but tee or cat.
 	Filtered bool
+	// Variables are what the line sets for it, as NAME=value, and what it unsets, by name.
+	Variables []string
 
 	wrapped []string // the words before Words
 	negated bool     // a ! turns its exit code round
@@ -55,6 +60,11 @@ func ParseText(script string) Line {
 	var r reader
 	r.script(script, &place{dir: "."})
 	return r.line
+}
+
+// KnowsVariables is false if a value was taken out, or only the shell can tell it.
+func (s Step) KnowsVariables() bool {
+	return !slices.ContainsFunc(s.Variables, func(v string) bool { return strings.ContainsAny(v, "$`"+noValue) })
 }
 
 // Runs returns the steps that test or build.

@@ -2,6 +2,7 @@ package command
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -16,8 +17,24 @@ type reader struct {
 	depth int
 }
 
-// A place is the folder of a shell. A subshell has a copy.
-type place struct{ dir string }
+// A place is the folder and the variables of a shell. A subshell has a copy.
+type place struct {
+	dir       string
+	variables []string
+}
+
+func (p *place) with(variables ...string) *place {
+	return &place{p.dir, slices.Concat(p.variables, variables)}
+}
+
+// mostVariables bounds what each step copies.
+const mostVariables = 100
+
+func (p *place) set(variables []string) {
+	if p.variables = slices.Concat(p.variables, variables); len(p.variables) > mostVariables {
+		p.variables = []string{noValue}
+	}
+}
 
 func (p *place) change(to string) {
 	switch {
@@ -66,16 +83,19 @@ func (r *reader) statement(script string, stmt *syntax.Stmt, at *place) {
 	switch cmd := stmt.Cmd.(type) {
 	case nil:
 	case *syntax.CallExpr:
-		r.notePlain(script, cmd.Assigns)
-		r.call(spellAll(script, cmd.Args), at)
+		if own := r.settings(script, cmd.Assigns); len(cmd.Args) == 0 {
+			at.set(own)
+		} else {
+			r.call(spellAll(script, cmd.Args), at, own...)
+		}
 	case *syntax.DeclClause:
-		r.notePlain(script, cmd.Args)
+		at.set(r.settings(script, cmd.Args))
 	case *syntax.TestClause:
 		r.call([]string{"test"}, at)
 	case *syntax.BinaryCmd:
 		r.pair(script, cmd, at)
 	case *syntax.Subshell:
-		r.within(script, cmd, &place{at.dir})
+		r.within(script, cmd, at.with())
 	default:
 		r.within(script, cmd, at)
 	}
@@ -94,7 +114,7 @@ func (r *reader) statement(script string, stmt *syntax.Stmt, at *place) {
 func (r *reader) pair(script string, cmd *syntax.BinaryCmd, at *place) {
 	piped := cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll
 	if piped {
-		at = &place{at.dir}
+		at = at.with()
 	}
 	first := len(r.line.Steps)
 	r.statement(script, cmd.X, at)
@@ -129,33 +149,51 @@ func redirections(script string, stmt *syntax.Stmt) (toFile, fromText bool) {
 
 const plainSetting = "TASKD_PLAIN=1"
 
-func (r *reader) notePlain(script string, assigns []*syntax.Assign) {
+// settings spells assignments. The one that is meant for taskd is only noted.
+func (r *reader) settings(script string, assigns []*syntax.Assign) (settings []string) {
 	for _, assign := range assigns {
-		if assign.Name != nil && assign.Value != nil && assign.Name.Value+"="+spell(script, assign.Value) == plainSetting {
+		from, to := span(script, assign)
+		setting := script[from:to]
+		if assign.Name != nil && assign.Value != nil && !assign.Append {
+			setting = assign.Name.Value + "=" + spell(script, assign.Value)
+		}
+		if setting == plainSetting {
 			r.line.plain = true
+		} else {
+			settings = append(settings, setting)
 		}
 	}
+	return settings
 }
 
-// call notes a simple command.
-func (r *reader) call(words []string, at *place) {
+// call notes a simple command, with the variables that are set for it alone.
+func (r *reader) call(words []string, at *place, own ...string) {
 	if len(words) == 0 {
 		return
 	}
 	start := programAt(words)
-	for _, word := range words[:start] {
-		r.line.plain = r.line.plain || word == plainSetting
+	for i, word := range words[:start] {
+		switch {
+		case word == plainSetting:
+			r.line.plain = true
+		case isSetting(word), i > 0 && listed("-u --unset", words[i-1]), i > 0 && words[i-1] == "env" && strings.HasPrefix(word, "-"):
+			own = append(own, word)
+		}
 	}
 	step := Step{Words: append([]string{path.Base(words[start])}, words[start+1:]...), Dir: at.dir, wrapped: words[:start]}
+	step.Variables = slices.Concat(at.variables, own)
 	switch program := step.Words[0]; {
 	case program == "eval":
+		at.set(own)
 		r.script(strings.Join(step.Words[1:], " "), at)
 		return
 	case scriptAt(step.Words) > 0:
-		r.script(step.Words[scriptAt(step.Words)], &place{at.dir})
+		r.script(step.Words[scriptAt(step.Words)], at.with(own...))
 		return
 	case program == "cd", program == "pushd":
 		at.change(step.verb())
+	case program == "unset":
+		at.set(step.Words[1:])
 	case program == "popd":
 		at.dir = ""
 	}
