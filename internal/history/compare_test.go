@@ -288,3 +288,47 @@ func TestOtherVariablesMakeAnotherRun(t *testing.T) {
 		t.Error("values that are not kept count as equal")
 	}
 }
+
+// unittest writes a run of five tests, with a report for each name.
+func unittest(names ...string) (text string) {
+	for _, name := range names {
+		text += strings.Repeat("=", 70) + "\nFAIL: " + name + "\n" + strings.Repeat("-", 70) +
+			"\nTraceback (most recent call last):\n  File \"test_u.py\", line 5, in test_sub\n    check(w)\nAssertionError: no " + name + "\n\n"
+	}
+	text += strings.Repeat("-", 70) + "\nRan 5 tests in 0.007s\n\n"
+	if names == nil {
+		return text + "OK\n"
+	}
+	return text + fmt.Sprintf("FAILED (failures=%d)\n", len(names))
+}
+
+func TestACaseThatMayNotHaveRunIsNotFixed(t *testing.T) {
+	const sub = "test_sub (test_u.T.test_sub)"
+	for _, test := range []struct{ command, fails, passes, file, source string }{
+		{"python -m unittest", unittest(sub+" (w='a')", sub+" (w='c')"), unittest(sub + " (w='a')"), "test_u.py", "def test_sub(self):\n  for w in 'abc': check(w)\n"},
+		{"python -m unittest", unittest(sub + " [c]"), unittest(), "test_u.py", "def test_sub(self):\n  for w in 'abc': check(w)\n"},
+		{"go test", goFails("m", "TestA/c got 1"), goOK("m"), "a_test.go", "package a\n\nfunc TestA(t *testing.T) { each(t, \"abc\") }\n"},
+		{"pytest", pytest("1 failed, 2 passed", "test_a.py::test_a[c] no"), pytest("3 passed"), "test_a.py", "@parametrize('w', 'abc')\ndef test_a(w): check(w)\n"},
+	} {
+		for cases, wantGone := range map[string]int{"abc": 1, "abd": 0} {
+			file := &fstest.MapFile{Data: []byte(test.source)}
+			project := fstest.MapFS{test.file: file}
+			earlier, now := ran{test.command, test.fails}.outcome(t, 1), ran{test.command, test.passes}.outcome(t, 2)
+			NewSources(project).Locate(earlier)
+			file.Data = []byte(strings.Replace(test.source, "abc", cases, 1))
+			NewSources(project).Check(now, FindGone(now, slices.Values([]*Outcome{earlier})))
+			if got := compareLast(earlier, now).Gone; len(got) != wantGone {
+				t.Errorf("%s over %s: %d are gone", test.command, cases, len(got))
+			}
+			back := compareLast(earlier, now, ran{test.command, test.fails}.outcome(t, 3)).Changes
+			if got := back[len(back)-1].Change; (got == format.ChangeNew) != (wantGone == 1) {
+				t.Errorf("%s over %s, and back: %q", test.command, cases, got)
+			}
+		}
+	}
+	for _, names := range [][2]string{{sub, sub + " (w='a')"}, {sub + " (w='a')", sub}} {
+		if got := compareLast(ran{"python -m unittest", unittest(names[0])}.outcome(t, 1), ran{"python -m unittest", unittest(names[1])}.outcome(t, 2)).Gone; got != nil {
+			t.Errorf("%q: %v is gone", names, got[0].Name)
+		}
+	}
+}

@@ -58,8 +58,11 @@ func (p *pair) mayBeNamesake(f *Failure) bool {
 	return !reached || asked.covers(p.of.Selection) && len(p.witness.passed()[f.key()]) <= len(p.of.passed()[f.key()])
 }
 
-// parents gives the tests that a subtest of Go's is a part of.
+// parents gives the tests that a subtest of Go's or unittest's is a part of.
 func parents(name string) (names []string) {
+	if test, found := unittestParent(name); found {
+		return []string{test}
+	}
 	for i, r := range name {
 		if r == '/' && !strings.Contains(name, "::") {
 			names = append(names, name[:i])
@@ -68,13 +71,22 @@ func parents(name string) (names []string) {
 	return names
 }
 
+// unittestParent takes the parameters off "test_x (module.Class) (i=1)".
+func unittestParent(name string) (test string, found bool) {
+	test, parameters, _ := strings.Cut(name, ") ")
+	method, class, _ := strings.Cut(test, " (")
+	found = class != "" && !strings.Contains(method+class, " ") && strings.IndexAny(parameters, "([") == 0
+	return test + ")", found
+}
+
 func (p *pair) isSkipped(f *Failure) bool {
 	return slices.ContainsFunc(append(parents(f.Name), f.Name), func(name string) bool { return p.named(p.witness.skipped, f, name) })
 }
 
 func (p *pair) hasFailedSubtest(f *Failure) bool {
 	return slices.ContainsFunc(p.witness.Failures, func(other Failure) bool {
-		return len(other.Name) > len(f.Name) && other.Name[len(f.Name)] == '/' && strings.HasPrefix(other.Name, f.Name) && p.samePlace(f.Suite, other.Suite)
+		return len(other.Name) > len(f.Name) && strings.HasPrefix(other.Name, f.Name) &&
+			(other.Name[len(f.Name)] == '/' || slices.Contains(parents(other.Name), f.Name)) && p.samePlace(f.Suite, other.Suite)
 	})
 }
 

@@ -23,18 +23,21 @@ const (
 type Source struct {
 	File  string `json:"file,omitempty"`  // from the project's top
 	Parts uint32 `json:"parts,omitempty"` // a bit for each part of its name that stood there
+	// Cases is a hash of the file, for a case whose name is computed. After any edit there, it may no longer be run.
+	Cases string `json:"cases,omitempty"`
 }
 
 // Sources reads a project's test files.
 type Sources struct {
 	project fs.FS
 	texts   map[string]string
+	hashes  map[string]string
 	read    int64
 }
 
 // NewSources takes the folder at a project's top.
 func NewSources(project fs.FS) *Sources {
-	return &Sources{project: project, texts: map[string]string{}}
+	return &Sources{project: project, texts: map[string]string{}, hashes: map[string]string{}}
 }
 
 // Locate notes where the run's failed tests are written.
@@ -51,7 +54,10 @@ func (s *Sources) Locate(o *Outcome) {
 		}
 		for _, file := range files[place] {
 			if parts := partsIn(s.text(file), f); parts != 0 && (!strings.HasSuffix(file, ".go") || goFunction(s.text(file), f) != "") {
-				f.Source = Source{file, parts}
+				f.Source = Source{File: file, Parts: parts}
+				if isComputed(f, parts) {
+					f.Source.Cases = s.hash(file)
+				}
 				break
 			}
 		}
@@ -61,14 +67,20 @@ func (s *Sources) Locate(o *Outcome) {
 // Check notes as skipped each test that seemed to be fixed, but is no longer in its file, or may skip itself.
 func (s *Sources) Check(o *Outcome, gone []Gone) {
 	for _, g := range gone {
-		if g.Named || g.Source.File == "" {
+		if g.Named {
+			continue
+		}
+		if g.Source.File == "" {
+			if _, isSubtest := unittestParent(g.Name); isSubtest { // not even counted
+				o.Skipped.add(g.Suite, g.Name)
+			}
 			continue
 		}
 		text := s.text(g.Source.File)
 		// The option -short is among a selection's settings.
 		body := goFunction(text, g.Failure)
 		maySkip := strings.Count(body, ".Skip") > strings.Count(body, "testing.Short()")
-		if partsIn(text, g.Failure)&g.Source.Parts != g.Source.Parts || maySkip {
+		if partsIn(text, g.Failure)&g.Source.Parts != g.Source.Parts || maySkip || g.Source.Cases != "" && g.Source.Cases != s.hash(g.Source.File) {
 			o.Skipped.add(g.Suite, g.Name)
 		}
 	}
@@ -117,14 +129,33 @@ func (s *Sources) text(file string) string {
 	return text
 }
 
-// partsIn has a bit for each part of a test's name that stands in the text as a whole word. Others are computed.
-func partsIn(text string, f *Failure) (found uint32) {
+func (s *Sources) hash(file string) string {
+	if s.hashes[file] == "" {
+		s.hashes[file] = hash(s.text(file))
+	}
+	return s.hashes[file]
+}
+
+// isComputed reports whether the source does not spell out the end of a test's name. A number may stand there by chance.
+func isComputed(f *Failure, found uint32) bool {
+	_, isSubtest := unittestParent(f.Name)
+	parts := partsOf(f)
+	last := len(parts) - 1
+	return isSubtest || found>>last&1 == 0 || !strings.ContainsFunc(parts[last], unicode.IsLetter)
+}
+
+func partsOf(f *Failure) []string {
 	name, _, _ := strings.Cut(strings.TrimPrefix(f.Name, f.Suite+"::"), " (")
 	separators := []string{"::", "\n", " > ", "\n", " › ", "\n", "[", "\n", "]", "\n"}
 	if !strings.Contains(name, " ") {
 		separators = append(separators, "/", "\n", ".", "\n")
 	}
-	for i, part := range strings.Split(strings.NewReplacer(separators...).Replace(name), "\n") {
+	return strings.Split(strings.TrimRight(strings.NewReplacer(separators...).Replace(name), "\n"), "\n")
+}
+
+// partsIn has a bit for each part of a test's name that stands in the text as a whole word. Others are computed.
+func partsIn(text string, f *Failure) (found uint32) {
+	for i, part := range partsOf(f) {
 		if i < 32 && part != "" && hasWord(text, part) {
 			found |= 1 << i
 		}
