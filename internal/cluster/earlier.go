@@ -9,6 +9,7 @@ import (
 	"taskd/internal/cluster/protocol"
 	"taskd/internal/lifecycle/sharing"
 	"taskd/internal/storage"
+	"taskd/internal/task"
 )
 
 // earlierOutput goes with a task that has had attempts on another worker, so that its output goes on where it was.
@@ -23,6 +24,20 @@ func (o *owner) earlierOutput(r *storage.Record) (*protocol.EarlierOutput, error
 		earlier.Tail = copied.Tail
 	}
 	return earlier, err
+}
+
+// markPassedOn comes before the owner is told. The file then shows a database that is restored
+// to the wait for this retry that there was a run which it does not know of.
+func (w *worker) markPassedOn(r *storage.Record) error {
+	if r.Reason.V.Code != task.PassedOn || !r.Unsettled || r.OutputRemoved || r.Output.V.OpenAt != "" {
+		return nil
+	}
+	file, err := os.OpenFile(w.link.Home.Output(r.ID), os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteAt([]byte{'\n'}, r.Output.V.Stored)
+	return errors.Join(err, file.Close())
 }
 
 // admit writes the file of such a task before it is claimed, and removes it if the claim loses.

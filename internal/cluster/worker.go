@@ -102,6 +102,7 @@ func (w *worker) load(uids []string) (map[string]*exchange.Guest, error) {
 			found[uids[i]], err = w.link.store.Owed(uids[i])
 		} else if !r.Elsewhere() {
 			found[r.UID] = &exchange.Guest{Guest: r.Guest.V, ID: r.ID, Group: r.Group, Slots: max(r.SlotCount(), 1), Started: r.Claimed(), Unsettled: r.Unsettled, Report: w.reportOf(r)}
+			err = w.markPassedOn(r)
 			found[r.UID].AwaitsTree = w.transfers.Awaits(r)
 		}
 	}

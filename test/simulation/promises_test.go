@@ -9,8 +9,7 @@ import (
 
 func (w *world) checkStart(on *worker, g *guest) {
 	j := w.jobOf[g.uid]
-	// Nothing shows a worker that is restored to the wait for a retry that it has passed the task on since.
-	w.require(g.Report.Attempt > j.attempts || j.attempts > 1 && w.workerRestored, "%s runs a second time, on %s", j, on.name)
+	w.require(g.Report.Attempt > j.attempts, "%s runs a second time, on %s", j, on.name)
 	w.require(g.Report.Attempt <= j.retries+1, "%s has more attempts than it may", j)
 	j.attempts = max(j.attempts, g.Report.Attempt)
 	w.require(slices.Equal(g.env, j.env), "%s runs with the variables %v", j, g.env)

@@ -188,7 +188,6 @@ func (m *machine) restore() bool {
 		m.owner.ownerDatabase = *m.owner.backup.copy()
 	case m.worker != nil && m.worker.backup != nil && !m.revoked:
 		m.worker.restore()
-		m.workerRestored = true
 	default:
 		return false
 	}

@@ -16,9 +16,10 @@ const cores, slots = 2, 2
 // guest is a row of a worker's database.
 type guest struct {
 	exchange.Guest
-	uid string
-	env []task.Text
-	due int64 // of a retry
+	uid  string
+	env  []task.Text
+	file int64 // its id, also once it is removed
+	due  int64 // of a retry
 }
 
 type workerDatabase struct {
@@ -100,7 +101,9 @@ func (w *worker) perform(action exchange.Action) {
 		found := map[string]*exchange.Guest{}
 		for _, uid := range a.UIDs {
 			if g := w.withUID(uid); g != nil {
-				found[uid] = new(g.Guest)
+				if found[uid] = new(g.Guest); g.Report.Reason.Code == task.PassedOn {
+					w.ran[g.file] = g.Report.Attempt + 1
+				}
 			}
 		}
 		w.core.Loaded(a, found, w.clock())
@@ -180,7 +183,7 @@ func (w *worker) admit(a exchange.Admit) {
 			facts := exchange.Guest{Guest: held.Guest, ID: w.lastID, Group: held.Group, Unsettled: true, Report: task.Report{State: task.Queued, Attempt: len(held.Attempts)}}
 			j := w.jobOf[held.UID]
 			facts.AwaitsTree, facts.Slots = j.hasTree, *cmp.Or(j.slots, new(1))
-			w.guests = append(w.guests, guest{facts, held.UID, held.Environment.Env, 0})
+			w.guests = append(w.guests, guest{facts, held.UID, held.Environment.Env, w.lastID, 0})
 		}
 	}
 	w.savedSeen = a.Seen

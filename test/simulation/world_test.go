@@ -29,11 +29,10 @@ type world struct {
 	kills    int
 	failures int
 
-	newestEpoch    int64
-	storeFaults    int  // that may have cost the store a message
-	snapshot       bool // the hub has gone back in time, with no sign of it on its disk
-	workerRestored bool
-	forgetful      bool // a machine has lost what it saw, or is gone
+	newestEpoch int64
+	storeFaults int  // that may have cost the store a message
+	snapshot    bool // the hub has gone back in time, with no sign of it on its disk
+	forgetful   bool // a machine has lost what it saw, or is gone
 }
 
 // job is what is true of a task, whatever any database says.
