@@ -41,7 +41,7 @@ type Gone struct {
 
 // Compare takes each failure to the newest run that tells of it, so a test that failed in a narrow run is known in a wide one.
 func Compare(run *Outcome, earlier Earlier) Comparison {
-	c := comparer{run: index(run), told: map[int64]int{}, lacking: map[int]int64{}, renamed: map[int]bool{}, untold: len(run.Failures)}
+	c := comparer{run: index(run), told: map[int64]int{}, lacking: map[int]int64{}, known: map[int]bool{}, untold: len(run.Failures)}
 	for i := range run.Failures {
 		c.Changes = append(c.Changes, Change{Failure: &run.Failures[i]})
 	}
@@ -98,7 +98,7 @@ type comparer struct {
 	untold  int
 	// lacking has, for a failure, the newest run that had no such test. It is new, unless it failed before it was taken out.
 	lacking map[int]int64
-	renamed map[int]bool // a run had it under another name, so it is not new
+	known   map[int]bool // a run had it under another name or in other words, so it is not new
 	covered bool         // a run has been met that had all the tests of this one
 }
 
@@ -111,8 +111,8 @@ func (c *comparer) take(earlier *indexed) {
 		}
 		switch shown := p.shows(i); {
 		case shown == nothing:
-			c.renamed[i] = c.renamed[i] || p.isRenamed(f)
-		case shown != failed && c.renamed[i]:
+			c.known[i] = c.known[i] || p.isRenamed(f)
+		case shown != failed && c.known[i]:
 		case shown == absent && f.isTest() && !p.ran(f):
 			c.lacking[i] = cmp.Or(c.lacking[i], earlier.ID)
 		case shown != failed:
@@ -120,6 +120,9 @@ func (c *comparer) take(earlier *indexed) {
 		case p.alike(f, p.twins[i]):
 			c.tell(i, format.ChangeSame, earlier.ID)
 			c.Changes[i].NewPrints = f.Printed != 0 && f.Printed != p.twins[i].Printed
+		case p.mayBeReworded(f, p.twins[i]):
+			c.known[i] = true
+			delete(c.lacking, i)
 		default:
 			c.tell(i, format.ChangeChanged, earlier.ID)
 		}

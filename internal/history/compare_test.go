@@ -332,3 +332,54 @@ func TestACaseThatMayNotHaveRunIsNotFixed(t *testing.T) {
 		}
 	}
 }
+
+func TestOtherWordsForOneFailureAreNoChange(t *testing.T) {
+	spec := func(message string) ran {
+		return ran{"node --test --test-reporter=spec", "✖ works (1.5ms)\n  " + message + "\n      at TestContext.<anonymous> (/shop/a.test.js:2:9)\n\nℹ tests 1\nℹ pass 0\nℹ fail 1\n"}
+	}
+	tap, diff := ran{"node --test", nodeRun("not ok")}, goFails("m", "TestA it differs:\n        -1\n        +2")
+	whole, sifted := ran{"pytest", pytest("1 failed", "a.py::test_a the last error")}, ran{"pytest | grep -v last", pytest("1 failed", "a.py::test_a the first error")}
+	for name, test := range map[string]struct {
+		runs []ran
+		want string
+	}{
+		"another reporter":        {[]ran{tap, spec("AssertionError [ERR_ASSERTION]: no")}, format.ChangeSame},
+		"and another message":     {[]ran{tap, spec("Error: never")}, ""},
+		"back to the first":       {[]ran{spec("Error: no"), tap, spec("Error: never")}, format.ChangeChanged},
+		"another class":           {[]ran{spec("Error: no"), spec("TypeError: no")}, format.ChangeChanged},
+		"through grep":            {[]ran{whole, sifted}, ""},
+		"after grep":              {[]ran{{"pytest", pytest("1 passed")}, sifted, whole}, ""},
+		"through tail":            {[]ran{whole, {"pytest | tail", sifted.output}}, format.ChangeChanged},
+		"cut by head in its diff": {[]ran{{"go test", diff}, {"go test | head -3", diff[:strings.Index(diff, "        +2")]}}, ""},
+	} {
+		var outcomes []*Outcome
+		for i, r := range test.runs {
+			outcomes = append(outcomes, r.outcome(t, i+1))
+		}
+		if got := compareLast(outcomes...).Changes[0].Change; got != test.want {
+			t.Errorf("%s: got %q, want %q", name, got, test.want)
+		}
+	}
+}
+
+func TestOnlyThePresentTimeIsNoChange(t *testing.T) {
+	now, past := time.Date(2031, 3, 4, 5, 6, 7, 0, time.UTC), time.Date(2020, 8, 9, 5, 6, 7, 0, time.UTC)
+	spellings := []func(time.Time) any{
+		func(at time.Time) any { return at.Unix() }, func(at time.Time) any { return at.UnixMilli() }, func(at time.Time) any { return at.UnixNano() },
+		func(at time.Time) any { return fmt.Sprint(at.Unix(), ".25") },
+	}
+	for _, layout := range []string{time.RFC3339, time.DateTime, time.RFC1123, "Mon Jan 02 2006 15:04:05", "1/2/2006, 3:04:05 PM", "datetime(2006, 1, 2, 3, 4, 5)"} {
+		spellings = append(spellings, func(at time.Time) any { return at.Format(layout) })
+	}
+	for _, spell := range spellings {
+		for at, wantSame := range map[time.Time]bool{now: true, past: false} {
+			failure := func(later time.Duration) Failure {
+				message := fmt.Sprint("got ", spell(at.Add(later)), ", want 5")
+				return failureOf(&report.Failure{Kind: report.FailedTest, Message: message, Detail: message}, clockAt(now.Add(later)))
+			}
+			if first, second := failure(0), failure(time.Minute); first.failsLike(&second, true) != wantSame {
+				t.Errorf("%v: the same is %t", spell(at), !wantSame)
+			}
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
 	"regexp"
@@ -24,6 +25,7 @@ type Failure struct {
 	// Hashes, without what differs from one run to the next.
 	Message string   `json:"message,omitempty"`
 	Detail  string   `json:"detail,omitempty"`
+	Gist    string   `json:"gist,omitempty"` // the message without the class of its error, where it has one
 	Printed uint32   `json:"printed,omitempty"`
 	Starts  []string `json:"starts,omitempty"` // of the message, up to where the runner has shortened it
 
@@ -50,19 +52,23 @@ var (
 	objectName = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`\b(?:\d+[a-f][0-9a-f]{5,}|[a-f]+\d[0-9a-f]{5,})\b`)
 	})
-	blocking = sync.OnceValue(func() *regexp.Regexp {
+	errorClass = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.]*(?:Error|Exception)(?: \[\w+\])?: `) })
+	blocking   = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)syntax|pars(?:e|ing) error|unexpected (?:token|char|end|eof|ind|clos)|unterminated|unclosed|too many errors|typecheck|fatal|no such file` +
 			`|(?:unresolved|could not|cannot|failed to) (?:import|find (?:module|package)|resolve)|no required module|is not in std|^ ?expected [^,]*(?:, found| before| at end)|^TS1\d{3} `)
 	})
 )
 
-func failureOf(f *report.Failure) Failure {
-	message := steady(f.Message)
+func failureOf(f *report.Failure, at clock) Failure {
+	message := at.without(steady(f.Message))
 	start, _, cut := strings.Cut(message, "...")
 	kept := Failure{
 		Kind: f.Kind, Tool: f.Tool, Suite: shortened(f.Suite), Name: shortened(f.Name), File: shortened(f.File), Line: f.Line, FirstLine: f.First,
-		Message: hash(message), Detail: hash(objectName().ReplaceAllString(steady(f.Detail), "#")), Printed: f.Printed, Shortened: cut,
+		Message: hash(message), Detail: hash(objectName().ReplaceAllString(at.without(steady(f.Detail)), "#")), Printed: f.Printed, Shortened: cut,
 		Blocks: f.Kind == report.Diagnostic && blocking().MatchString(f.Name+" "+f.Message),
+	}
+	if class := errorClass().FindString(message); class != "" && f.Kind == report.FailedTest {
+		kept.Gist = hash(message[len(class):])
 	}
 	for n := startStep; f.Kind == report.FailedTest && n <= min(len(start), mostStarts*startStep); n += startStep {
 		kept.Starts = append(kept.Starts, hash(start[:n]))
@@ -92,6 +98,8 @@ func (f *Failure) failsLike(other *Failure, alike bool) bool {
 	switch {
 	case f.Message == "" || other.Message == "":
 		return true // a filter has left only the name, or the test says nothing
+	case f.Tool != other.Tool && f.isTest(): // two reporters of one runner
+		return cmp.Or(f.Gist, f.Message) == cmp.Or(other.Gist, other.Message)
 	case !alike && (f.Shortened || other.Shortened):
 		common := min(len(f.Starts), len(other.Starts))
 		return common == 0 || f.Starts[common-1] == other.Starts[common-1]

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"time"
 
 	"taskd/internal/format"
 	"taskd/internal/format/command"
@@ -71,10 +72,11 @@ func (t Totals) tests() int { return t.Passed + t.Failed + t.Skipped }
 type Run struct {
 	Command  command.Line
 	Folder   Folder
-	ExitCode *int  // nil if it is not known
-	Stopped  bool  // by a timeout or a signal
-	Partial  bool  // some of the output was lost
-	Lines    int64 // of the output
+	ExitCode *int      // nil if it is not known
+	Stopped  bool      // by a timeout or a signal
+	Partial  bool      // some of the output was lost
+	Lines    int64     // of the output
+	Ended    time.Time // zero if it is not known
 	// SetVariables says that it was given variables beside its command, whose values are not kept.
 	SetVariables bool
 }
@@ -108,8 +110,9 @@ func New(run Run, read *report.Report) *Outcome {
 	if run.SetVariables {
 		o.Selection.Variables = unknownVariables
 	}
+	at := clockAt(run.Ended)
 	for i := range min(len(read.Failures), mostFailures) {
-		o.Failures = append(o.Failures, failureOf(&read.Failures[i]))
+		o.Failures = append(o.Failures, failureOf(&read.Failures[i], at))
 	}
 	for _, t := range read.Totals {
 		o.Totals = Totals{o.Totals.Lines + 1, o.Totals.Passed + t.Passed, o.Totals.Failed + t.Failed, o.Totals.Skipped + t.Skipped}

@@ -98,6 +98,18 @@ func (p *pair) alike(f, twin *Failure) bool {
 	return f.failsLike(twin, p.witness.Selection.Wording == p.of.Selection.Wording)
 }
 
+// mayBeReworded reports whether a reporter or a filter may be all that makes two failures differ.
+func (p *pair) mayBeReworded(f, twin *Failure) bool {
+	a, b := p.witness, p.of
+	cut := f.Message == twin.Message && (endsOutput(a.Outcome, twin) || endsOutput(b.Outcome, f))
+	return f.Tool != twin.Tool || cut || a.Selection.Wording != b.Selection.Wording && (a.Selection.Sifted || b.Selection.Sifted)
+}
+
+// endsOutput reports whether the output may stop within the failure's report.
+func endsOutput(o *Outcome, f *Failure) bool {
+	return !o.Whole && !o.Ended && f == &o.Failures[len(o.Failures)-1]
+}
+
 func (f *Failure) place() string {
 	if f.isTest() {
 		return f.Suite

@@ -29,6 +29,7 @@ type Selection struct {
 
 	Steps   []string `json:"steps,omitempty"`   // a hash of each step that builds or tests
 	Wording string   `json:"wording,omitempty"` // a hash of the options that only change the output, and of the filters
+	Sifted  bool     `json:"sifted,omitempty"`  // a filter such as grep may have taken lines out of a failure's report
 
 	Variables string `json:"variables,omitempty"` // a hash of those that were set for these steps, or unknownVariables
 }
@@ -92,6 +93,7 @@ func Select(line command.Line, folder Folder) Selection {
 	for _, step := range line.Steps {
 		if step.Piped {
 			filters = append(filters, step.Words...)
+			s.Sifted = s.Sifted || step.Kind != command.Test && !in(" head tail tee cat ", step.Words[0])
 		}
 	}
 	s.Wording = hash(s.Wording, hash(filters...))

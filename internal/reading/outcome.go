@@ -126,6 +126,9 @@ func (rec *Recorder) findOrMake(ctx context.Context, p plan) (storage.Outcome, e
 func (rd *Reader) readRun(ctx context.Context, p plan) (*report.Report, history.Run, error) {
 	options := withHints(format.Options{}, &p.Record)
 	run := history.Run{Command: p.line, ExitCode: p.ExitCode, Stopped: options.Stopped || p.Stopped || p.State == task.Lost, Partial: p.Partial}
+	if p.EndedAt != 0 {
+		run.Ended = time.Unix(0, p.EndedAt)
+	}
 	run.SetVariables = len(p.EnvNames) > 0
 	var src format.Source
 	var linesBefore int64
