@@ -124,11 +124,12 @@ func (b *briefing) condensed() (View, error) {
 func (b *briefing) request() excerpt.Request {
 	r := excerpt.Request{
 		Source: b.src, Log: b.log, Report: b.report, Model: b.opt.Model, Aim: unknownAim,
-		Failed:   b.opt.Failed || b.opt.Stopped || len(b.report.Failures) > 0 || b.log.ReportsFailure(),
-		Stopped:  b.opt.Stopped,
-		AsBefore: b.opt.History.asBefore(b.report.Failures),
-		AskedFor: b.command.Prints() && b.command.Works(),
-		Selected: b.command.Selects() && b.command.Ran(searchers...),
+		Failed:       b.opt.Failed || b.opt.Stopped || len(b.report.Failures) > 0 || b.log.ReportsFailure(),
+		Stopped:      b.opt.Stopped,
+		AsBefore:     b.opt.History.asBefore(b.report.Failures),
+		AskedFor:     b.command.Prints() && b.command.Works(),
+		EndsInScript: b.command.EndsInScript(),
+		Selected:     b.command.Selects() && b.command.Ran(searchers...),
 	}
 	if b.ranTool() && !r.Selected {
 		r.Aim = toolAim

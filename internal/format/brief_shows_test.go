@@ -242,3 +242,16 @@ func TestExplainGivesEachLineItsReason(t *testing.T) {
 		equal(t, strings.Split(rows[number-1], "\t")[4], reason)
 	}
 }
+
+func TestPytestBesideAScriptAndItsFailuresInAGap(t *testing.T) {
+	const start = "=== test session starts ===\ncollecting ... collected 200 items\n\n"
+	passes := each(100, "test_p.py::test_p[%d] PASSED                 [ 50%%]\n")
+	const own = "checking for nulls... 3\nchecking for empty names... 12\nSetting up db (3) ...\n"
+	view := briefCase{text: start + passes + "\n=== 100 passed in 0.1s ===\n" + own, command: "pytest -v && python3 s.py"}.view(t).Content
+	contains(t, view, own, " passed]")
+
+	failing := start + passes + "test_p.py::test_x FAILED                 [ 50%]\n" + strings.ReplaceAll(passes, "test_p[", "test_q[") +
+		"\n=== FAILURES ===\n___ test_x ___\nE   assert 1 == 2\n\ntest_p.py:3: AssertionError\n=== 1 failed, 200 passed in 0.1s ===\n"
+	view = briefCase{text: failing, command: "pytest -v", failed: true}.view(t).Content
+	contains(t, view, "assert 1 == 2", " passed and failed]")
+}

@@ -98,6 +98,18 @@ func (l Line) Prints() bool {
 	return slices.ContainsFunc(l.Steps, func(s Step) bool { return s.Kind == Print && !s.Piped })
 }
 
+// EndsInScript reports whether a program that is not known runs after the last step that tests or builds.
+func (l Line) EndsInScript() bool {
+	script := false
+	for _, s := range slices.Backward(l.Steps) {
+		if s.builds() {
+			return script
+		}
+		script = script || s.Kind == Other && !s.Piped
+	}
+	return false
+}
+
 // Selects reports whether the line ends in a pipe to grep, head, tail or the like.
 func (l Line) Selects() bool {
 	for _, s := range slices.Backward(l.Steps) {

@@ -26,6 +26,8 @@ type Request struct {
 	AsBefore []bool
 	// AskedFor says that the command prints some text on purpose, before or after what a tool writes.
 	AskedFor bool
+	// EndsInScript says that what follows the tools' output is some unknown program's.
+	EndsInScript bool
 	// Selected says that a search chose each line, so that none is routine.
 	Selected bool
 

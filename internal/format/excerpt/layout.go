@@ -122,6 +122,7 @@ func (l *log) holds(c *chooser, gap text.LineRange, from, to int) string {
 			other.add(reasons[isWarning].gap, ln.Count)
 		case ln.isRoutine():
 			routine.add(ln.word(), ln.Count)
+			routine.failed = routine.failed || ln.listsFailure()
 		default:
 			other.add(ln.word(), ln.Count)
 		}
@@ -159,6 +160,7 @@ type tally struct {
 	words  []string
 	counts []int64
 	total  int64
+	failed bool // some name a test that failed
 }
 
 func (t *tally) add(word string, lines int64) {
@@ -182,6 +184,9 @@ func (t *tally) most() string {
 		}
 	}
 	if at := slices.Index(t.words, report.Passed.String()); at >= 0 && t.counts[at]*3 >= most {
+		if t.failed {
+			return "passed and failed"
+		}
 		return t.words[at]
 	}
 	return t.words[slices.Index(t.counts, most)]

@@ -89,6 +89,12 @@ func (l *line) word() string {
 	return reasons[l.reason].gap
 }
 
+// listsFailure reports whether the line names a failed test that has its report elsewhere.
+func (l *line) listsFailure() bool {
+	f := l.failure
+	return l.reason == isRepeat && f != nil && f.Kind == report.FailedTest && (l.Number < f.First || l.Number > f.Last)
+}
+
 func (l *line) why() string {
 	why := reasons[l.reason].why
 	if l.reason == isRoutine {
@@ -127,6 +133,9 @@ func (l *log) giveReasons() {
 	}
 	if l.AskedFor {
 		l.noteAskedFor()
+	}
+	if l.EndsInScript {
+		l.noteScript()
 	}
 	l.noteRepeats()
 	l.noteNew()
@@ -257,6 +266,20 @@ func (l *log) noteAskedFor() {
 	for i := range l.lines {
 		if ln := &l.lines[i]; i < from || i >= to {
 			ln.reason, l.Aim = isAskedFor, l.Aim+ln.Chars+1
+		}
+	}
+}
+
+// noteScript doubts what only reads like a tool's progress below the last total.
+func (l *log) noteScript() {
+	n := len(l.Report.Totals)
+	if n == 0 {
+		return
+	}
+	_, end := l.between(l.Report.Totals[n-1].Line, l.Report.Totals[n-1].Line)
+	for i := end; i < len(l.lines); i++ {
+		if ln := &l.lines[i]; ln.reason == isRoutine && (ln.routine == report.Progress || ln.routine == report.Download) {
+			ln.reason = isLikeRoutine
 		}
 	}
 }
