@@ -383,3 +383,35 @@ func TestOnlyThePresentTimeIsNoChange(t *testing.T) {
 		}
 	}
 }
+
+func TestTheQuotedSourceTellsLikeDiagnosticsApart(t *testing.T) {
+	for _, layout := range []string{
+		"a.c:%[1]d:9: error: too few arguments\n   %[1]d | return two(%[2]d);\n      |        ^~~\n",
+		"A.java:%d: error: too few arguments\n        return two(%d);\n               ^\n",
+		"error[E0061]: too few arguments\n  --> a.rs:%[1]d:9\n   |\n%[1]d | two(%[2]d);\n   | ^^^\n\n",
+	} {
+		// Each of the calls is a line and its argument, and ten more follow them.
+		build := func(id, shift int, calls ...[2]int) *Outcome {
+			var text string
+			for i := range 10 {
+				calls = append(calls, [2]int{50 + i, 50 + i})
+			}
+			for _, call := range calls {
+				text += fmt.Sprintf(layout, call[0]+shift, call[1])
+			}
+			return ran{"make -k", text}.outcome(t, id)
+		}
+		for name, test := range map[string]struct {
+			now  *Outcome
+			want string
+		}{
+			"moved onto each other's lines": {build(2, 1, [2]int{11, 1}, [2]int{12, 2}), "12 as before"},
+			"edited in its line":            {build(2, 0, [2]int{11, 7}, [2]int{12, 2}), "12 as before"},
+			"one fixed, another broken":     {build(2, 0, [2]int{12, 2}, [2]int{13, 3}), "1 new, 11 as before, 1 no longer failing"},
+		} {
+			if got := compareLast(build(1, 0, [2]int{11, 1}, [2]int{12, 2}), test.now).History().Lines; !slices.Equal(got, []string{"[Since task 1: " + test.want + "]"}) {
+				t.Errorf("%.6s, %s: %q", layout, name, got)
+			}
+		}
+	}
+}

@@ -184,5 +184,5 @@ func (p *pair) wouldListDiagnostic(f *Failure) bool {
 	}
 	// A script may stop at the first package that fails.
 	checksAll := f.checker().allFiles && len(steps) == 1 && !slices.Contains(w.Tools, "turbo")
-	return len(p.others) == 0 || checksAll || w.diagnostics[f.check()] > 0 && listed < listedDiagnostics
+	return len(p.others) == 0 || checksAll || p.reached[f.check()] > f.Line || w.diagnostics[f.check()] > 0 && listed < listedDiagnostics
 }

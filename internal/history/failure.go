@@ -27,6 +27,7 @@ type Failure struct {
 	Detail  string   `json:"detail,omitempty"`
 	Gist    string   `json:"gist,omitempty"` // the message without the class of its error, where it has one
 	Printed uint32   `json:"printed,omitempty"`
+	Quoted  uint32   `json:"quoted,omitempty"`
 	Starts  []string `json:"starts,omitempty"` // of the message, up to where the runner has shortened it
 
 	Shortened bool `json:"shortened,omitempty"`
@@ -64,7 +65,7 @@ func failureOf(f *report.Failure, at clock) Failure {
 	start, _, cut := strings.Cut(message, "...")
 	kept := Failure{
 		Kind: f.Kind, Tool: f.Tool, Suite: shortened(f.Suite), Name: shortened(f.Name), File: shortened(f.File), Line: f.Line, FirstLine: f.First,
-		Message: hash(message), Detail: hash(objectName().ReplaceAllString(at.without(steady(f.Detail)), "#")), Printed: f.Printed, Shortened: cut,
+		Message: hash(message), Detail: hash(objectName().ReplaceAllString(at.without(steady(f.Detail)), "#")), Printed: f.Printed, Quoted: f.Quoted, Shortened: cut,
 		Blocks: f.Kind == report.Diagnostic && blocking().MatchString(f.Name+" "+f.Message),
 	}
 	if class := errorClass().FindString(message); class != "" && f.Kind == report.FailedTest {

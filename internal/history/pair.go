@@ -16,6 +16,8 @@ type pair struct {
 	twins []*Failure
 	// others are the witness's failures that have no twin.
 	others []*Failure
+	// reached has, for each check, the last line of of whose diagnostic the witness has too.
+	reached map[checker]int
 }
 
 // indexed is an outcome whose tests can be looked up.
@@ -65,12 +67,21 @@ func (f *Failure) key() string {
 }
 
 func newPair(witness, of *indexed) *pair {
-	p := &pair{witness: witness, of: of, twins: make([]*Failure, len(of.Failures))}
+	p := &pair{witness: witness, of: of, twins: make([]*Failure, len(of.Failures)), reached: map[checker]int{}}
 	taken := map[*Failure]bool{}
 	// Of several like diagnostics, the one that is left over should be the one that was added.
+	// One that has both another line and another source is another.
 	for _, fits := range []func(f, twin *Failure) bool{
+		func(f, twin *Failure) bool {
+			return f.Line == twin.Line && f.Quoted == twin.Quoted && !taken[twin] && p.alike(f, twin)
+		},
+		func(f, twin *Failure) bool {
+			return f.Quoted != 0 && f.Quoted == twin.Quoted && !taken[twin] && p.alike(f, twin)
+		},
 		func(f, twin *Failure) bool { return f.Line == twin.Line && !taken[twin] && p.alike(f, twin) },
-		func(f, twin *Failure) bool { return !taken[twin] && p.alike(f, twin) },
+		func(f, twin *Failure) bool {
+			return (f.Quoted == 0 || twin.Quoted == 0) && !taken[twin] && p.alike(f, twin)
+		},
 		func(f, twin *Failure) bool { return f.isTest() || f.Line == twin.Line && !taken[twin] },
 	} {
 		for i := range of.Failures {
@@ -81,6 +92,9 @@ func newPair(witness, of *indexed) *pair {
 			for _, twin := range witness.failed[f.key()] {
 				if fits(f, twin) && p.samePlace(f.place(), twin.place()) {
 					p.twins[i], taken[twin] = twin, true
+					if f.Kind == report.Diagnostic {
+						p.reached[f.check()] = max(p.reached[f.check()], f.Line)
+					}
 					break
 				}
 			}

@@ -28,6 +28,9 @@ func (c *compiler) read(s *stream, l *line) bool {
 	}
 	switch {
 	case only(l.text, "^~ "): // the source above it had no gutter
+		if s.above.number != c.last.First && s.above.number+1 == l.number {
+			c.last.quotes(s.above.text)
+		}
 		s.addLines(max(s.above.number, c.last.Last+1), l.number, Place)
 		return true
 	case l.indent == 0 && l.number == c.last.Last+1 && s.above.role == Message && c.last.Name == "" && ends(c.last.File, ".py", ".pyi"): // wrapped by mypy --pretty

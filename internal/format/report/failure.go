@@ -132,6 +132,10 @@ func (s *stream) add(l *line, role Role) bool {
 		s.addLines(l.number, l.number, role)
 		if role == Output {
 			s.open.prints(l.text)
+		} else if f := s.open; f != nil && f.Kind == Diagnostic && f.Quoted == 0 {
+			if row, rest, found := number(l.text); found && row == f.Line && starts(trim(rest), "|", "│") {
+				f.quotes(trim(strings.TrimLeft(trim(rest), "|│")))
+			}
 		}
 	}
 	return true
@@ -147,9 +151,21 @@ func (f *Failure) prints(line string) {
 			line = rest
 		}
 	}
-	for i := range len(line) {
-		f.Printed = f.Printed*31 + uint32(line[i])
+	f.Printed = hashOn(f.Printed, line)
+}
+
+// quotes keeps the first line of source. Later ones belong to notes.
+func (f *Failure) quotes(source string) {
+	if f.Quoted == 0 {
+		f.Quoted = hashOn(0, source)
 	}
+}
+
+func hashOn(hash uint32, line string) uint32 {
+	for i := range len(line) {
+		hash = hash*31 + uint32(line[i])
+	}
+	return hash
 }
 
 func (s *stream) addLines(first, last int64, role Role) {

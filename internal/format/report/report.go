@@ -106,6 +106,7 @@ type Failure struct {
 	File    string // with Line, the innermost place in the project's own code
 	Line    int
 	Printed uint32 // a hash of what the test printed or logged
+	Quoted  uint32 // a hash of the line of source that a diagnostic is about, if the tool quotes it
 
 	First, Last int64  // its report
 	Parts       []Part // ascending; lines of the report that are in no part are routine or empty
