@@ -50,11 +50,18 @@ func TestFreeze(t *testing.T) {
 	submit("--name=sweep", "--group=gpu", "--each=code=0,4", "--shell=sh", "--encoding=gbk", "-c", `echo "error: $GPU"; exit "$code"`)
 	h.Try("wait", submit("--after-any=sweep", "--", "true"))
 	h.Try("wait", h.Ctl("retry", "sweep", "--state=failed", "--env=TASKD_HOME=", "--env=TASKD_CONFIG="))
+	submit("--group=gpu", "--slots=2", "--max-fails=1", "--name=stopped", "--each=n=1,2", "-c", "echo $GPU; false")
+	h.Try("wait", "stopped")
 	h.Ctl("pause", submit("--at=2099-01-01T00:00:00Z", "--", "true"))
 	h.Ctl("group", "set", "held", "--parallel=3")
 	h.Ctl("group", "pause", "held")
 	submit("--name=queued", "--group=held", "--priority=5", "--env=WORD=kept", "-c", "echo $WORD")
 	submit("--name=dependant", "--after=queued", "--", "true")
+	const project = "/tmp/project"
+	must(t, os.Mkdir(project, 0o700))
+	defer os.RemoveAll(project)
+	must(t, os.WriteFile(filepath.Join(project, "notes"), []byte("as submitted\n"), 0o600))
+	h.Ctl("submit", "--cwd="+project, "--env=TASKD_HOME=", "--env=TASKD_CONFIG=", "--name=pinned", "--group=held", "--snapshot", "--send="+project, "--", "cat", "notes")
 
 	answers := []answer{ask(h, "output", "over-quota", "--lines=99998:99999"), ask(h, "summary", "--json", "sweep")}
 	for id := range h.Status("last").ID {

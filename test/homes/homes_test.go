@@ -1,7 +1,7 @@
 // Package homes_test opens the homes that released formats wrote. A folder in
 // testdata never changes once it is committed; a new format adds one:
 //
-//	go test ./test/homes -freeze format-3
+//	go test ./test/homes -freeze format-4
 package homes_test
 
 import (
@@ -53,6 +53,12 @@ func TestFrozenHomesOpenWhole(t *testing.T) {
 				}
 			}
 			checkWorkGoesOn(t, h)
+			if format.Name() >= "format-3" {
+				h.Ctl("wait", "pinned")
+				if got := h.Ctl("output", "pinned"); got != "as submitted" {
+					t.Errorf("the queued task's snapshot holds %q", got)
+				}
+			}
 		})
 	}
 }
