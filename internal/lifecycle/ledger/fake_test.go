@@ -47,7 +47,7 @@ func newBench(t *testing.T) *bench {
 	b.must(err)
 	b.Ledger, err = New(Options{Home: h, Store: b.store, Limits: Limits{MaxRunning: 100}, Log: slog.New(slog.DiscardHandler), Committed: func(Commit) {}})
 	b.must(err)
-	b.Ledger.Start(keepersOf{b})
+	b.Start(keepersOf{b})
 	t.Cleanup(func() {
 		b.Close()
 		b.other.Close()
