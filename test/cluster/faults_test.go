@@ -20,7 +20,7 @@ import (
 )
 
 var (
-	faultCount = flag.Int("faults", 40, "how many faults the harness makes")
+	faultCount = flag.Int("faults", testkit.Count(10, 40), "how many faults the harness makes")
 	faultSeed  = flag.Uint64("seed", 1, "chooses the faults and the tasks")
 )
 
