@@ -40,7 +40,7 @@ func TestTheReleasesDaemonIsCalledOlder(t *testing.T) {
 		refusedAsOlder("output", "1")
 	}
 	must(t, os.Remove(h.Config))
-	for _, args := range [][]string{{"output", "1", "--view=short"}, {"status", "99"}} {
+	for _, args := range [][]string{{"output", "1", "--view=short"}, {"output", "99"}} {
 		if got := h.Try(args...); got.Code != task.ExitOwnFailure || strings.Contains(got.Stderr, remedy) {
 			t.Errorf("%q is the caller's own mistake: %+v", args, got)
 		}

@@ -103,6 +103,13 @@ func (b *broker) start(options Options) (err error) {
 			return err
 		}
 	}
+	if full == nil && len(b.state.Boots) > 0 {
+		if sound, err := b.folder.hasSoundBlocks(b.state.Epoch); err != nil {
+			return err
+		} else if !sound {
+			return errors.Join(errNewEpoch, b.endEpoch(exchange.History{Epoch: b.state.Epoch}, b.state.Doubt(exchange.Store{Damaged: true})))
+		}
+	}
 	if err := b.startServer(options.Listen, full == nil); err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -41,16 +42,15 @@ func withOffers(t *testing.T) (b *broker, block string) {
 		_, err = b.js.PublishMsg(t.Context(), &nats.Msg{Subject: offer.Subject(), Header: header, Data: body})
 		check(t, err)
 	}
-	check(t, b.reader.Read(t.Context(), false, func(m protocol.Message, _ uint64) { b.with(func(h *exchange.Hub) { h.Read(m, time.Now()) }) }))
+	for b.hub.Mark().Held < 3 { // a reader hears of a message a moment after its sender
+		check(t, b.reader.Read(t.Context(), false, func(m protocol.Message, _ uint64) { b.with(func(h *exchange.Hub) { h.Read(m, time.Now()) }) }))
+	}
 	check(t, b.mark.write(b.hub.Mark()))
 	return b, filepath.Join(b.folder.Store(), tasksAccount, "streams", protocol.Stream(b.state.Epoch), "msgs", "1.blk")
 }
 
 func TestAnyChangedByteEndsTheEpoch(t *testing.T) {
-	stride := 41
-	if testkit.IsLong() {
-		stride = 1
-	}
+	stride := testkit.Count(35, 1) // the first header's length is at 35
 	for _, killed := range []bool{false, true} {
 		for at, size := 0, 1; at < size; at += stride {
 			b, block := withOffers(t)
@@ -67,6 +67,24 @@ func TestAnyChangedByteEndsTheEpoch(t *testing.T) {
 				b.stop()
 			}
 		}
+	}
+}
+
+// The server would ask for more memory than there is.
+func TestASequenceFarPastTheMarkEndsTheEpoch(t *testing.T) {
+	b, block := withOffers(t)
+	b.stop()
+	content, err := os.ReadFile(block)
+	check(t, err)
+	damaged := slices.Clone(content)
+	damaged[2*len(content)/3+9] ^= 1
+	if !isSoundBlock(content, 3) || !isSoundBlock(content, 0) || !isSoundBlock(content[:len(content)-1], 3) || isSoundBlock(damaged, 3) || isSoundBlock(damaged, 0) {
+		t.Fatal("the blocks are misjudged")
+	}
+	check(t, os.WriteFile(block, damaged, 0o600))
+	if b = start(t, b.folder); b != nil {
+		b.stop()
+		t.Error("the epoch goes on")
 	}
 }
 
