@@ -48,6 +48,7 @@ type listing struct {
 
 // list restarts the daemon first, so that its peak memory is that of this call.
 func list(d *taskd, lines, exitCode int, before func() error, args ...string) (got listing, err error) {
+	d.api.Close() // a write to the old daemon would raise SIGPIPE, which ends the benchmark
 	if err := errors.Join(d.ctl.run("shutdown"), d.ctl.run("info"), before()); err != nil {
 		return got, err
 	}
