@@ -101,6 +101,14 @@ func (h *Home) Status(ref string) task.Task { return JSON[task.Task](h, "status"
 // Info describes the daemon, and starts one if there is none.
 func (h *Home) Info() api.Info { return JSON[api.Info](h, "info") }
 
+// Keeper returns the pid of the daemon's first keeper. A submit may return before there is one.
+func (h *Home) Keeper() int {
+	h.T.Helper()
+	var pids []int
+	Eventually(h.T, "the daemon has a keeper", func() bool { pids = h.Info().KeeperPids; return len(pids) > 0 })
+	return pids[0]
+}
+
 // Client talks to this home's daemon, and does not start one.
 func (h *Home) Client() *api.Client {
 	client := &api.Client{Home: h.Home}

@@ -41,7 +41,7 @@ func TestFreeze(t *testing.T) {
 	h.Ctl("kill", submit("--", "sleep", "99"))
 	lost := submit("-c", "echo so far; sleep 99")
 	h.Ctl("wait", lost, "--until=far")
-	testkit.Kill(t, h.Info().KeeperPids[0])
+	testkit.Kill(t, h.Keeper())
 	h.Try("wait", lost)
 	condense := h.Command("taskctl", "condense", "--keep", "/dev/null")
 	condense.Dir = "/"
@@ -71,7 +71,7 @@ func TestFreeze(t *testing.T) {
 	// This one ends while no daemon runs, so only the keeper's journal knows how.
 	submit("--name=unheard", "-c", "trap 'echo after; exit 42' USR1; echo before; while :; do sleep 0.1; done")
 	h.Ctl("wait", "unheard", "--until=before")
-	pid, keeper := *h.Status("unheard").Pid, h.Info().KeeperPids[0]
+	pid, keeper := *h.Status("unheard").Pid, h.Keeper()
 	h.Ctl("shutdown")
 	process, err := os.FindProcess(pid)
 	must(t, err)

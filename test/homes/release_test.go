@@ -49,7 +49,7 @@ func upgradeInMidTask(t *testing.T, commit string) {
 	dependant := release("submit", "--after", running, "--", "true")
 	release("wait", running, "--until=ready")
 	release("wait", doomed, "--until=ready")
-	oldKeeper := h.Info().KeeperPids[0]
+	oldKeeper := h.Keeper()
 	h.Ctl("shutdown")
 
 	expect("the old keeper is attached", slices.Contains(h.Info().KeeperPids, oldKeeper), true)

@@ -180,12 +180,12 @@ func TestClaimsAheadAfterADeath(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			q := newShortQueue(t, "a,b")
-			info := q.Info()
+			daemon, keeper := q.Info().Pid, q.Keeper()
 			var resumeKeeper func()
 			testkit.Eventually(t, "they are stopped with claims ahead that have not started", func() bool {
 				q.awaitClaimsAhead()
-				resumeKeeper = testkit.Suspend(t, info.KeeperPids[0])
-				resumeDaemon := testkit.Suspend(t, info.Pid)
+				resumeKeeper = testkit.Suspend(t, keeper)
+				resumeDaemon := testkit.Suspend(t, daemon)
 				if len(q.unstartedClaims()) > 0 {
 					return true
 				}
@@ -193,9 +193,9 @@ func TestClaimsAheadAfterADeath(t *testing.T) {
 				resumeDaemon()
 				return false
 			})
-			testkit.Kill(t, info.Pid)
+			testkit.Kill(t, daemon)
 			if c.keeperDies {
-				testkit.Kill(t, info.KeeperPids[0])
+				testkit.Kill(t, keeper)
 			}
 			unstarted := q.unstartedClaims()
 			if len(unstarted) == 0 {

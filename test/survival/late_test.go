@@ -53,7 +53,7 @@ func TestLateOutputJoinsTheTask(t *testing.T) {
 				t.Errorf("while the server lives: %+v", open)
 			}
 			expectText(t, h.Ctl("search", "1", "late"), "2:late")
-			keeper := h.Info().KeeperPids[0]
+			keeper := h.Keeper()
 			meanwhile(h)
 			stop()
 			if closed := awaitClose(h, "1"); closed.OutputLines != 2 {
@@ -98,7 +98,7 @@ func TestRemovalLeavesAServerRunningAndStoresNoMore(t *testing.T) {
 			h := newHome(t)
 			h.WriteConfig("[storage]\ntask_quota = '1MiB'\n")
 			goOn, stop := leaveServer(h, "seq 1000000 || exit")
-			keeper := h.Info().KeeperPids[0]
+			keeper := h.Keeper()
 			h.Ctl(verb...)
 			goOn()
 			awaitFile(h, "alive")
@@ -117,7 +117,7 @@ func TestLateOutputOutlivesItsKeeper(t *testing.T) {
 	goOn, stop := leaveServer(h, "echo late")
 	goOn()
 	awaitOutput(h, "1", "late")
-	testkit.Kill(t, h.Info().KeeperPids[0])
+	testkit.Kill(t, h.Keeper())
 	stop()
 	if closed := awaitClose(h, "1"); closed.State != task.Succeeded || closed.OutputBytes != 11 {
 		t.Errorf("status: %+v", closed)
@@ -157,7 +157,7 @@ func TestAttemptsShareTheirOutputWithWhatEarlierOnesLeft(t *testing.T) {
 func TestKeeperOfALateOutputLeavesWithItsHome(t *testing.T) {
 	h := newHome(t)
 	goOn, stop := leaveServer(h, "true")
-	keeper := h.Info().KeeperPids[0]
+	keeper := h.Keeper()
 	h.Ctl("shutdown")
 	must(t, os.RemoveAll(h.Dir))
 	awaitDeath(t, keeper)

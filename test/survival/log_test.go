@@ -22,7 +22,7 @@ func TestLogIsStructuredAndBounded(t *testing.T) {
 		return len(old) == 1
 	})
 	id := start(h, "echo ready; sleep 999")
-	testkit.Kill(t, h.Info().KeeperPids[0])
+	testkit.Kill(t, h.Keeper())
 	expectEnd(h, id, "lost")
 	h.Ctl("shutdown")
 	for line := range strings.Lines(read(t, h.Log())) {

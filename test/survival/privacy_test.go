@@ -108,7 +108,7 @@ func TestEnvironmentIsErased(t *testing.T) {
 		{"lost", "lost", []string{"--retries", "1", "-c", "echo ready; sleep 999"}, func(h *testkit.Home, id string) {
 			release(h, id)
 			h.Ctl("wait", id, "--until", "ready")
-			testkit.Kill(h.T, h.Info().KeeperPids[0])
+			testkit.Kill(h.T, h.Keeper())
 		}},
 	} {
 		for name, then := range map[string]func(*testkit.Home){

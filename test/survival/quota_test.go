@@ -218,7 +218,7 @@ func TestLostTaskKeepsItsGapCounted(t *testing.T) {
 	h := newHome(t)
 	h.WriteConfig("[storage]\ntask_quota = \"256KiB\"\n")
 	id := start(h, "seq 500000; echo ready; sleep 999")
-	testkit.Kill(t, h.Info().KeeperPids[0])
+	testkit.Kill(t, h.Keeper())
 	expectHeadAndTail(t, expectEnd(h, id, "lost"), seq(1, 500000)+"ready\n")
 }
 

@@ -65,7 +65,7 @@ func TestTaskAndQueueOutliveTheDaemon(t *testing.T) {
 			h.Ctl("group", "set", "one", "--parallel", "1")
 			running := start(h, "echo ready; cat finish; seq 200000; exit 42", "--group", "one")
 			queued := h.Ctl("submit", "--group", "one", "--env", "WORD=kept", "-c", "echo $WORD")
-			keeper := h.Info().KeeperPids[0]
+			keeper := h.Keeper()
 			stop(h)
 			finish()
 			// With no daemon and no task the keeper goes too, and only its journal is left.

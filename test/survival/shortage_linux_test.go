@@ -49,7 +49,7 @@ func TestCallersWaitTheirTurnForOpenFiles(t *testing.T) {
 func TestATaskWaitsUntilTheKeeperCanStartIt(t *testing.T) {
 	h := newHome(t)
 	start(h, "echo ready; sleep 999")
-	keeper := h.Info().KeeperPids[0]
+	keeper := h.Keeper()
 	var usual unix.Rlimit
 	must(t, unix.Prlimit(keeper, unix.RLIMIT_NOFILE, nil, &usual))
 	must(t, unix.Prlimit(keeper, unix.RLIMIT_NOFILE, &unix.Rlimit{Cur: 3, Max: usual.Max}, nil))

@@ -123,7 +123,7 @@ func TestADaemonThatHangsIsNamed(t *testing.T) {
 func TestAStoppedKeeperIsNamed(t *testing.T) {
 	h := newHome(t)
 	id := start(h, "echo ready; sleep 999")
-	pid := h.Info().KeeperPids[0]
+	pid := h.Keeper()
 	named := fmt.Sprintf("(pid %d)", pid)
 	resume := testkit.Suspend(t, pid)
 

@@ -60,7 +60,7 @@ func TestKillReachesAnOrphanWithoutAnEnvironment(t *testing.T) {
 	const detached = `(setsid env -i sh -c 'echo $$ >>pids; echo ready; exec sleep 999' &); sleep 999`
 	for outcome, end := range map[string]func(h *testkit.Home, id string){
 		"killed": func(h *testkit.Home, id string) { h.Ctl("kill", id) },
-		"lost":   func(h *testkit.Home, _ string) { testkit.Kill(h.T, h.Info().KeeperPids[0]) },
+		"lost":   func(h *testkit.Home, _ string) { testkit.Kill(h.T, h.Keeper()) },
 	} {
 		t.Run(outcome, func(t *testing.T) {
 			h := newHome(t)

@@ -71,7 +71,7 @@ func TestUpgrade(t *testing.T) {
 		i.restart()
 		old := start(h, "echo $PPID; echo ready; read word; echo $word; seq 100000; exit 5", "--stdin")
 		doomed := start(h, "echo ready; sleep 999")
-		oldKeeper := h.Info().KeeperPids[0]
+		oldKeeper := h.Keeper()
 		install(t, next, i.dir)
 		h.Ctl("run", "--", "true") // the old daemon works on without its file
 		i.restart()
