@@ -174,7 +174,9 @@ type cached struct {
 // Load is the package's Load, for the price of a stat.
 func (c *Cache) Load(path string) (Config, error) {
 	info, err := os.Stat(path)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return Default(), nil
+	} else if err != nil {
 		return Load(path)
 	}
 	c.mu.Lock()

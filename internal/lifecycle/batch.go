@@ -39,14 +39,18 @@ func (m *recipe) store(s *ledger.Step, first int64, from int, environment []byte
 	}
 	// Each edge is a row too.
 	stored = min(spec.Count(), from+max(storage.SliceSize/(1+len(m.Edges)), 1))
-	for i, d := range spec.DefinitionsBetween(from, stored) {
-		r.ID, r.Definition, r.Key, r.RequestID = first+int64(i), d, spec.Key, ""
-		if i == 0 {
-			r.RequestID = spec.RequestID
-		}
-		if err := s.Add(&r, m.Edges); err != nil {
-			return 0, err
-		}
+	r.ID, r.Definition, r.Key = first+int64(from), spec.DefinitionAt(from), spec.Key
+	if from == 0 {
+		r.RequestID = spec.RequestID
+	}
+	if err = s.Add(&r, m.Edges); err == nil && stored > from+1 {
+		err = s.InsertAfter(r.ID, spec.DefinitionsBetween(from+1, stored))
+	}
+	for i := from + 1; i < stored && err == nil; i++ {
+		err = s.AddEdges(first+int64(i), m.Edges)
+	}
+	if err != nil {
+		return 0, err
 	}
 	s.Touch(first + int64(from))
 	// The ids of the whole batch are taken before those of the hooks.

@@ -27,9 +27,7 @@ func (e *Engine) Submit(spec task.Spec) (first int64, err error) {
 	if spec.On != "" {
 		// A sweep's variables are the same for all its tasks.
 		placed := spec.Definition
-		for _, first := range spec.DefinitionsBetween(0, 1) {
-			placed.Params = first.Params
-		}
+		placed.Params = spec.DefinitionAt(0).Params
 		if remote, err = e.Sharing.Origin(&placed, spec.Env); err != nil {
 			return 0, err
 		}
@@ -121,7 +119,7 @@ func accept(s *ledger.Step, m recipe, environment, packedSpec []byte) (first int
 		return 0, err
 	}
 	if spec.IsBatch() {
-		if err := s.AddBatch(first, firstOf(spec)); err != nil {
+		if err := s.AddBatch(first, spec.DefinitionAt(0)); err != nil {
 			return 0, err
 		}
 	}
@@ -132,13 +130,6 @@ func accept(s *ledger.Step, m recipe, environment, packedSpec []byte) (first int
 	return first, err
 }
 
-func firstOf(spec *task.Spec) (first task.Definition) {
-	for first = range spec.Definitions() {
-		break
-	}
-	return first
-}
-
 // checkSlots looks at the first task, since all of a batch take as many and set the same variables.
 func checkSlots(s *ledger.Step, spec *task.Spec, name string) (err error) {
 	var group task.Group
@@ -147,7 +138,7 @@ func checkSlots(s *ledger.Step, spec *task.Spec, name string) (err error) {
 			return err
 		}
 	}
-	return group.CheckSlots(new(firstOf(spec)))
+	return group.CheckSlots(new(spec.DefinitionAt(0)))
 }
 
 // requireGroup makes the group of batches on its first use.

@@ -1,6 +1,8 @@
 package storage
 
 import (
+	"encoding/hex"
+	"iter"
 	"sync"
 
 	"taskd/internal/task"
@@ -19,6 +21,26 @@ func withoutColumns(d task.Definition) task.Definition {
 func (tx *Tx) AddBatch(id int64, d task.Definition) error {
 	d.Params = nil
 	return tx.writeBeside(`INSERT INTO batches (id, definition) VALUES (?, ?)`, id, asJSON(withoutColumns(d)))
+}
+
+// sharedColumns are those that Insert fills, and that are the same for all new tasks of a batch.
+const sharedColumns = `cwd, name, group_name, priority, pool, project, key, batch, hook_of, needs, created_at, wrapped, template, slot_count, reported,
+	phase, state, reason, environment, blockers, not_before, due_boot, due_uptime, ended_at, remote, has_snapshot`
+
+// InsertAfter adds more tasks of a batch under the ids that follow one which Insert has just added. They differ
+// from it only in their commands and params.
+func (tx *Tx) InsertAfter(id int64, more iter.Seq2[int, task.Definition]) error {
+	var rows [][3]any
+	for _, d := range more {
+		params, err := asJSON(task.Definition{Params: d.Params}).Value()
+		if err != nil {
+			return err
+		}
+		rows = append(rows, [3]any{hex.EncodeToString(argv(d.Argv).joined()), params, hashCommand(&d)})
+	}
+	return tx.writeBeside(`INSERT INTO tasks (id, argv, definition, command_hash, request_id, `+sharedColumns+`)
+		SELECT id + 1 + n, unhex(own ->> 0), own ->> 1, own ->> 2, '', `+sharedColumns+`
+		FROM tasks CROSS JOIN (SELECT key AS n, value AS own FROM jsonb_each(?)) WHERE id = ?`, asJSON(rows), id)
 }
 
 // applyTemplates completes the definitions of tasks that share one.

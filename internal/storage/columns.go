@@ -14,9 +14,9 @@ import (
 type argv []task.Text
 
 // Value ends each argument in NUL.
-func (a argv) Value() (driver.Value, error) {
-	return []byte(strings.Join(task.Convert[string](a), "\x00") + "\x00"), nil
-}
+func (a argv) Value() (driver.Value, error) { return a.joined(), nil }
+
+func (a argv) joined() []byte { return []byte(strings.Join(task.Convert[string](a), "\x00") + "\x00") }
 
 // Scan reads what Value wrote.
 func (a *argv) Scan(column any) error {

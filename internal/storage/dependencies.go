@@ -7,9 +7,12 @@ type Edge struct {
 	AnyEnd    bool `db:"any_end"` // the needed task need not succeed
 }
 
-// AddEdge stores an edge, which lasts as long as its dependant.
-func (tx *Tx) AddEdge(e Edge) error {
-	return tx.write(`INSERT INTO dependencies VALUES (?, ?, ?)`, e.Needed, e.Dependant, e.AnyEnd)
+// AddEdges has a task wait for what the edges need. They last as long as it does.
+func (tx *Tx) AddEdges(dependant int64, edges []Edge) (err error) {
+	for i := 0; i < len(edges) && err == nil; i++ {
+		err = tx.writeBeside(`INSERT INTO dependencies VALUES (?, ?, ?)`, edges[i].Needed, dependant, edges[i].AnyEnd)
+	}
+	return err
 }
 
 // Dependants returns the edges from the tasks that start after this one, oldest first.

@@ -161,7 +161,7 @@ func (q queries) Matching(f Filter) (ids []int64, err error) {
 // byCounts reads nothing but an index.
 func (q queries) byCounts(f Filter) ([]int64, error) {
 	// One statement, so that a task which changes its state meanwhile is found once.
-	return q.ids(`SELECT id FROM counts CROSS JOIN tasks INDEXED BY tasks_by_state USING (group_name, state) WHERE counts.tasks > 0
+	return q.manyIDs(`SELECT id FROM counts CROSS JOIN tasks INDEXED BY tasks_by_state USING (group_name, state) WHERE counts.tasks > 0
 		AND ? IN ('', counts.group_name) AND (? OR counts.group_name != ?) AND counts.state IN (SELECT value FROM json_each(?))`,
 		f.Group, f.Hooks, task.HookGroup, asJSON(f.Within(task.States)))
 }

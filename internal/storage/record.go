@@ -25,34 +25,34 @@ type Record struct {
 	Template  int64 // the batch that holds its options
 
 	// Changed by Update.
-	Phase         task.Phase
-	State         task.State
-	Reason        JSON[task.Reason]
-	Environment   int64
-	Blockers      int
-	Due           Due
-	Attempt       int
-	Keeper        string
-	Claim         int64
-	Slot          string
-	Process       string // what leads to its processes, as the engine has encoded it
-	Pid           int
-	ExitCode      *int
-	Signal        string
-	StartedAt     int64
-	EndedAt       int64
-	Attempts      JSON[[]task.Attempt]
-	Facts         JSON[task.Facts]
-	Output        JSON[output.Layout]
-	StoredBytes   int64
-	OutputRemoved bool
+	Phase       task.Phase
+	State       task.State
+	Reason      JSON[task.Reason]
+	Environment int64
+	Blockers    int
+	Due         Due
+	Attempt     int
+	Keeper      string
+	Claim       int64
+	Slot        string
+	Process     string // what leads to its processes, as the engine has encoded it
+	Pid         int
+	ExitCode    *int
+	Signal      string
+	StartedAt   int64
+	EndedAt     int64
+	Attempts    JSON[[]task.Attempt]
+	Facts       JSON[task.Facts]
+	Output      JSON[output.Layout]
+	StoredBytes int64
 
 	// Changed by statements of their own.
-	WasDue    int64
-	RetriedAs int64
-	Remote    JSON[task.Remote] // of a task for another machine
-	Guest     JSON[task.Guest]  // of another machine's task; it shares the column
-	Unsettled bool
+	OutputRemoved bool
+	WasDue        int64
+	RetriedAs     int64
+	Remote        JSON[task.Remote] // of a task for another machine
+	Guest         JSON[task.Guest]  // of another machine's task; it shares the column
+	Unsettled     bool
 }
 
 // Due is when a task may start. A delay also has its end on the clock that counts
@@ -153,11 +153,23 @@ func (tx *Tx) Update(r *Record) error {
 	return tx.writeRow(r, `UPDATE tasks SET
 		phase = ?, state = ?, reason = ?, environment = ?, blockers = ?, not_before = ?, due_boot = ?, due_uptime = ?,
 		attempt = ?, keeper = ?, claim = ?, slot = ?, process = ?, pid = ?, exit_code = ?, signal = ?,
-		started_at = ?, ended_at = ?, attempts = ?, facts = ?, output = ?, stored_bytes = ?, output_removed = ?
+		started_at = ?, ended_at = ?, attempts = ?, facts = ?, output = ?, stored_bytes = ?
 	WHERE id = ?`,
 		string(r.Phase), string(r.State), r.Reason, r.Environment, r.Blockers, r.Due.At, r.Due.Boot, r.Due.Uptime,
 		r.Attempt, r.Keeper, r.Claim, r.Slot, r.Process, r.Pid, r.ExitCode, r.Signal,
-		r.StartedAt, r.EndedAt, r.Attempts, r.Facts, r.Output, r.StoredBytes, r.OutputRemoved, r.ID)
+		r.StartedAt, r.EndedAt, r.Attempts, r.Facts, r.Output, r.StoredBytes, r.ID)
+}
+
+// Claim is Update for a task that has only been given to a keeper. It leaves most indexes alone.
+func (tx *Tx) Claim(r *Record) error {
+	r.StoredBytes = 0
+	return tx.writeRow(r, `UPDATE tasks SET phase = ?, state = ?, reason = ?, attempt = ?, keeper = ?, claim = ?, slot = ?, stored_bytes = 0 WHERE id = ?`,
+		string(r.Phase), string(r.State), r.Reason, r.Attempt, r.Keeper, r.Claim, r.Slot, r.ID)
+}
+
+// MarkOutputRemoved notes that a finished task's file is gone.
+func (tx *Tx) MarkOutputRemoved(id int64) error {
+	return tx.write(`UPDATE tasks SET output_removed = 1, stored_bytes = 0 WHERE id = ?`, id)
 }
 
 // Requeue stores the group and the priority of an unclaimed task.

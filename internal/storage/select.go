@@ -128,7 +128,7 @@ func Union(a, b []int64) []int64 {
 // BatchMembers returns the tasks of a batch, with each retry in place of what it replaced.
 func (q queries) BatchMembers(batch int64) ([]int64, error) {
 	q.awaitWhole()
-	members, err := q.ids(`SELECT id FROM tasks INDEXED BY tasks_by_batch WHERE batch = ? AND batch != 0`, batch)
+	members, err := q.manyIDs(`SELECT id FROM tasks INDEXED BY tasks_by_batch WHERE batch = ? AND batch != 0`, batch)
 	if err != nil {
 		return nil, err
 	}

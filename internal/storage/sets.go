@@ -1,9 +1,12 @@
 package storage
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/jmoiron/sqlx"
 
 	"taskd/internal/task"
 )
@@ -25,6 +28,10 @@ func (q queries) ids(query string, args ...any) ([]int64, error) {
 
 func (q queries) appendIDs(ids []int64, query string, args ...any) ([]int64, error) {
 	joined, _, err := one[string](q, `SELECT coalesce(group_concat(id), '') FROM (`+query+`)`, args...)
+	return appendJoined(ids, joined), err
+}
+
+func appendJoined(ids []int64, joined string) []int64 {
 	start := len(ids)
 	if joined != "" {
 		ids = slices.Grow(ids, strings.Count(joined, ",")+1)
@@ -34,6 +41,37 @@ func (q queries) appendIDs(ids []int64, query string, args ...any) ([]int64, err
 		ids = append(ids, id)
 	}
 	slices.Sort(ids[start:])
+	return ids
+}
+
+// manyIDs is ids for a query that may find a million, and has an index that ends in the id. It is one
+// statement too, and needs little more memory than its result.
+func (q queries) manyIDs(query string, args ...any) ([]int64, error) {
+	var page []int64
+	var runs [][2]int64
+	total := 0
+	err := q.each(fmt.Sprintf(`WITH RECURSIVE pages (first) AS (
+		SELECT min(id) FROM tasks UNION ALL SELECT (SELECT min(id) FROM tasks WHERE id >= first + %[1]d) FROM pages WHERE first IS NOT NULL
+	) SELECT (SELECT coalesce(group_concat(id), '') FROM (%[2]s) WHERE id >= first AND id < first + %[1]d) FROM pages`, pageSize, query), args, func(rows *sqlx.Rows) error {
+		var joined string
+		err := rows.Scan(&joined)
+		page = appendJoined(page[:0], joined)
+		for _, id := range page {
+			if n := len(runs); n > 0 && runs[n-1][1] == id-1 {
+				runs[n-1][1] = id
+			} else {
+				runs = append(runs, [2]int64{id, id})
+			}
+		}
+		total += len(page)
+		return err
+	})
+	ids := slices.Grow([]int64(nil), total)
+	for _, run := range runs {
+		for id := run[0]; id <= run[1]; id++ {
+			ids = append(ids, id)
+		}
+	}
 	return ids, err
 }
 
@@ -89,26 +127,6 @@ func (q queries) LastUnfinished(ids []int64) (int64, error) {
 	set := isAmong(ids)
 	id, _, err := one[int64](q, `SELECT id FROM tasks NOT INDEXED WHERE `+set.sql+` AND ended_at = 0 ORDER BY id DESC LIMIT 1`, set.args...)
 	return id, err
-}
-
-// AlikeAfter counts the tasks that follow ids[0] without a gap, and stand exactly as it does:
-// they are of its batch, have never started, and wait or have ended for the same reason.
-func (q queries) AlikeAfter(ids []int64) (n int, err error) {
-	for n < min(len(ids)-1, pageSize) && ids[n+1] == ids[n]+1 {
-		n++
-	}
-	if n == 0 {
-		return 0, nil
-	}
-	last := ids[n]
-	other, found, err := one[int64](q, `SELECT t.id FROM tasks f CROSS JOIN tasks t NOT INDEXED WHERE f.id = ?1 AND t.id BETWEEN ?1 AND ?2 AND NOT (
-		t.attempt = 0 AND t.template != 0 AND (t.phase = 'ended' OR t.phase = 'waiting' AND t.pool = '') AND
-		(t.template, t.state, t.reason, t.group_name, t.blockers, t.not_before) = (f.template, f.state, f.reason, f.group_name, f.blockers, f.not_before))
-		ORDER BY t.id LIMIT 1`, ids[0], last)
-	if found {
-		last = max(other-1, ids[0])
-	}
-	return int(last - ids[0]), err
 }
 
 // EndWaiting ends those of the tasks that only wait: nobody has them, and no task needs them.

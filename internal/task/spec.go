@@ -74,6 +74,14 @@ func (s *Spec) DefinitionsBetween(from, to int) iter.Seq2[int, Definition] {
 	}
 }
 
+// DefinitionAt returns that of the task with this number.
+func (s *Spec) DefinitionAt(n int) (d Definition) {
+	for _, d = range s.DefinitionsBetween(n, n+1) {
+		break
+	}
+	return d
+}
+
 // Validate refuses a spec that could not run as written, and puts its options in
 // canonical form.
 func (s *Spec) Validate() error {

@@ -12,7 +12,7 @@ const (
 	// While this many claims wait in a group, the daemon need not hear of each exit at
 	// once. It hears of them together, which lets them share a commit.
 	ampleAhead  = 12
-	reportDelay = 25 * time.Millisecond
+	reportDelay = 15 * time.Millisecond
 )
 
 // waiting is a claim ahead, which starts when an attempt of its group ends.

@@ -32,9 +32,8 @@ func (s *Step) Add(r *storage.Record, edges []storage.Edge) error {
 	if err := s.CheckMemory(&r.Definition); err != nil {
 		return err
 	}
-	err := s.Insert(r)
-	for i := 0; i < len(edges) && err == nil; i++ {
-		err = s.AddEdge(storage.Edge{Needed: edges[i].Needed, Dependant: r.ID, AnyEnd: edges[i].AnyEnd})
+	if err := s.Insert(r); err != nil {
+		return err
 	}
-	return err
+	return s.AddEdges(r.ID, edges)
 }

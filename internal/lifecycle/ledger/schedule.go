@@ -150,8 +150,12 @@ func (s *Step) claim(r *storage.Record, start plan.Start) error {
 		}
 	}
 	r.Attempt++
-	r.Keeper, r.Claim, r.Slot = to.id, to.NewClaim(false), start.Slot
-	if err := s.Move(r, task.Claimed, task.Running, task.Reason{}); err != nil {
+	r.Keeper, r.Claim, r.Slot, r.Reason.V = to.id, to.NewClaim(false), start.Slot, task.Reason{}
+	if err := change(r, task.Claimed, task.Running); err != nil {
+		return err
+	}
+	s.note(r)
+	if err := s.Claim(r); err != nil {
 		return err
 	}
 	return s.tellStart(r, to, keeper.Start{Slot: start.Slot, SlotEnv: start.SlotEnv})

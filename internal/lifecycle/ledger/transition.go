@@ -17,11 +17,15 @@ func change(r *storage.Record, phase task.Phase, state task.State) error {
 
 // Save stores a task and has its watchers woken.
 func (s *Step) Save(r *storage.Record) error {
+	s.note(r)
+	return s.Update(r)
+}
+
+func (s *Step) note(r *storage.Record) {
 	s.Touch(r.ID)
 	if r.UID != "" {
 		s.Share(r.UID)
 	}
-	return s.Update(r)
 }
 
 // SaveRemote stores a task with what it shares with another machine.

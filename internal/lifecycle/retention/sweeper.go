@@ -186,8 +186,7 @@ func (w *Sweeper) dropOutputs(records []storage.Record) error {
 				err = s.Delete([]int64{current[i].ID})
 				continue
 			}
-			current[i].OutputRemoved = true
-			err = s.Update(&current[i])
+			err = s.MarkOutputRemoved(current[i].ID)
 			if err == nil && current[i].Elsewhere() {
 				err = s.DeleteCopy(current[i].ID)
 			}

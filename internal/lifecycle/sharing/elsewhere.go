@@ -16,8 +16,6 @@ const (
 	// A pause returns when the workers have followed it, or after this time. They still do.
 	pauseTimeout  = 5 * time.Second
 	pauseInterval = 5 * time.Millisecond
-	// So many tasks of one answer say how many are ahead.
-	mostPlaces = 1000
 )
 
 // lookAtWorkers returns the tasks that are at a worker, and what those that answer say of them.
@@ -33,9 +31,8 @@ func (sh *Sharing) lookAtWorkers(ctx context.Context, records []storage.Record) 
 	return away, sh.peers().Look(ctx, away)
 }
 
-// Overlay adds to records what their workers and the hub know.
+// Overlay adds to records what their workers know.
 func (sh *Sharing) Overlay(ctx context.Context, records []storage.Record) {
-	sh.overlayPlaces(ctx, records)
 	away, reports := sh.lookAtWorkers(ctx, records)
 	for _, r := range away {
 		if report, known := reports[r.UID]; known && report.Attempt >= r.Attempt {
@@ -49,10 +46,11 @@ func (sh *Sharing) Overlay(ctx context.Context, records []storage.Record) {
 	}
 }
 
-func (sh *Sharing) overlayPlaces(ctx context.Context, records []storage.Record) {
+// OverlayPlaces asks the hub how many tasks are ahead of each offer.
+func (sh *Sharing) OverlayPlaces(ctx context.Context, records []storage.Record) {
 	var uids []string
 	for i := range records {
-		if r := &records[i]; r.Phase == task.Offered && r.State == task.Queued && len(uids) < mostPlaces {
+		if r := &records[i]; r.Phase == task.Offered && r.State == task.Queued {
 			uids = append(uids, r.UID)
 		}
 	}

@@ -5,7 +5,6 @@ package status
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"taskd/internal/lifecycle/keepers"
 	"taskd/internal/lifecycle/ledger"
@@ -33,7 +32,7 @@ func (ts *Tasks) Get(ctx context.Context, ref task.Ref) (task.Task, error) {
 	if err != nil {
 		return task.Task{}, err
 	}
-	tasks, err := ts.describe(ctx, []storage.Record{r})
+	tasks, err := ts.describe(ctx, []storage.Record{r}, true)
 	if err != nil {
 		return task.Task{}, err
 	}
@@ -46,37 +45,8 @@ func (ts *Tasks) Stored(id int64) (task.Task, error) {
 	return ts.presenter().present(&r), err
 }
 
-// Each visits those of the tasks that still exist, oldest first, and holds only a few at a time.
-// With runs, one may stand for those that follow it and are alike; see task.Task.Through.
-func (ts *Tasks) Each(ctx context.Context, ids []int64, runs bool, visit func(*task.Task) error) error {
-	for len(ids) > 0 {
-		n := min(len(ids), storage.ChunkSize)
-		records, err := ts.Store.Records(ids[:n])
-		if err != nil {
-			return err
-		}
-		slices.Reverse(records)
-		tasks, err := ts.describe(ctx, records)
-		if last := len(tasks) - 1; err == nil && runs && last >= 0 && tasks[last].ID == ids[n-1] {
-			var alike int
-			if alike, err = ts.Store.AlikeAfter(ids[n-1:]); alike > 0 {
-				n += alike
-				tasks[last].Through = ids[n-1]
-			}
-		}
-		for i := 0; i < len(tasks) && err == nil; i++ {
-			err = visit(&tasks[i])
-		}
-		if err != nil {
-			return err
-		}
-		ids = ids[n:]
-	}
-	return nil
-}
-
-// describe presents tasks with what their keepers know.
-func (ts *Tasks) describe(ctx context.Context, records []storage.Record) ([]task.Task, error) {
+// describe presents tasks with what their keepers know, and with places how many are ahead of each offer.
+func (ts *Tasks) describe(ctx context.Context, records []storage.Record, places bool) ([]task.Task, error) {
 	if outdated := ts.Keepers.Overlay(ctx, records); len(outdated) > 0 {
 		ts.Ledger.Flush()
 		for _, r := range outdated {
@@ -92,6 +62,9 @@ func (ts *Tasks) describe(ctx context.Context, records []storage.Record) ([]task
 	}
 	ts.Keepers.OverlayOutputs(ctx, records)
 	ts.Sharing.Overlay(ctx, records)
+	if places {
+		ts.Sharing.OverlayPlaces(ctx, records[:min(len(records), mostPlaces)])
+	}
 	tasks := make([]task.Task, len(records))
 	presenter := ts.presenter()
 	for i := range records {

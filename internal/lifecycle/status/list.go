@@ -49,7 +49,7 @@ func (ts *Tasks) page(ctx context.Context, filter storage.Filter, find func(*Pag
 	if err != nil {
 		return page, err
 	}
-	page.Tasks, err = ts.describe(ctx, records)
+	page.Tasks, err = ts.describe(ctx, records, true)
 	if filter.InStates != nil {
 		page.Tasks = slices.DeleteFunc(page.Tasks, func(t task.Task) bool { return !slices.Contains(filter.InStates, t.State) })
 	}
