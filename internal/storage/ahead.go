@@ -2,11 +2,6 @@ package storage
 
 import "time"
 
-// ClaimAhead stores the claim of a task that stays queued.
-func (tx *Tx) ClaimAhead(r *Record) error {
-	return tx.writeRow(r, `UPDATE tasks SET phase = ?, keeper = ?, claim = ?, due_uptime = ? WHERE id = ?`, string(r.Phase), r.Keeper, r.Claim, r.Due.Uptime, r.ID)
-}
-
 const isAhead = `INDEXED BY tasks_claimed WHERE keeper != '' AND phase = 'ahead'`
 
 // ClaimsAhead returns the tasks that are claimed ahead.

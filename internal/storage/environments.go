@@ -33,5 +33,5 @@ func (tx *Tx) EraseEnvironment(id int64) (erased bool, err error) {
 	if needed || err != nil {
 		return false, err
 	}
-	return true, tx.write(`DELETE FROM environments WHERE id = ?`, id)
+	return true, tx.writeBeside(`DELETE FROM environments WHERE id = ?`, id)
 }

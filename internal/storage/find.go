@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"slices"
 
 	"taskd/internal/format"
@@ -22,9 +23,8 @@ func (q queries) Find(ref task.Ref) (Record, error) {
 
 // Get returns the task with this id.
 func (q queries) Get(id int64) (Record, error) {
-	record, found := q.known(id)
-	if found {
-		return record, nil
+	if known := q.known(id); known != nil {
+		return known.record.clone(), nil
 	}
 	record, found, err := q.record(`WHERE id = ?`, id)
 	if !found && err == nil {
@@ -74,11 +74,35 @@ func (q queries) LineIndex(id int64) ([]format.Mark, error) {
 }
 
 // Records returns those of the tasks that exist, newest first.
-func (q queries) Records(ids []int64) ([]Record, error) {
-	if len(ids) == 0 {
-		return nil, nil
+func (q queries) Records(ids []int64) (records []Record, err error) {
+	var unknown []int64
+	for _, id := range ids {
+		if known := q.known(id); known != nil {
+			records = append(records, known.record.clone())
+		} else {
+			unknown = append(unknown, id)
+		}
 	}
-	return q.records(`WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id DESC`, asJSON(ids))
+	if unknown != nil {
+		var read []Record
+		if read, err = q.records(`WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id DESC`, asJSON(unknown)); len(records) == 0 {
+			return read, err
+		}
+		records = append(records, read...)
+	}
+	slices.SortFunc(records, func(a, b Record) int { return cmp.Compare(b.ID, a.ID) })
+	return slices.CompactFunc(records, func(a, b Record) bool { return a.ID == b.ID }), err
+}
+
+// first returns the tasks whose ids a query selects, in the order of their start.
+func (q queries) first(query string, args ...any) ([]Record, error) {
+	ids, err := q.ids(query, args...)
+	if err != nil {
+		return nil, err
+	}
+	records, err := q.Records(ids)
+	slices.SortFunc(records, ByStart)
+	return records, err
 }
 
 // OldestOutputs returns the finished tasks that still have their file, in the

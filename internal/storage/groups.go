@@ -62,14 +62,19 @@ func (q queries) Group(name string) (task.Group, error) {
 	return group, missing(found, err, "there is no group %.80q; make it with `taskctl group set %.80[1]q --parallel N`", name)
 }
 
+// IsPaused reports that of a group, and whether there is one. It is quicker than Group.
+func (q queries) IsPaused(group string) (paused, exists bool, err error) {
+	return one[bool](q, `SELECT paused FROM groups WHERE name = ? AND name NOT IN ('', '/')`, group)
+}
+
 // SaveGroup adds or changes a group.
 func (tx *Tx) SaveGroup(g task.Group) error {
-	return tx.write(`REPLACE INTO groups VALUES (?, ?, ?, ?, ?, ?)`, g.Name, g.Parallel, g.Paused, string(g.Slots), g.SlotEnv, g.Automatic)
+	return tx.writeBeside(`REPLACE INTO groups VALUES (?, ?, ?, ?, ?, ?)`, g.Name, g.Parallel, g.Paused, string(g.Slots), g.SlotEnv, g.Automatic)
 }
 
 // DeleteGroup removes a group. Its finished tasks keep the name.
 func (tx *Tx) DeleteGroup(name string) error {
-	return tx.write(`DELETE FROM groups WHERE name = ?`, name)
+	return tx.writeBeside(`DELETE FROM groups WHERE name = ?`, name)
 }
 
 // HeldSlots returns the slots of each claimed task of a group, joined by commas. A claim ahead has none yet.

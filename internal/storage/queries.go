@@ -17,8 +17,9 @@ type queries struct {
 		PreparexContext(context.Context, string) (*sqlx.Stmt, error)
 	}
 	prepared *sync.Map // of *sqlx.Stmt by text
-	// known returns a task's row if that takes no query.
-	known func(id int64) (Record, bool)
+	// known returns a task's row, or nil if that takes a query. keep is told of each that was read.
+	known func(id int64) *row
+	keep  func(*Record, *stored)
 	// awaitWhole does nothing in a transaction, whose caller has passed the gate.
 	awaitWhole func()
 	now        func() int64

@@ -11,7 +11,7 @@ import (
 // Ready returns the tasks of a group that could start here now, first come first.
 // One that takes more slots than the group has by now is left out, or it would hold up the rest.
 func (q queries) Ready(group string, limit int) ([]Record, error) {
-	return q.records(`INDEXED BY tasks_ready WHERE group_name = ?1 AND `+isReady+`
+	return q.first(`SELECT id FROM tasks INDEXED BY tasks_ready WHERE group_name = ?1 AND `+isReady+`
 		AND (slot_count <= 1 OR slot_count <= (SELECT iif(slots = '', slot_count, parallel) FROM groups WHERE name = ?1)) ORDER BY priority DESC, id LIMIT CAST(? AS INTEGER)`, group, limit)
 }
 

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"path/filepath"
 	"reflect"
@@ -29,13 +30,19 @@ func TestGetAgreesWithTheTable(t *testing.T) {
 	compare := func(q queries) {
 		t.Helper()
 		for id := int64(1); id <= tasks; id++ {
-			want, exists, err := q.record(`WHERE id = ?`, id)
+			unseen := q
+			unseen.keep = func(*Record, *stored) {}
+			want, exists, err := unseen.record(`WHERE id = ?`, id)
 			must(err)
 			got, err := q.Get(id)
 			if exists != (err == nil) || !reflect.DeepEqual(got, want) {
 				t.Fatalf("Get gave %+v and %v, and the table has %+v", got, err, want)
 			}
-			if _, known := q.known(id); known {
+			byUID, err := q.WithUIDs([]string{want.UID})
+			if got := byUID[want.UID]; err != nil || (got == nil) != (want.UID == "") || got != nil && !reflect.DeepEqual(*got, want) {
+				t.Fatalf("WithUIDs gave %+v and %v, and the table has %+v", got, err, want)
+			}
+			if q.known(id) != nil {
 				withoutQuery++
 			}
 			for i := range got.Attempts.V {
@@ -44,7 +51,13 @@ func TestGetAgreesWithTheTable(t *testing.T) {
 		}
 	}
 	changes := []func(*Tx, *Record) error{
-		func(tx *Tx, r *Record) error { r.Keeper, r.Claim = "k", r.Claim+1; return tx.ClaimAhead(r) },
+		func(tx *Tx, r *Record) error { r.Keeper, r.Claim = "k", r.Claim+1; return tx.Update(r) },
+		func(tx *Tx, r *Record) error {
+			r.UID, r.Unsettled, r.Guest.V.Before = fmt.Sprint(r.ID, "-", r.Claim), true, r.Guest.V.Before+1
+			return tx.Update(r)
+		},
+		func(tx *Tx, r *Record) error { return tx.Settle(r.UID) },
+		func(tx *Tx, r *Record) error { r.Blockers++; r.Environment++; return tx.Update(r) },
 		func(tx *Tx, r *Record) error { r.Keeper, r.State = "k", task.Running; return tx.Update(r) },
 		func(tx *Tx, r *Record) error {
 			r.Keeper, r.State, r.EndedAt, r.Attempt = "", task.Failed, 1, r.Attempt+1
@@ -64,7 +77,7 @@ func TestGetAgreesWithTheTable(t *testing.T) {
 			id := 1 + random.Int64N(tasks)
 			r, err := tx.Get(id)
 			if task.NotFound.Is(err) {
-				must(tx.Insert(&Record{ID: id, State: task.Queued}))
+				must(tx.Insert(&Record{ID: id, State: task.Queued, ExitCode: new(1)}))
 			} else {
 				must(changes[random.IntN(len(changes))](tx, &r))
 			}

@@ -20,7 +20,6 @@ type Record struct {
 	HookOf    int64
 	Needs     int
 	CreatedAt int64
-	UID       string
 	Wrapped   bool
 	Template  int64 // the batch that holds its options
 
@@ -45,14 +44,15 @@ type Record struct {
 	Facts       JSON[task.Facts]
 	Output      JSON[output.Layout]
 	StoredBytes int64
+	UID         string
+	Remote      JSON[task.Remote] // of a task for another machine
+	Guest       JSON[task.Guest]  // of another machine's task; it shares the column
+	Unsettled   bool
 
 	// Changed by statements of their own.
 	OutputRemoved bool
 	WasDue        int64
 	RetriedAs     int64
-	Remote        JSON[task.Remote] // of a task for another machine
-	Guest         JSON[task.Guest]  // of another machine's task; it shares the column
-	Unsettled     bool
 }
 
 // Due is when a task may start. A delay also has its end on the clock that counts
@@ -106,6 +106,9 @@ func (q queries) records(rest string, args ...any) (records []Record, err error)
 	if err == nil {
 		err = q.applyTemplates(records)
 	}
+	for i := 0; i < len(records) && err == nil; i++ {
+		q.keep(&records[i], nil)
+	}
 	return records, err
 }
 
@@ -118,7 +121,7 @@ func (q queries) record(rest string, args ...any) (r Record, found bool, err err
 	return records[0], true, nil
 }
 
-// Insert adds a task that waits or has ended, under the ID that it has.
+// Insert adds a task that waits or has ended, under the ID that it has. What only a run can set is left to Update.
 func (tx *Tx) Insert(r *Record) error {
 	if r.Phase = task.Waiting; r.State.Final() {
 		r.Phase = task.Ended
@@ -127,7 +130,7 @@ func (tx *Tx) Insert(r *Record) error {
 	if r.Template != 0 {
 		rest = task.Definition{Params: r.Params}
 	}
-	return tx.writeBeside(`INSERT INTO tasks (
+	err := tx.writeBeside(`INSERT INTO tasks (
 		id, definition, argv, cwd, name, group_name, priority, command_hash, pool, project,
 		key, request_id, batch, hook_of, needs, created_at, uid, wrapped, template, slot_count, reported,
 		phase, state, reason, environment, blockers, not_before, due_boot, due_uptime, ended_at, remote, unsettled, has_snapshot
@@ -135,36 +138,14 @@ func (tx *Tx) Insert(r *Record) error {
 		r.ID, asJSON(rest), argv(r.Argv), string(r.Cwd), r.Name, r.Group, r.Priority, hashCommand(&r.Definition), r.On, string(r.Project),
 		r.Key, r.RequestID, r.Batch, r.HookOf, r.Needs, r.CreatedAt, r.UID, r.Wrapped, r.Template, r.SlotCount(),
 		string(r.Phase), string(r.State), r.Reason, r.Environment, r.Blockers, r.Due.At, r.Due.Boot, r.Due.Uptime, r.EndedAt, remoteColumn{r}, r.Unsettled, r.Snapshot != nil)
-}
-
-// Update stores the fields that can change. A layout's line index goes to a table
-// of its own, so that reading a task does not load it.
-func (tx *Tx) Update(r *Record) error {
-	if marks := r.Output.V.Marks; marks != nil {
-		r.Output.V.Marks = nil
-		if err := tx.writeBeside(`REPLACE INTO line_indexes VALUES (?, ?)`, r.ID, asJSON(marks)); err != nil {
-			return err
-		}
+	if err == nil {
+		tx.keepRow(&Record{
+			ID: r.ID, Definition: r.Definition, Key: r.Key, RequestID: r.RequestID, Batch: r.Batch, HookOf: r.HookOf, Needs: r.Needs, CreatedAt: r.CreatedAt,
+			UID: r.UID, Wrapped: r.Wrapped, Template: r.Template, Phase: r.Phase, State: r.State, Reason: r.Reason, Environment: r.Environment,
+			Blockers: r.Blockers, Due: r.Due, EndedAt: r.EndedAt, Remote: r.Remote, Guest: r.Guest, Unsettled: r.Unsettled,
+		}, nil)
 	}
-	r.StoredBytes = r.Output.V.Stored
-	if r.Claimed() || r.OutputRemoved || r.Output.V.OpenAt != "" {
-		r.StoredBytes = 0
-	}
-	return tx.writeRow(r, `UPDATE tasks SET
-		phase = ?, state = ?, reason = ?, environment = ?, blockers = ?, not_before = ?, due_boot = ?, due_uptime = ?,
-		attempt = ?, keeper = ?, claim = ?, slot = ?, process = ?, pid = ?, exit_code = ?, signal = ?,
-		started_at = ?, ended_at = ?, attempts = ?, facts = ?, output = ?, stored_bytes = ?
-	WHERE id = ?`,
-		string(r.Phase), string(r.State), r.Reason, r.Environment, r.Blockers, r.Due.At, r.Due.Boot, r.Due.Uptime,
-		r.Attempt, r.Keeper, r.Claim, r.Slot, r.Process, r.Pid, r.ExitCode, r.Signal,
-		r.StartedAt, r.EndedAt, r.Attempts, r.Facts, r.Output, r.StoredBytes, r.ID)
-}
-
-// Claim is Update for a task that has only been given to a keeper. It leaves most indexes alone.
-func (tx *Tx) Claim(r *Record) error {
-	r.StoredBytes = 0
-	return tx.writeRow(r, `UPDATE tasks SET phase = ?, state = ?, reason = ?, attempt = ?, keeper = ?, claim = ?, slot = ?, stored_bytes = 0 WHERE id = ?`,
-		string(r.Phase), string(r.State), r.Reason, r.Attempt, r.Keeper, r.Claim, r.Slot, r.ID)
+	return err
 }
 
 // MarkOutputRemoved notes that a finished task's file is gone.
@@ -218,8 +199,8 @@ func (tx *Tx) SkipIDs(upTo int64) error {
 	if err != nil || last >= upTo {
 		return err
 	}
-	if err := tx.write(`DELETE FROM sqlite_sequence WHERE name = 'tasks'`); err != nil {
+	if err := tx.writeBeside(`DELETE FROM sqlite_sequence WHERE name = 'tasks'`); err != nil {
 		return err
 	}
-	return tx.write(`INSERT INTO sqlite_sequence (name, seq) VALUES ('tasks', ?)`, upTo)
+	return tx.writeBeside(`INSERT INTO sqlite_sequence (name, seq) VALUES ('tasks', ?)`, upTo)
 }

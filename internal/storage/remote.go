@@ -59,14 +59,9 @@ func (r *Record) TakeProgress(report *task.Report) {
 	r.Remote.V.TheirCheckout, r.Remote.V.OutputPath, r.Remote.V.Dropped = report.Checkout, report.OutputPath, report.Dropped
 }
 
-// UpdateRemote stores the phase, and the fields that Update leaves out.
-func (tx *Tx) UpdateRemote(r *Record) error {
-	return tx.write(`UPDATE tasks SET phase = ?, uid = ?, remote = ?, unsettled = ? WHERE id = ?`, string(r.Phase), r.UID, remoteColumn{r}, r.Unsettled, r.ID)
-}
-
 // ToOffer returns the tasks of a group that could go to a worker now, first come first.
 func (q queries) ToOffer(group string, limit int) ([]Record, error) {
-	return q.records(`INDEXED BY tasks_to_offer WHERE group_name = ? AND state = 'queued' AND blockers = 0 AND not_before = 0
+	return q.first(`SELECT id FROM tasks INDEXED BY tasks_to_offer WHERE group_name = ? AND state = 'queued' AND blockers = 0 AND not_before = 0
 		AND pool != '' AND uid = '' ORDER BY priority DESC, id LIMIT CAST(? AS INTEGER)`, group, limit)
 }
 
@@ -81,8 +76,19 @@ func (q queries) AtWorkers(group string) (int, error) {
 
 // WithUIDs returns those of the shared tasks that exist, by their UID.
 func (q queries) WithUIDs(uids []string) (map[string]*Record, error) {
-	records, err := q.records(`WHERE uid IN (SELECT value FROM json_each(?)) AND uid != ''`, asJSON(uids))
-	byUID := make(map[string]*Record, len(records))
+	byUID := make(map[string]*Record, len(uids))
+	var unknown []string
+	for _, uid := range uids {
+		if known := q.known(q.store.recent.likelyID(uid)); known != nil && known.record.UID == uid {
+			byUID[uid] = new(known.record.clone())
+		} else {
+			unknown = append(unknown, uid)
+		}
+	}
+	if unknown == nil {
+		return byUID, nil
+	}
+	records, err := q.records(`WHERE uid IN (SELECT value FROM json_each(?)) AND uid != ''`, asJSON(unknown))
 	for i := range records {
 		byUID[records[i].UID] = &records[i]
 	}
@@ -114,10 +120,15 @@ func (q queries) Unsettled() ([]string, error) {
 
 // Settle ends a guest's exchange.
 func (tx *Tx) Settle(uid string) error {
-	if err := tx.write(`DELETE FROM owed_results WHERE uid = ?`, uid); err != nil {
+	guests, err := tx.WithUIDs([]string{uid})
+	if r := guests[uid]; r != nil {
+		r.Unsettled = false
+		err = tx.Update(r)
+	}
+	if err != nil {
 		return err
 	}
-	return tx.write(`UPDATE tasks SET unsettled = 0 WHERE uid = ? AND uid != ''`, uid)
+	return tx.writeBeside(`DELETE FROM owed_results WHERE uid = ?`, uid)
 }
 
 // DropGuest removes a guest whose claim has lost.
@@ -141,12 +152,12 @@ func (tx *Tx) KeepOwed(ids []int64) error {
 			byWorker[run.Worker] = append(byWorker[run.Worker], run.UID)
 		}
 		if r.Unsettled {
-			err = tx.write(`REPLACE INTO owed_results VALUES (?, ?)`, r.UID, asJSON(owed{r.Guest.V.Owner, r.Guest.V.Held, r.Report()}))
+			err = tx.writeBeside(`REPLACE INTO owed_results VALUES (?, ?)`, r.UID, asJSON(owed{r.Guest.V.Owner, r.Guest.V.Held, r.Report()}))
 		}
 	}
 	for worker, uids := range byWorker {
 		if err == nil {
-			err = tx.write(`INSERT INTO removals VALUES (?, ?, ?)`, rand.Text(), worker, asJSON(uids))
+			err = tx.writeBeside(`INSERT INTO removals VALUES (?, ?, ?)`, rand.Text(), worker, asJSON(uids))
 		}
 	}
 	return err
@@ -181,7 +192,7 @@ func (tx *Tx) EndRemovals(uids []string) error {
 	if len(uids) == 0 {
 		return nil
 	}
-	return tx.write(`DELETE FROM removals WHERE uid IN (SELECT value FROM json_each(?))`, asJSON(uids))
+	return tx.writeBeside(`DELETE FROM removals WHERE uid IN (SELECT value FROM json_each(?))`, asJSON(uids))
 }
 
 // SaveCopy returns the bytes that the copy takes.
@@ -190,12 +201,12 @@ func (tx *Tx) SaveCopy(id int64, of *task.Copy) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return int64(len(content)), tx.write(`REPLACE INTO output_copies VALUES (?, ?)`, id, string(content))
+	return int64(len(content)), tx.writeBeside(`REPLACE INTO output_copies VALUES (?, ?)`, id, string(content))
 }
 
 // DeleteCopy frees what SaveCopy stored.
 func (tx *Tx) DeleteCopy(id int64) error {
-	return tx.write(`DELETE FROM output_copies WHERE task = ?`, id)
+	return tx.writeBeside(`DELETE FROM output_copies WHERE task = ?`, id)
 }
 
 // Copy is empty if none came with the task's result, or if it was removed.
@@ -212,5 +223,5 @@ func (q queries) Seen() (task.Position, error) {
 
 // SaveSeen belongs in the transaction that acts on the messages.
 func (tx *Tx) SaveSeen(seen task.Position) error {
-	return tx.write(`REPLACE INTO hub_seen VALUES (1, ?)`, asJSON(seen))
+	return tx.writeBeside(`REPLACE INTO hub_seen VALUES (1, ?)`, asJSON(seen))
 }

@@ -77,7 +77,10 @@ func (s *Store) open(migrations fs.FS) (err error) {
 	}
 	s.readers.SetMaxOpenConns(maxReaders)
 	s.readers.SetMaxIdleConns(maxReaders)
-	s.queries = queries{store: s, on: s.readers, prepared: new(sync.Map), known: s.recent.get, awaitWhole: s.Whole.Pass, now: func() int64 { return time.Now().UnixNano() }}
+	s.queries = queries{
+		store: s, on: s.readers, prepared: new(sync.Map), known: s.recent.get, keep: func(*Record, *stored) {},
+		awaitWhole: s.Whole.Pass, now: func() int64 { return time.Now().UnixNano() },
+	}
 	steps, err := fs.Glob(migrations, "*.sql")
 	if err != nil {
 		return err
@@ -135,8 +138,8 @@ func (s *Store) Close() {
 type Tx struct {
 	queries
 	writes int
-	// changed holds the new rows for Store.recent, which unknownChanges empties instead.
-	changed        map[int64]Record
+	// rows are for Store.recent, which unknownChanges empties instead. One that is nil is not kept.
+	rows           map[int64]*row
 	unknownChanges bool
 }
 
@@ -149,8 +152,8 @@ func (s *Store) Begin(now int64) (*Tx, error) {
 	if err := s.Damage(); err != nil {
 		return nil, err
 	}
-	tx := &Tx{queries: s.writer, changed: map[int64]Record{}}
-	tx.known, tx.now = tx.knownRow, func() int64 { return now }
+	tx := &Tx{queries: s.writer, rows: map[int64]*row{}}
+	tx.known, tx.keep, tx.now = tx.knownRow, tx.keepRow, func() int64 { return now }
 	_, err := tx.exec("BEGIN IMMEDIATE")
 	return tx, err
 }

@@ -31,7 +31,7 @@ func (s *Step) claimAhead(starts []plan.Start, records map[int64]*storage.Record
 		if err := change(r, task.ClaimedAhead, task.Queued); err != nil {
 			return err
 		}
-		if err := s.ClaimAhead(r); err != nil {
+		if err := s.Update(r); err != nil {
 			return err
 		}
 		if err := s.tellStart(r, loop.current, keeper.Start{SlotEnv: start.SlotEnv, AheadUntil: until}); err != nil {

@@ -18,9 +18,6 @@ func (s *Step) SetPaused(r *storage.Record, paused bool, reason task.Reason, sen
 	}
 	if r.Offered() {
 		r.Remote.V.WasPaused = true
-		if err := s.UpdateRemote(r); err != nil {
-			return err
-		}
 	}
 	err := s.Move(r, r.Phase, next, reason)
 	s.tellPause(r, sent)

@@ -134,7 +134,7 @@ func (s *Step) offer(tasks []plan.Task, records map[int64]*storage.Record) error
 		if err := change(r, task.Offered, r.State); err != nil {
 			return err
 		}
-		if err := s.UpdateRemote(r); err != nil {
+		if err := s.Update(r); err != nil {
 			return err
 		}
 	}
@@ -150,12 +150,8 @@ func (s *Step) claim(r *storage.Record, start plan.Start) error {
 		}
 	}
 	r.Attempt++
-	r.Keeper, r.Claim, r.Slot, r.Reason.V = to.id, to.NewClaim(false), start.Slot, task.Reason{}
-	if err := change(r, task.Claimed, task.Running); err != nil {
-		return err
-	}
-	s.note(r)
-	if err := s.Claim(r); err != nil {
+	r.Keeper, r.Claim, r.Slot = to.id, to.NewClaim(false), start.Slot
+	if err := s.Move(r, task.Claimed, task.Running, task.Reason{}); err != nil {
 		return err
 	}
 	return s.tellStart(r, to, keeper.Start{Slot: start.Slot, SlotEnv: start.SlotEnv})

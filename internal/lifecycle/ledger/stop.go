@@ -79,6 +79,6 @@ func (s *Step) skip(ids []int64) (groups []string, err error) {
 			return nil
 		}
 		r.Remote.V.Skipped = &reason
-		return s.SaveRemote(r)
+		return s.Save(r)
 	})
 }

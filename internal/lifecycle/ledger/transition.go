@@ -17,23 +17,11 @@ func change(r *storage.Record, phase task.Phase, state task.State) error {
 
 // Save stores a task and has its watchers woken.
 func (s *Step) Save(r *storage.Record) error {
-	s.note(r)
-	return s.Update(r)
-}
-
-func (s *Step) note(r *storage.Record) {
 	s.Touch(r.ID)
 	if r.UID != "" {
 		s.Share(r.UID)
 	}
-}
-
-// SaveRemote stores a task with what it shares with another machine.
-func (s *Step) SaveRemote(r *storage.Record) error {
-	if err := s.UpdateRemote(r); err != nil {
-		return err
-	}
-	return s.Save(r)
+	return s.Update(r)
 }
 
 // Move changes a task's phase or state, and stores it. End is for a final one.

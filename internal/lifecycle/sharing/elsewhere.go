@@ -68,7 +68,7 @@ func (sh *Sharing) OverlayPlaces(ctx context.Context, records []storage.Record) 
 // Reoffer has an offered task withdrawn and offered anew, so that the hub learns of its priority.
 func Reoffer(s *ledger.Step, r *storage.Record) error {
 	r.Remote.V.Moved = true
-	return s.SaveRemote(r)
+	return s.Save(r)
 }
 
 // AwaitOffers gives the hub a moment to get the offers of tasks that were moved.
@@ -94,7 +94,7 @@ func (sh *Sharing) closeAtWorker(id int64, report *task.Report) {
 			return err
 		}
 		r.TakeProgress(report)
-		return s.SaveRemote(&r)
+		return s.Save(&r)
 	})
 }
 
@@ -143,7 +143,7 @@ func (sh *Sharing) Recall(ids []int64) (resume func()) {
 // AskToKill stores the wish. Whether the task is withdrawn or killed is decided at the hub.
 func AskToKill(s *ledger.Step, r *storage.Record, grace time.Duration) error {
 	r.Remote.V.KillGrace = new(task.Duration(grace))
-	return s.SaveRemote(r)
+	return s.Save(r)
 }
 
 // Inspect leaves the task as it is stored if its worker does not answer.

@@ -3,6 +3,7 @@ package sharing
 import (
 	"encoding/json"
 	"errors"
+	"math"
 
 	"taskd/internal/cluster/exchange"
 	"taskd/internal/cluster/protocol"
@@ -15,12 +16,12 @@ import (
 
 // Admit commits a worker's changes, with the position in the hub's stream that they came from.
 func (sh *Sharing) Admit(changes exchange.Admit) error {
-	return sh.Ledger.Do(func(s *ledger.Step) error {
+	return sh.Ledger.Commit(ledger.Change{Priority: math.MaxInt, NewTasks: len(changes.Hold), Apply: func(s *ledger.Step) error {
 		if err := admit(s, changes); err != nil {
 			return err
 		}
 		return s.SaveSeen(changes.Seen)
-	})
+	}})
 }
 
 func admit(s *ledger.Step, changes exchange.Admit) (err error) {
@@ -46,7 +47,9 @@ func holdGuest(s *ledger.Step, g *exchange.Arrival) error {
 	}
 	r := storage.Record{Definition: g.Definition, UID: g.UID, Unsettled: true, State: task.Queued, Blockers: 1, CreatedAt: s.Now}
 	r.Guest.V = g.Guest
-	if _, err := s.Group(r.Group); task.NotFound.Is(err) {
+	if _, exists, err := s.IsPaused(r.Group); err != nil {
+		return err
+	} else if !exists {
 		r.Group = ""
 	}
 	environment, err := json.Marshal(g.Environment)
@@ -104,7 +107,7 @@ func (sh *Sharing) Refuse(uid, why string) error {
 			return err
 		}
 		r.Guest.V.Refusal = why
-		return s.SaveRemote(r)
+		return s.Save(r)
 	})
 }
 
@@ -116,7 +119,7 @@ func startGuest(s *ledger.Step, uid string) error {
 	var refused *exchange.Move
 	r.Guest.V, refused = exchange.Release(r.Guest.V, r.State)
 	r.Blockers = 0
-	if err := s.SaveRemote(r); err != nil || refused == nil {
+	if err := s.Save(r); err != nil || refused == nil {
 		return err
 	}
 	return s.End(r, refused.State, refused.Reason, s.Now)

@@ -65,8 +65,7 @@ func (sh *Sharing) Returned(uid string, result task.Report) error {
 func hear(s *ledger.Step, r *storage.Record, news *exchange.News) (err error) {
 	owned := r.AsOwned()
 	if owned.Worker == "" && news.Reports != nil && r.Group != "" {
-		group, _ := s.Group(r.Group) // one that cannot be read is not paused
-		owned.GroupPaused = group.Paused
+		owned.GroupPaused, _, _ = s.IsPaused(r.Group) // one that cannot be read is not paused
 	}
 	change := owned.Hear(news, s.Now)
 	r.UID, r.Remote.V, r.Unsettled = change.UID, change.Remote, change.UID != "" && change.End == nil
@@ -82,9 +81,6 @@ func hear(s *ledger.Step, r *storage.Record, news *exchange.News) (err error) {
 		}
 	}
 	if err != nil {
-		return err
-	}
-	if err := s.UpdateRemote(r); err != nil {
 		return err
 	}
 	return follow(s, r, &change)
