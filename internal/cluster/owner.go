@@ -66,6 +66,13 @@ func (o *owner) catchUp() error {
 	return err
 }
 
+func (o *owner) list() (err error) {
+	o.machine.Listed(func(yield func(*exchange.Task) bool) {
+		err = o.link.store.EachOffered(func(t *exchange.Task) { yield(t) })
+	})
+	return err
+}
+
 func (o *owner) perform(action exchange.Action) error {
 	switch a := action.(type) {
 	case exchange.Load:

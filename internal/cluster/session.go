@@ -35,6 +35,7 @@ type session struct {
 type driver interface {
 	subscribe() error
 	begin(welcome protocol.Welcome, seen task.Position) exchange.Side
+	list() error
 	perform(exchange.Action) error
 	// catchUp brings what has happened beside the session.
 	catchUp() error
@@ -93,8 +94,7 @@ func (s *session) run(d driver, epoch int64) error {
 func (s *session) perform(d driver, action exchange.Action) error {
 	switch a := action.(type) {
 	case exchange.List:
-		s.link.noteChanged([]string{sharing.AllShared})
-		return cmp.Or(s.takeChanged(), d.catchUp())
+		return cmp.Or(d.list(), s.takeChanged(), d.catchUp())
 	case exchange.Send:
 		switch a[0].Kind {
 		case protocol.Offer:

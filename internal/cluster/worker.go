@@ -44,6 +44,12 @@ func (w *worker) readRoster(protocol.Roster) {}
 
 func (w *worker) readAdvice(advice exchange.Advice) { w.machine.Advised(advice) }
 
+func (w *worker) list() error {
+	uids, err := w.link.store.Unsettled()
+	w.machine.Changed(uids...)
+	return err
+}
+
 func (w *worker) perform(action exchange.Action) error {
 	engine := w.link.Engine
 	switch a := action.(type) {

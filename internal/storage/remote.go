@@ -118,6 +118,25 @@ func (q queries) Unsettled() ([]string, error) {
 		UNION ALL SELECT id, uid FROM tasks INDEXED BY tasks_unsettled WHERE unsettled != 0) ORDER BY id`)
 }
 
+// EachOffered visits the tasks that the hub or a worker has, oldest first. It gives only what says whether an offer is still wanted.
+func (q queries) EachOffered(visit func(*exchange.Task)) error {
+	var t exchange.Task
+	var decoded string
+	return q.each(`SELECT uid, state, group_name IN (SELECT name FROM groups WHERE paused), remote
+		FROM tasks INDEXED BY tasks_unsettled WHERE unsettled != 0 AND pool != '' ORDER BY unsettled, id`, nil, func(rows *sqlx.Rows) error {
+		var remote string
+		err := rows.Scan(&t.UID, (*string)(&t.State), &t.GroupPaused, &remote)
+		if err == nil && remote != decoded { // those of a batch are the same
+			t.Remote, decoded = task.Remote{}, remote
+			err = jsonInto{&t.Remote}.Scan(remote)
+		}
+		if err == nil {
+			visit(&t)
+		}
+		return err
+	})
+}
+
 // Settle ends a guest's exchange.
 func (tx *Tx) Settle(uid string) error {
 	guests, err := tx.WithUIDs([]string{uid})

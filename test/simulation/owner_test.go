@@ -100,7 +100,11 @@ func (o *owner) unsettled() (uids []string) {
 func (o *owner) perform(action exchange.Action) {
 	switch a := action.(type) {
 	case exchange.List:
-		o.core.Changed(o.unsettled()...)
+		o.core.Listed(func(yield func(*exchange.Task) bool) {
+			for _, uid := range o.unsettled() {
+				yield(new(o.view(o.withUID(uid))))
+			}
+		})
 		o.core.Owe(o.removals)
 	case exchange.Load:
 		o.core.Loaded(a, o.load(a.UIDs))

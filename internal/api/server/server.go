@@ -88,6 +88,9 @@ func (s *Server) handler(base context.Context, route route) http.HandlerFunc {
 		if err == nil {
 			answer, err = route.handle(s, c)
 		}
+		if err != nil && task.Internal.Is(err) && r.Context().Err() == nil {
+			s.Log.Error("request failed", "route", route.pattern, "error", err)
+		}
 		switch {
 		case err == nil && answer != nil:
 			writeJSON(w, http.StatusOK, answer)
@@ -99,9 +102,6 @@ func (s *Server) handler(base context.Context, route route) http.HandlerFunc {
 			w.Header().Set("Retry-After", "1")
 			writeFailure(w, errStopping)
 		default:
-			if task.Internal.Is(err) && r.Context().Err() == nil {
-				s.Log.Error("request failed", "route", route.pattern, "error", err)
-			}
 			writeFailure(w, err)
 		}
 	}

@@ -2,6 +2,7 @@ package exchange
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -65,8 +66,9 @@ type Owner struct {
 
 // exchange is what the stream holds of one task, or is about to.
 type exchange struct {
-	offer      uint64 // its sequence
-	party      string // of its offer
+	offer      uint64                // its sequence
+	party      unique.Handle[string] // of its offer
+	waits      bool                  // Listed found nothing to do for it
 	cancelling bool
 	cancelled  bool
 	claims     map[string]*claim // by worker; more than one only after the hub was rolled back
@@ -111,9 +113,27 @@ func (o *Owner) Changed(uids ...string) {
 	}
 }
 
-func (o *Owner) Drained() {
-	o.session.Drained()
-	o.Changed(slices.Sorted(maps.Keys(o.exchanges))...)
+// Listed answers List with the tasks whose exchange is not over, oldest first. It looks no further at those
+// that only wait at the hub, of which there may be a great many.
+func (o *Owner) Listed(tasks iter.Seq[*Task]) {
+	for t := range tasks {
+		switch x := o.exchanges[t.UID]; {
+		case x == nil || x.offer == 0:
+			o.agenda.add(t.UID)
+		case !t.Stored:
+			o.note(t.UID, time.Time{}).Stored = true
+		default:
+			x.waits = !t.isUnwanted() && len(x.claims) == 0 && !x.cancelled
+		}
+	}
+	var others []string
+	for uid, x := range o.exchanges {
+		if !x.waits {
+			others = append(others, uid)
+		}
+	}
+	slices.Sort(others)
+	o.Changed(others...)
 }
 
 func (o *Owner) Answered(to protocol.Address, seq uint64) {
@@ -153,8 +173,9 @@ func (o *Owner) readExchange(m protocol.Message, now time.Time) {
 	x := o.exchange(m.UID)
 	switch m.Kind {
 	case protocol.Offer:
-		x.offer, x.party = m.Seq, unique.Make(m.Party).Value()
-		o.note(m.UID, now.Add(newsDelay)).Stored = true
+		if x.offer, x.party = m.Seq, unique.Make(m.Party); o.drained { // or Listed does it
+			o.note(m.UID, now.Add(newsDelay)).Stored = true
+		}
 	case protocol.Cancel:
 		x.cancelled = true
 		o.note(m.UID, now).Withdrawn = true
@@ -258,7 +279,13 @@ func (o *Owner) record() {
 		o.do(withdrawn)
 	}
 	o.do(Record{Seen: o.seen, News: o.news, Removals: o.removals.over})
-	o.agenda.add(uids...)
+	if o.Recalling() { // the agenda waits for all of a recall, and would grow to its size
+		for chunk := range slices.Chunk(uids, loadSize) {
+			o.do(Load{chunk})
+		}
+	} else {
+		o.agenda.add(uids...)
+	}
 	o.news, o.removals.over, o.idle = map[string]*News{}, nil, false
 }
 

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"time"
+	"unique"
 
 	"taskd/internal/cluster/protocol"
 )
@@ -27,9 +28,9 @@ const withdrawSize = 2000
 func (o *Owner) Recall(isDoomed func(id int64) bool, least int) {
 	open, doomed := map[string]int{}, map[string]int{}
 	for uid, x := range o.exchanges {
-		if x.party != "" && len(x.claims) == 0 {
-			if open[x.party]++; isDoomed(TaskOf(uid)) {
-				doomed[x.party]++
+		if x.party != (unique.Handle[string]{}) && len(x.claims) == 0 {
+			if open[x.party.Value()]++; isDoomed(TaskOf(uid)) {
+				doomed[x.party.Value()]++
 			}
 		}
 	}
@@ -60,12 +61,16 @@ func (o *Owner) readRecall(m protocol.Message) {
 	case r != nil && !r.answered:
 		r.answered = true
 		o.agenda.add(r.waiting...)
+		left := map[string]*exchange{} // a map keeps the room that it once needed
+		r.withdrawn = make([]string, 0, len(o.exchanges))
 		for uid, x := range o.exchanges {
-			if x.party == r.party && x.offer != 0 && x.offer < r.seq && len(x.claims) == 0 && !x.cancelled {
+			if x.offer != 0 && x.party.Value() == r.party && x.offer < r.seq && len(x.claims) == 0 && !x.cancelled {
 				r.withdrawn = append(r.withdrawn, uid)
-				delete(o.exchanges, uid)
+			} else {
+				left[uid] = x
 			}
 		}
+		o.exchanges = left
 		slices.Sort(r.withdrawn)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"time"
+	"unique"
 
 	"taskd/internal/cluster/protocol"
 	"taskd/internal/task"
@@ -29,6 +30,11 @@ type Own struct {
 
 // MayBeUnsent reports whether the task's offer may still have to be sent.
 func (t *Task) MayBeUnsent() bool { return t.Offered() && !t.Stored && t.Worker == "" }
+
+// isUnwanted reports whether an offer of the task is to be taken back. It is true for nil.
+func (t *Task) isUnwanted() bool {
+	return !t.Offered() || t.GroupPaused || t.State == task.Paused || t.KillGrace != nil || t.Worker != "" || t.Moved || t.Skipped != nil
+}
 
 // round gathers what the tasks on the agenda call for.
 type round struct {
@@ -73,7 +79,7 @@ func (o *Owner) reconcile(uid string, own *Own) {
 	if !o.drained {
 		return
 	}
-	unwanted := !t.Offered() || t.GroupPaused || t.State == task.Paused || t.KillGrace != nil || t.Worker != "" || t.Moved || t.Skipped != nil
+	unwanted := t.isUnwanted()
 	if x != nil {
 		o.closeOffer(uid, x, unwanted)
 	}
@@ -121,7 +127,7 @@ func (o *Owner) tell(uid string, kind protocol.Kind, party string, order protoco
 
 func (o *Owner) offer(t *Own) {
 	offer := o.message(t.UID, protocol.Offer, protocol.OfferParty(t.Pool, t.Batch), protocol.Order{Route: new(t.Route)})
-	o.exchange(t.UID).party = offer.Party
+	o.exchange(t.UID).party = unique.Make(offer.Party)
 	for _, run := range t.Earlier {
 		offer.Route.Avoid = append(offer.Route.Avoid, run.Worker)
 	}

@@ -39,7 +39,7 @@ type Side interface {
 // An Action is one of the types that have the method action.
 type Action interface{ action() }
 
-// List asks for Changed with all tasks whose exchange is not over, oldest first.
+// List asks for all tasks whose exchange is not over, oldest first: by Listed on an owner, and by Changed on a worker.
 type List struct{}
 
 // Load asks for Loaded, with those of the tasks that the database has.

@@ -12,6 +12,9 @@ import (
 	"taskd/internal/task"
 )
 
+// uidLetters make 100 random bits. An owner keeps the UID of each open offer in memory.
+const uidLetters = 20
+
 // allowance is how many tasks may be offered to workers.
 type allowance struct {
 	mu      sync.Mutex // guards the fields below; no other lock is taken under it
@@ -129,7 +132,7 @@ func (s *Step) offer(tasks []plan.Task, records map[int64]*storage.Record) error
 	allowed.starved = allowed.count == 0
 	for _, t := range tasks {
 		r := records[t.ID]
-		r.UID, r.Remote.V.Epoch, r.Unsettled = exchange.NewUID(r.ID, rand.Text()), allowed.epoch, true
+		r.UID, r.Remote.V.Epoch, r.Unsettled = exchange.NewUID(r.ID, rand.Text()[:uidLetters]), allowed.epoch, true
 		s.Share(r.UID)
 		if err := change(r, task.Offered, r.State); err != nil {
 			return err
