@@ -2,7 +2,9 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"net/http"
 	"strings"
 
 	"taskd/internal/api"
@@ -11,6 +13,9 @@ import (
 
 // heldBytes of an answer are kept back, so that a failure in a short one can still be its answer.
 const heldBytes = 256 << 10
+
+// The next run after one of more tasks than this may take a while to find, so it is sent at once.
+const longRun = 2000
 
 // taskWriter writes an answer that starts with a list of tasks, as they are read.
 type taskWriter struct {
@@ -34,8 +39,8 @@ func (w *taskWriter) write(t *task.Task) error {
 	}
 	data, err := json.Marshal(t)
 	w.held.Write(data)
-	if err == nil && (w.held.Len() > heldBytes || t.Through != 0) {
-		err = w.flush()
+	if err == nil && (w.held.Len() > heldBytes || t.Through-t.ID > longRun) {
+		err = cmp.Or(w.flush(), http.NewResponseController(w.c.w).Flush())
 	}
 	return err
 }

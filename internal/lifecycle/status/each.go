@@ -80,7 +80,7 @@ func (ts *Tasks) readRuns(ids []int64, places bool) (part, error) {
 		return p, err
 	}
 	existing, err := ts.Store.CountExisting(ids[:p.size])
-	if p.runs = existing == p.size; p.runs && err == nil {
+	if p.runs = existing == p.size; p.runs && err == nil && slices.ContainsFunc(heads, func(r storage.Record) bool { return r.State.Final() }) {
 		err = ts.Store.EachFileSize(ids[0], through, func(id, size int64) {
 			info, err := os.Stat(ts.Home.Output(id))
 			p.runs = p.runs && err == nil && info.Size() >= size
