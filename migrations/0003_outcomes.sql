@@ -60,7 +60,7 @@ CREATE TABLE batches (
 CREATE INDEX batches_stopping ON batches (id) WHERE stopping;
 ALTER TABLE tasks ADD template INTEGER NOT NULL DEFAULT 0;
 
--- A large batch is accepted with this row, and its tasks are stored a slice at a time. counts has them all from the start.
+-- A large batch or retry is accepted with this row, and its tasks are stored a slice at a time. counts has all of a batch from the start.
 CREATE TABLE growing_batches (
     id          INTEGER PRIMARY KEY,
     environment INTEGER NOT NULL,

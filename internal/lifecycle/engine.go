@@ -47,14 +47,15 @@ type Engine struct {
 	Sharing   *sharing.Sharing
 	Trees     *trees.Trees
 
-	home    home.Home
-	cgroup  string
-	store   *storage.Store
-	ledger  *ledger.Ledger
-	syncer  output.Syncer // of imported output
-	growing sync.Mutex    // held by the one who stores the slices of a batch
-	growers sync.WaitGroup
-	closed  chan struct{}
+	home     home.Home
+	cgroup   string
+	store    *storage.Store
+	ledger   *ledger.Ledger
+	syncer   output.Syncer // of imported output
+	growing  sync.Mutex    // held by the one who stores the slices of a batch
+	retrying sync.Mutex    // held through a retry, so that no two choose the same tasks
+	growers  sync.WaitGroup
+	closed   chan struct{}
 	// These shrink a daemon that has nothing to do. Each fires once after work, and never otherwise.
 	keeperRest, memoryRest *time.Timer
 }

@@ -47,6 +47,7 @@ func (e *Engine) SetGroup(name string, change task.GroupChange) (task.Group, err
 
 // RemoveGroup removes a group that has no unfinished task.
 func (e *Engine) RemoveGroup(name string) (group task.Group, err error) {
+	e.store.Whole.Pass() // the tasks that are yet to be stored may be in it
 	err = e.ledger.Do(func(s *ledger.Step) (err error) {
 		if group, err = s.Group(name); err != nil {
 			return err

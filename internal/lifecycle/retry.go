@@ -3,15 +3,17 @@ package lifecycle
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
-	"maps"
+	"reflect"
 	"slices"
-	"strings"
 
 	"taskd/internal/lifecycle/ledger"
+	"taskd/internal/lifecycle/sharing"
 	"taskd/internal/storage"
 	"taskd/internal/task"
 )
+
+// A retry can replace what so many runs before it have returned.
+const mostEarlierRuns = 8
 
 // Retry submits finished tasks again, all or none, and returns the new ids in the
 // order of the old, but each after those it waits for. Each takes the old one's place in its batch.
@@ -19,203 +21,181 @@ func (e *Engine) Retry(selection task.Selection, rerun task.Rerun) (ids []int64,
 	if err := rerun.Check(); err != nil {
 		return nil, err
 	}
+	e.retrying.Lock()
+	defer e.retrying.Unlock()
 	e.store.Whole.Pass()
-	origins, snapshots := origins{}, &newSnapshots{wanted: map[string]*task.Spec{}, releases: map[string]func(){}}
-	defer snapshots.release()
-	apply := func(s *ledger.Step) error {
-		// The selection may by now mean the tasks that the first try of this request made.
-		first, repeated, err := s.FromRequest(rerun.RequestID)
-		if repeated {
-			ids, err = s.MadeWith(&first)
-		} else if err == nil {
-			ids, err = (&retry{Step: s, Rerun: rerun, replaced: map[int64]int64{}, environments: map[task.Text][]byte{}, origins: origins, snapshots: snapshots}).run(selection)
-		}
-		return cmp.Or(err, origins.complete(), snapshots.complete())
+	// The selection may by now mean the tasks that the first try of this request made.
+	if first, repeated, err := e.store.FromRequest(rerun.RequestID); repeated {
+		return e.store.MadeWith(&first)
+	} else if err != nil {
+		return nil, err
 	}
-	for err = e.ledger.Do(apply); errors.Is(err, errOriginsMissing); err = e.ledger.Do(apply) {
-		if err := cmp.Or(origins.fill(e, rerun.Env), snapshots.fill(e.Trees)); err != nil {
-			return nil, err
-		}
+	t := &retry{Rerun: rerun}
+	if err := t.choose(e.store, selection); err != nil || len(t.Old) == 0 {
+		return nil, err
+	}
+	checks := newRetryChecks(e, t)
+	defer checks.release()
+	if err := e.store.Each(slices.Sorted(slices.Values(t.Old)), checks.check); err != nil {
+		return nil, err
+	}
+	first, err := e.acceptRetry(t)
+	for i := 0; i < len(t.Old) && err == nil; i++ {
+		ids = append(ids, first+int64(i))
 	}
 	return ids, err
 }
 
-// retry is one call of Retry.
+// retry is what the tasks of one call of Retry are made from.
 type retry struct {
-	*ledger.Step
 	task.Rerun
-	broughtBack  map[int64]bool           // skipped tasks that were not selected themselves
-	replaced     map[int64]int64          // the new ids by the old
-	edges        map[int64][]storage.Edge // by the old id of the dependant, to old ids
-	environments map[task.Text][]byte
-	origins      origins
-	snapshots    *newSnapshots
+	Old       []int64                   `json:"old"`       // in the order of the new tasks
+	Edges     map[int64][]storage.Edge  `json:"edges"`     // by the old id of the dependant, to old ids
+	Places    map[int64]int             `json:"places"`    // in Old, of those that an edge leads to
+	Origins   map[string]task.Remote    `json:"origins"`   // by originKey
+	Snapshots map[string]*task.Snapshot `json:"snapshots"` // the new ones, by snapshotKey; nil outside git
 }
 
-func (t *retry) run(selection task.Selection) (made []int64, err error) {
-	canRun := slices.DeleteFunc(task.FinalStates(), func(s task.State) bool { return s == task.Imported })
-	selected, err := t.Select(selection, storage.Reading{Batches: selection.Narrows(), Current: true, States: canRun})
+func (e *Engine) acceptRetry(t *retry) (first int64, err error) {
+	environment, err := json.Marshal(t.Environment)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
-	if t.Dependants {
-		if err := t.findSkipped(selected.IDs); err != nil {
-			return nil, err
+	t.Environment = task.Environment{} // it is stored apart, where it can be erased
+	var packed []byte
+	if len(t.Old) > storage.ChunkSize {
+		if packed, err = pack(recipe{Retry: t}); err != nil {
+			return 0, err
 		}
+		defer e.store.Whole.Shut()()
 	}
-	ids := slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(selected.IDs, maps.Keys(t.broughtBack)))))
-	if err := t.findEdges(ids); err != nil {
-		return nil, err
+	err = e.ledger.Commit(ledger.Change{Priority: ledger.AnyPriority, NewTasks: len(t.Old), Apply: func(s *ledger.Step) (err error) {
+		if first, err = s.NewIDs(len(t.Old)); err != nil {
+			return err
+		}
+		return recipe{Retry: t, CreatedAt: s.Now}.begin(s, first, packed, environment)
+	}})
+	if err != nil || packed == nil {
+		return first, err
 	}
-	next, err := t.NewIDs(len(ids))
-	if err != nil {
-		return nil, err
+	return first, e.finishGrowing(first, len(t.Old))
+}
+
+// store adds a slice of the tasks from the one with this number on, and returns how many are then stored.
+func (t *retry) store(s *ledger.Step, first int64, from int, createdAt int64, storedEnvironment []byte) (stored int, err error) {
+	var caller task.Environment
+	if err := json.Unmarshal(storedEnvironment, &caller); err != nil {
+		return 0, err
 	}
+	stored = min(len(t.Old), from+storage.ChunkSize)
+	records, err := s.Records(t.Old[from:stored])
+	environments, groups := map[string][]byte{}, map[string]bool{task.HookGroup: true}
 	var skipped []storage.Record
-	for _, id := range t.neededFirst(ids) {
-		old, err := t.Get(id)
-		if err != nil {
-			return nil, err
+	for i := from; i < stored && err == nil; i++ {
+		at, found := slices.BinarySearchFunc(records, t.Old[i], func(r storage.Record, id int64) int { return cmp.Compare(id, r.ID) })
+		if !found && from == 0 {
+			return 0, storage.NoTask(t.Old[i])
+		} else if !found { // it was removed to make room on a full disk
+			continue
 		}
-		r, err := t.again(&old, next+int64(len(made)))
-		if err != nil {
-			return nil, err
+		old := &records[at]
+		r := storage.Record{ID: first + int64(i), Definition: t.definitionOf(old), Batch: old.Batch, HookOf: old.HookOf}
+		if i == 0 {
+			r.RequestID = t.RequestID
 		}
-		made = append(made, r.ID)
-		if r.State == task.Skipped {
+		if !groups[r.Group] {
+			if groups[r.Group], err = true, requireGroup(s, r.Group); err != nil {
+				return 0, err
+			}
+		}
+		place := r.On + "\x00" + string(r.Cwd)
+		if environments[place] == nil {
+			if environments[place], err = t.environmentOf(&r.Definition, caller); err != nil {
+				return 0, err
+			}
+		}
+		if err = t.add(s, old, &r, first, createdAt, environments[place]); r.State == task.Skipped {
 			skipped = append(skipped, r)
 		}
 	}
+	if err == nil { // the ids of all are taken before those of the hooks
+		err = s.SkipIDs(first + int64(len(t.Old)) - 1)
+	}
 	for i := 0; i < len(skipped) && err == nil; i++ {
-		err = t.AddHook(&skipped[i])
+		err = s.AddHook(&skipped[i])
 	}
-	t.Touch(ids...)
-	return made, err
+	s.Touch(t.Old[from:stored]...)
+	return stored, err
 }
 
-// findSkipped collects all that was skipped because of these tasks or their earlier
-// runs, directly or not, and has not been retried since.
-func (t *retry) findSkipped(ids []int64) error {
-	t.broughtBack = map[int64]bool{}
-	for pending := slices.Clone(ids); len(pending) > 0; pending = pending[1:] {
-		skipped, err := t.SkippedAfter(pending[0])
-		if err != nil {
-			return err
-		}
-		for _, id := range skipped {
-			if !t.broughtBack[id] {
-				t.broughtBack[id], pending = true, append(pending, id)
-			}
-		}
+func (t *retry) add(s *ledger.Step, old, r *storage.Record, first, createdAt int64, environment []byte) error {
+	before, err := s.SnapshotOf(old)
+	if err != nil {
+		return err
 	}
-	return nil
-}
-
-// again stores a task like old under a new id.
-func (t *retry) again(old *storage.Record, id int64) (r storage.Record, err error) {
-	r = storage.Record{ID: id, Definition: old.Definition, Batch: old.Batch, HookOf: old.HookOf, RequestID: t.RequestID}
-	t.RequestID = ""
-	r.Timeout, r.Memory = cmp.Or(t.Timeout, r.Timeout), cmp.Or(t.Memory, r.Memory)
-	r.AddEnvNames(t.EnvNames...)
-	if (t.ToPool != "" || t.ToMachine != "") && r.HookOf == 0 {
-		r.On, r.Machine = cmp.Or(t.ToPool, r.On), t.ToMachine
+	if r.Snapshot = t.snapshotOf(old, &r.Definition, before); r.Elsewhere() {
+		r.Remote.V = t.Origins[originKey(&r.Definition)]
 	}
-	if err := cmp.Or(t.check(old, &r), t.setSnapshot(old, &r)); err != nil {
-		return r, err
+	if reflect.DeepEqual(r.Definition, old.Definition) {
+		r.Template = old.Template
 	}
-	edges := t.edges[old.ID]
+	edges := slices.Clone(t.Edges[old.ID])
 	for i := range edges {
-		edges[i].Needed = cmp.Or(t.replaced[edges[i].Needed], edges[i].Needed)
+		if place, runsAgain := t.Places[edges[i].Needed]; runsAgain {
+			edges[i].Needed = first + int64(place)
+		}
 	}
 	edges = sortEdges(edges)
-	if t.environments[r.Cwd] == nil {
-		environment := t.Environment
-		environment.Env = task.SetVariable(slices.Clone(environment.Env), "PWD", string(r.Cwd))
-		if t.environments[r.Cwd], err = json.Marshal(environment); err != nil {
-			return r, err
-		}
-	}
-	environment := t.environments[r.Cwd]
-	if r.Elsewhere() {
-		if environment, err = t.forWorker(&r); err != nil {
-			return r, err
-		}
-	}
-	if err := t.Prepare(&r, edges, environment); err != nil {
-		return r, err
-	}
-	if err := t.Add(&r, edges); err != nil {
-		return r, err
-	}
-	t.replaced[old.ID] = id
-	return r, t.MarkRetried(old.ID, id)
-}
-
-func (t *retry) check(old, r *storage.Record) error {
-	// The caller's own value may be quite another, such as that of production.
-	missing := slices.DeleteFunc(slices.Clone(old.EnvNames), func(name string) bool { return slices.Contains(t.EnvNames, name) && t.Has(name) })
-	switch {
-	case !old.State.Final():
-		return task.Errorf(task.Conflict, "task %d is still %s; wait for it or kill it first", old.ID, old.State)
-	case old.State == task.Imported:
-		return task.Errorf(task.Conflict, "task %d is imported output, so there is nothing to run again", old.ID)
-	case len(missing) > 0:
-		return task.Errorf(task.Conflict, "task %d was given %s with --env, and values are not kept; add --env %s=VALUE, or --env %s for the value in your shell",
-			old.ID, strings.Join(missing, ", "), strings.Join(missing, "=VALUE --env "), missing[0])
-	case r.Machine != "" && !r.Elsewhere():
-		return task.Errorf(task.Invalid, "task %d ran here, and --machine picks a worker within a pool; name the pool with --on", old.ID)
-	case old.HookOf != 0:
-		return nil
-	}
-	if err := cmp.Or(r.CheckFolder(), requireGroup(t.Step, r.Group)); err != nil || len(t.EnvNames) == 0 && r.Slots == nil {
+	if err := s.Prepare(r, edges, environment); err != nil {
 		return err
 	}
-	return checkSlots(t.Step, &task.Spec{Definition: r.Definition}, r.Group)
-}
-
-// findEdges wires each task to the others that run again with it, in whichever run it
-// waited for them. One that is brought back also keeps waiting for the rest, each in its latest run.
-func (t *retry) findEdges(ids []int64) error {
-	t.edges = map[int64][]storage.Edge{}
-	runsAgain := func(id int64) bool {
-		_, found := slices.BinarySearch(ids, id)
-		return found
-	}
-	return t.Each(ids, func(old *storage.Record) error {
-		before, err := t.Dependencies(old)
-		for i := 0; i < len(before) && err == nil; i++ {
-			edge := before[i]
-			if !runsAgain(edge.Needed) {
-				edge.Needed, err = t.LatestRun(edge.Needed)
-			}
-			if runsAgain(edge.Needed) || edge.Needed != 0 && t.broughtBack[old.ID] {
-				t.edges[old.ID] = append(t.edges[old.ID], edge)
-			}
-		}
+	r.CreatedAt = createdAt
+	if err := s.Add(r, edges); err != nil {
 		return err
-	})
+	}
+	return s.MarkRetried(old, r.ID)
 }
 
-// neededFirst keeps the order of the ids, except that a task goes before those that
-// wait for it. An earlier retry may have given it a higher id than theirs.
-func (t *retry) neededFirst(ids []int64) (ordered []int64) {
-	pending := make(map[int64]bool, len(ids))
-	for _, id := range ids {
-		pending[id] = true
+// definitionOf is that of the task which takes old's place, but for its snapshot.
+func (t *retry) definitionOf(old *storage.Record) task.Definition {
+	d := old.Definition
+	d.Timeout, d.Memory, d.EnvNames = cmp.Or(t.Timeout, d.Timeout), cmp.Or(t.Memory, d.Memory), slices.Clone(d.EnvNames)
+	d.AddEnvNames(t.EnvNames...)
+	if (t.ToPool != "" || t.ToMachine != "") && old.HookOf == 0 {
+		d.On, d.Machine = cmp.Or(t.ToPool, d.On), t.ToMachine
 	}
-	var place func(id int64)
-	place = func(id int64) {
-		if !pending[id] {
-			return
+	return d
+}
+
+func (t *retry) environmentOf(d *task.Definition, caller task.Environment) ([]byte, error) {
+	if d.On != "" {
+		return json.Marshal(sharing.Travelling(caller, t.EnvNames))
+	}
+	caller.Env = task.SetVariable(slices.Clone(caller.Env), "PWD", string(d.Cwd))
+	return json.Marshal(caller)
+}
+
+// takesSnapshot reports whether the new task gets the tree as it is now. before is the old one's.
+func (t *retry) takesSnapshot(old *storage.Record, d *task.Definition, before *task.Snapshot) bool {
+	return t.Snapshot || before == nil && d.On != "" && !old.Elsewhere()
+}
+
+// snapshotOf is the old task's tree, or a new one. Either has the old one's inputs.
+func (t *retry) snapshotOf(old *storage.Record, d *task.Definition, before *task.Snapshot) *task.Snapshot {
+	if t.takesSnapshot(old, d, before) {
+		taken := t.Snapshots[snapshotKey(d)]
+		if taken != nil && before != nil {
+			taken = new(*taken)
+			for _, input := range before.Inputs {
+				taken.Inputs = append(slices.Clip(taken.Inputs), task.Results{ID: input.ID})
+			}
 		}
-		pending[id] = false
-		for _, edge := range t.edges[id] {
-			place(edge.Needed)
-		}
-		ordered = append(ordered, id)
+		return taken
 	}
-	for _, id := range ids {
-		place(id)
+	if before == nil || !old.Returned() {
+		return before
 	}
-	return ordered
+	same := *before
+	same.Earlier = slices.Concat(same.Earlier[max(len(same.Earlier)+1-mostEarlierRuns, 0):], []string{old.Facts.V.Files.Results})
+	return &same
 }

@@ -69,14 +69,7 @@ func (e *Engine) Submit(spec task.Spec) (first int64, err error) {
 	if err != nil || packedSpec == nil {
 		return first, err
 	}
-	if err := e.grow(first); err != nil && !task.Unavailable.Is(err) {
-		e.growInBackground(first)
-		return first, task.Errorf(task.AsError(err).Code, "the batch was accepted as tasks %d to %d, so do not submit it again; "+
-			"the rest of them are stored once this is over: %v", first, first+int64(spec.Count())-1, err)
-	} else if err != nil {
-		return first, err // the daemon is stopping, and the caller asks the next one
-	}
-	return first, nil
+	return first, e.finishGrowing(first, spec.Count())
 }
 
 // repeated returns the task that an earlier submit of the same spec made, or 0.
@@ -123,11 +116,7 @@ func accept(s *ledger.Step, m recipe, environment, packedSpec []byte) (first int
 			return 0, err
 		}
 	}
-	stored, err := m.store(s, first, 0, environment)
-	if err == nil && stored < spec.Count() {
-		err = m.startGrowing(s, first, stored, packedSpec, environment)
-	}
-	return first, err
+	return first, m.begin(s, first, packedSpec, environment)
 }
 
 // checkSlots looks at the first task, since all of a batch take as many and set the same variables.

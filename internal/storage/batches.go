@@ -74,27 +74,27 @@ type Growing struct {
 	Stored      int
 }
 
-// StartGrowing accepts so many more tasks in a group. They count as queued from now on.
-func (tx *Tx) StartGrowing(g Growing, group string, more int) error {
+// StartGrowing accepts a batch.
+func (tx *Tx) StartGrowing(g Growing) error {
 	if err := tx.writeBeside(`INSERT INTO growing_batches VALUES (?, ?, ?)`, g.ID, g.Environment, g.Content); err != nil {
 		return err
 	}
-	return tx.setStored(g.ID, g.Stored, group, more)
+	return tx.SetStored(g.ID, g.Stored)
 }
 
-// Grow notes that n more tasks of a batch are about to be inserted, and whether they are its last.
-func (tx *Tx) Grow(id int64, stored int, group string, n int, last bool) error {
-	if err := tx.setStored(id, stored, group, -n); err != nil || !last {
-		return err
-	}
+// SetStored notes how many of its tasks are stored.
+func (tx *Tx) SetStored(id int64, stored int) error {
+	return tx.writeBeside(`REPLACE INTO stored_of_batches VALUES (?, ?)`, id, stored)
+}
+
+// EndGrowing follows its last task.
+func (tx *Tx) EndGrowing(id int64) error {
 	return tx.writeBeside(`DELETE FROM growing_batches WHERE id = ?`, id)
 }
 
-func (tx *Tx) setStored(id int64, stored int, group string, moreQueued int) error {
-	if err := tx.writeBeside(`REPLACE INTO stored_of_batches VALUES (?, ?)`, id, stored); err != nil {
-		return err
-	}
-	return tx.writeBeside(`INSERT INTO counts VALUES (?, 'queued', ?, 0, 0) ON CONFLICT DO UPDATE SET tasks = tasks + excluded.tasks`, group, moreQueued)
+// CountAsQueued adds to a group's count, for tasks that are accepted and not stored. n may be negative.
+func (tx *Tx) CountAsQueued(group string, n int) error {
+	return tx.writeBeside(`INSERT INTO counts VALUES (?, 'queued', ?, 0, 0) ON CONFLICT DO UPDATE SET tasks = tasks + excluded.tasks`, group, n)
 }
 
 // GrowingBatches returns their ids.

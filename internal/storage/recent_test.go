@@ -66,7 +66,7 @@ func TestGetAgreesWithTheTable(t *testing.T) {
 		},
 		func(tx *Tx, r *Record) error { r.Priority++; return tx.Requeue(r) },
 		func(tx *Tx, r *Record) error {
-			return errors.Join(tx.MarkRetried(r.ID, tasks+1), tx.Delete([]int64{r.ID + 1}))
+			return errors.Join(tx.MarkRetried(r, tasks+1), tx.Delete([]int64{r.ID + 1}))
 		},
 	}
 	random := rand.New(rand.NewPCG(1, 1))

@@ -160,10 +160,12 @@ func (tx *Tx) Requeue(r *Record) error {
 
 // MarkRetried notes the task that has taken another's place. A finished task that
 // took it earlier has lost it too.
-func (tx *Tx) MarkRetried(id, as int64) error {
-	latest, err := tx.LatestRun(id)
-	if err != nil {
-		return err
+func (tx *Tx) MarkRetried(r *Record, as int64) (err error) {
+	latest := r.ID
+	if r.RetriedAs != 0 {
+		if latest, err = tx.LatestRun(r.ID); err != nil {
+			return err
+		}
 	}
 	return tx.write(`UPDATE tasks SET retried_as = ? WHERE id = ? AND ended_at != 0`, as, latest)
 }

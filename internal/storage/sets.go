@@ -101,6 +101,9 @@ func (q queries) Unclaimed(ids []int64) ([]int64, error) {
 	return q.among(ids, `phase NOT IN ('ended', 'claimed')`)
 }
 
+// WithDependencies returns those of the tasks that were to start after others.
+func (q queries) WithDependencies(ids []int64) ([]int64, error) { return q.among(ids, `needs != 0`) }
+
 // WithLeftBehind returns those of the tasks that processes have outlived.
 func (q queries) WithLeftBehind(ids []int64) ([]int64, error) {
 	return q.among(ids, `instr(facts, '"left_behind"')`)

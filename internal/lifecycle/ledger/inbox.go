@@ -34,8 +34,12 @@ type Change struct {
 	done chan struct{}
 }
 
-// Aside is the priority of a change that leaves the queue as it is.
-const Aside = math.MinInt
+const (
+	// Aside is the priority of a change that leaves the queue as it is.
+	Aside = math.MinInt
+	// AnyPriority is that of one which may change any part of it.
+	AnyPriority = math.MaxInt
+)
 
 // heldBy names an attempt at one keeper.
 type heldBy struct {
@@ -63,7 +67,7 @@ func (l *Ledger) post(add func(*inbox)) {
 
 // Do returns once apply has been committed or has failed. It finds no task claimed ahead.
 func (l *Ledger) Do(apply func(*Step) error) error {
-	return l.Commit(Change{Apply: apply, Priority: math.MaxInt})
+	return l.Commit(Change{Apply: apply, Priority: AnyPriority})
 }
 
 // DoAside is Do for a change that leaves the queue as it is.

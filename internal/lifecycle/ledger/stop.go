@@ -58,7 +58,7 @@ func (s *Step) stopBatch(batch int64) (groups []string, err error) {
 	case len(ids) == storage.SliceSize:
 		s.wakeWithin(0)
 		return groups, nil
-	case slices.Contains(growing, batch):
+	case len(growing) > 0: // more of it may be on the way, also from a retry
 		return nil, nil
 	}
 	return nil, s.SetStopping(batch, false)

@@ -3,7 +3,6 @@ package sharing
 import (
 	"encoding/json"
 	"errors"
-	"math"
 
 	"taskd/internal/cluster/exchange"
 	"taskd/internal/cluster/protocol"
@@ -16,7 +15,7 @@ import (
 
 // Admit commits a worker's changes, with the position in the hub's stream that they came from.
 func (sh *Sharing) Admit(changes exchange.Admit) error {
-	return sh.Ledger.Commit(ledger.Change{Priority: math.MaxInt, NewTasks: len(changes.Hold), Apply: func(s *ledger.Step) error {
+	return sh.Ledger.Commit(ledger.Change{Priority: ledger.AnyPriority, NewTasks: len(changes.Hold), Apply: func(s *ledger.Step) error {
 		if err := admit(s, changes); err != nil {
 			return err
 		}
