@@ -158,8 +158,9 @@ func (h *Home) Close() {
 // Eventually waits for what no event announces, such as the death of a process.
 func Eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(Timeout); !holds(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
+	// A look may start a program, so a long wait takes fewer.
+	for began := time.Now(); !holds(); time.Sleep(min(5*time.Millisecond+time.Since(began)/4, 200*time.Millisecond)) {
+		if time.Since(began) > Timeout {
 			t.Fatalf("still not so after %v: %s", Timeout, what)
 		}
 	}
