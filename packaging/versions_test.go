@@ -24,6 +24,7 @@ const otherVersion = "0.0.1-other"
 func TestMain(m *testing.M) { testkit.Main(m) }
 
 func TestATaskctlAndADaemonOfDifferentVersions(t *testing.T) {
+	testkit.Slow(t)
 	other := t.TempDir()
 	if err := testkit.Build(other, "-ldflags=-X taskd/internal/version.Version="+otherVersion); err != nil {
 		t.Fatal(err)

@@ -4,12 +4,15 @@ package testkit
 import (
 	"context"
 	"crypto/sha256"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -23,6 +26,9 @@ var buildFlags []string
 // Main builds the programs with these tags, and with the race detector if the
 // test has it, and runs the tests.
 func Main(m *testing.M, tags ...string) {
+	if !HasRaceDetector() && !IsLong() { // these tests mostly wait; -parallel still decides
+		_ = flag.Set("test.parallel", strconv.Itoa(runtime.GOMAXPROCS(0)+4))
+	}
 	os.Exit(buildAndRun(m, tags))
 }
 
@@ -126,22 +132,4 @@ func run(dir, program string, args ...string) error {
 func HasRaceDetector() bool {
 	info, ok := debug.ReadBuildInfo()
 	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-}
-
-// IsLong reports whether the long runs are asked for, as .ci/run does.
-func IsLong() bool { return os.Getenv("TASKD_TEST_LONG") != "" }
-
-// Count is the first, or in a long run the second.
-func Count[N int | uint64](usual, long N) N {
-	if IsLong() {
-		return long
-	}
-	return usual
-}
-
-// Long skips a test unless the long runs are asked for.
-func Long(t testing.TB) {
-	if !IsLong() {
-		t.Skip("a long run; set TASKD_TEST_LONG=1")
-	}
 }

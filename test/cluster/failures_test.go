@@ -87,6 +87,7 @@ func TestResultsWaitForAnOwnerThatSleeps(t *testing.T) {
 }
 
 func TestATaskStaysWithAWorkerThatIsAway(t *testing.T) {
+	testkit.Slow(t)
 	s, laptop, box := trio(t)
 	id := laptop.gated("gpu")
 	box.Ctl(words("group set box --parallel 1")...)

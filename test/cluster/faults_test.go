@@ -208,6 +208,7 @@ func (m *machine) unfinished() (n int64) {
 
 // TestFaults is short by default. For a long run: go test ./test/cluster -run TestFaults -v -timeout 1h -args -faults 1000 -seed 2
 func TestFaults(t *testing.T) {
+	testkit.Slow(t)
 	s := newSite(t)
 	h := &harness{site: s, random: rand.New(rand.NewPCG(*faultSeed, 0)), runs: t.TempDir(), killed: map[string]bool{}, made: map[string]int{}}
 	h.owners = []*machine{s.submitter("o1"), s.submitter("o2")}

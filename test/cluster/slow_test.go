@@ -22,6 +22,7 @@ func sleepThrough(s *site, laptop, box *machine, count int) {
 }
 
 func TestResultsArriveOneByOneAndSurviveAReconnect(t *testing.T) {
+	testkit.Slow(t)
 	const count = 40
 	s, laptop, box := trio(t)
 	sleepThrough(s, laptop, box, count)

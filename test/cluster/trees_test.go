@@ -28,6 +28,7 @@ func noise(bytes int) string {
 }
 
 func TestThisRepositoryFailsOnAWorkerThatHasNeverSeenIt(t *testing.T) {
+	testkit.Slow(t)
 	_, laptop, _ := trio(t)
 	p := testkit.NewProject(laptop.Home)
 	p.Sh(`(cd "$from" && tar cf - go.mod go.sum cmd internal migrations) | tar xf - && git add . && git commit -qm all`, "from="+must(filepath.Abs("../..")))
@@ -71,6 +72,7 @@ func TestASweepGoesOnWhileItsOwnerSleepsAndItsResultsComeHome(t *testing.T) {
 }
 
 func TestOnlyWhatIsMissingTravelsAlsoAfterACut(t *testing.T) {
+	testkit.Slow(t)
 	const size = 4 << 20
 	s, laptop, box := trio(t)
 	p := testkit.NewProject(laptop.Home)

@@ -10,6 +10,7 @@ import (
 )
 
 func TestASiteIsUpgradedOneByOne(t *testing.T) {
+	testkit.Slow(t)
 	orders := []string{"hub box laptop", "laptop box hub"}
 	if testkit.IsLong() {
 		orders = append(orders, "hub laptop box", "box hub laptop", "box laptop hub", "laptop hub box")

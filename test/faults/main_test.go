@@ -41,6 +41,7 @@ func makeGroups(h *testkit.Home) {
 func TestMain(m *testing.M) { testkit.Main(m, "crashpoints") }
 
 func TestRandomKills(t *testing.T) {
+	testkit.Slow(t)
 	everything := []target{daemons, daemons, daemons, daemons, clients, clients, clients, keepers, daemons | keepers | clients}
 	t.Run("everything", func(t *testing.T) {
 		attack(t, everything, clientCount, (*client).work, nil)

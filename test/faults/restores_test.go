@@ -15,6 +15,7 @@ import (
 // on, and puts the copy back. What came after the copy is forgotten or lost, but
 // nothing may run twice, nor show the result of another.
 func TestRandomRestores(t *testing.T) {
+	testkit.Slow(t)
 	needProcfs(t)
 	t.Parallel()
 	h := testkit.NewHome(t)

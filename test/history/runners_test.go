@@ -90,6 +90,9 @@ func eachRunner(t *testing.T, try func(*project, runner)) {
 	}
 	for name, r := range runners {
 		t.Run(name, func(t *testing.T) {
+			if name != "unittest" {
+				testkit.Slow(t)
+			}
 			p := newProject(t)
 			for name, text := range r.files {
 				p.write(name, text)

@@ -174,6 +174,7 @@ func TestAClaimAheadThatHasRunIsNotShownAsQueued(t *testing.T) {
 }
 
 func TestClaimsAheadAfterADeath(t *testing.T) {
+	testkit.Slow(t)
 	const limit = 2
 	for name, c := range map[string]struct{ keeperDies, powerFails bool }{
 		"of the daemon": {}, "of the keeper": {keeperDies: true}, "of the machine": {true, true},

@@ -39,6 +39,7 @@ func TestAnIdleKeeperLeavesAndTheNextTaskStartsAnother(t *testing.T) {
 }
 
 func TestMemoryGoesBackAfterABurst(t *testing.T) {
+	testkit.Slow(t)
 	if testkit.HasRaceDetector() {
 		t.Skip("the race detector keeps memory of its own")
 	}

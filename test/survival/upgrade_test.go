@@ -59,6 +59,7 @@ func (i installation) restart() {
 }
 
 func TestUpgrade(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	next := buildNextRelease(t)
 	steps, err := fs.Glob(migrations.Files, "*.sql")

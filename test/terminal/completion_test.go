@@ -34,6 +34,9 @@ var shells = map[string]struct {
 func inEachShell(t *testing.T, test func(*testing.T, *testkit.Home, *terminal)) {
 	for name, shell := range shells {
 		t.Run(name, func(t *testing.T) {
+			if name != "bash" {
+				testkit.Slow(t)
+			}
 			t.Parallel()
 			h := testkit.NewHome(t)
 			term := openTerminal(t, h, 120, 40, shell.command...)

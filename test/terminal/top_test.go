@@ -163,6 +163,7 @@ func TestTopFiltersAndKeepsRunningTasksInSight(t *testing.T) {
 }
 
 func TestTopFindsATaskOfAnyAge(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	h := testkit.NewHome(t)
 	finished(h, "echo relic", "--name", "ancient")
