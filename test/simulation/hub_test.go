@@ -28,12 +28,13 @@ func (d hubDisk) copy() *hubDisk {
 type hub struct {
 	*world
 	hubDisk
-	backup *hubDisk
-	core   *exchange.Hub      // nil while it is down
-	read   uint64             // the newest message that core has read
-	chores []exchange.Tidying // that are chosen and not yet done, one write each
-	purged bool               // the offers of the first chore's recalls
-	dials  uint64
+	backup  *hubDisk
+	core    *exchange.Hub      // nil while it is down
+	read    uint64             // the newest message that core has read
+	chores  []exchange.Tidying // that are chosen and not yet done, one write each
+	purged  bool               // the offers of the first chore's recalls
+	dials   uint64
+	advised advised
 }
 
 // connection has what is on its way in each direction. Either end can be dead without the other knowing.
@@ -62,6 +63,7 @@ func (h *hub) start() bool {
 		return false
 	}
 	h.core, h.read, h.chores, h.purged = exchange.NewHub(), 0, nil, false
+	h.advised = advised{offers: map[uint64]bool{}, latest: map[string]turn{}}
 	h.core.SetMembers(h.members())
 	found := exchange.Store{Missing: h.store == nil || h.store.epoch != h.history.Epoch, Mark: h.mark, Files: fmt.Sprint(h.files)}
 	if !found.Missing {
@@ -122,7 +124,16 @@ func (h *hub) announce() {
 		to := h.machines[slices.IndexFunc(h.machines, func(m *machine) bool { return m.name == a.Worker })]
 		advice := exchange.Advice{Offer: h.store.get(a.Offer), Last: a.Last}
 		h.require(to.conn.number == a.Connection && !to.conn.closed, "%s is advised on a connection that has ended", to.name)
-		to.conn.down[otherLane] = append(to.conn.down[otherLane], func(m *machine) { m.worker.core.Advised(advice) })
+		if advice.Offer != nil {
+			h.checkOrder(advice.Offer)
+		} else {
+			clear(h.advised.latest) // whose turn it was is not known
+		}
+		to.conn.down[otherLane] = append(to.conn.down[otherLane], func(m *machine) {
+			if m.worker.core.Advised(advice); m.worker.draining {
+				h.compared["drain"]++
+			}
+		})
 	}
 	roster, due := h.core.Announcement(h.now)
 	for _, m := range h.machines {

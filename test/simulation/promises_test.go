@@ -2,6 +2,7 @@ package simulation_test
 
 import (
 	"slices"
+	"strings"
 
 	"taskd/internal/cluster/protocol"
 	"taskd/internal/task"
@@ -16,10 +17,25 @@ func (w *world) checkStart(on *worker, g *guest) {
 	w.require((j.only == "" || j.only == on.name) && (j.pool == on.name || slices.Contains(on.pools, j.pool)), "%s runs on %s", j, on.name)
 	w.require((j.pool == "second") == (g.Group == "second"), "%s runs in the group %q", j, g.Group)
 	w.require(!g.AwaitsTree, "%s starts without its snapshot", j)
+	if g.Group == "second" {
+		w.checkSlots(on, g)
+	}
 	j.ranOn, j.running = on, true
 	for _, other := range w.jobs {
 		if other != j && other.running && other.grouped && j.grouped && other.owner == j.owner {
 			w.require(w.forgetful, "%s and %s run at once, in a group with a limit of 1", j, other)
+		}
+	}
+}
+
+func (w *world) checkSlots(on *worker, g *guest) {
+	own := strings.Split(g.slot, ",")
+	w.require(g.slot != "" && len(own) == g.Slots, "%s has the slots %q", w.jobOf[g.uid], g.slot)
+	for _, other := range on.guests {
+		if other.uid != g.uid && other.Started && other.Group == g.Group {
+			w.compared["slots"]++
+			shared := slices.ContainsFunc(strings.Split(other.slot, ","), func(slot string) bool { return slices.Contains(own, slot) })
+			w.require(!shared, "%s and %s share a slot", w.jobOf[g.uid], w.jobOf[other.uid])
 		}
 	}
 }

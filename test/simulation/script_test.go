@@ -100,6 +100,7 @@ func generate(seed uint64) (s script) {
 type tally struct {
 	steps    map[string]int // that changed something, by verb
 	outcomes map[task.State]int
+	compared map[string]int
 }
 
 // play runs a script, then ends all faults. It returns the first promise that was broken.
@@ -114,6 +115,9 @@ func (s script) play(count *tally) (broken violation) {
 		}
 	}()
 	w := newWorld()
+	if count != nil {
+		w.compared = count.compared
+	}
 	for _, next := range s {
 		var m *machine
 		if next.who != nil {
@@ -160,17 +164,22 @@ func TestHistories(t *testing.T) {
 			count = 20_000
 		}
 	}
-	seen := tally{map[string]int{}, map[task.State]int{}}
+	seen := tally{map[string]int{}, map[task.State]int{}, map[string]int{}}
 	for seed := *firstSeed; seed < *firstSeed+uint64(count); seed++ {
 		if s := generate(seed); s.play(&seen) != "" {
 			s = s.shrink()
 			t.Fatalf("seed %d: %s\n%s", seed, s.play(nil), s)
 		}
 	}
-	t.Logf("%d histories; tasks %v; steps %v", count, seen.outcomes, seen.steps)
+	t.Logf("%d histories; tasks %v; steps %v; compared %v", count, seen.outcomes, seen.steps, seen.compared)
 	for _, v := range verbs {
 		if seen.steps[v.name] == 0 && *histories == 0 {
 			t.Errorf("%s never changed anything", v.name)
+		}
+	}
+	for _, check := range []string{"order", "turns", "slots", "drain"} {
+		if seen.compared[check] == 0 && *histories == 0 {
+			t.Errorf("the check of %s never had anything to compare", check)
 		}
 	}
 	if seen.outcomes[task.Succeeded] == 0 {

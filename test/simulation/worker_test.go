@@ -2,11 +2,13 @@ package simulation_test
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 
 	"taskd/internal/cluster/exchange"
 	"taskd/internal/cluster/protocol"
+	"taskd/internal/lifecycle/plan"
 	"taskd/internal/task"
 )
 
@@ -20,6 +22,7 @@ type guest struct {
 	env  []task.Text
 	file int64 // its id, also once it is removed
 	due  int64 // of a retry
+	slot string
 }
 
 type workerDatabase struct {
@@ -39,7 +42,8 @@ type worker struct {
 	backup   *workerDatabase
 	pools    []string
 	draining bool
-	broken   bool // it cannot start anything
+	measured exchange.Capacity // last
+	broken   bool              // it cannot start anything
 	lastID   int64
 	ran      map[int64]int // the last attempt of each, outside the database, as the output files are
 	core     *exchange.Worker
@@ -108,8 +112,10 @@ func (w *worker) perform(action exchange.Action) {
 		}
 		w.core.Loaded(a, found, w.clock())
 	case exchange.Measure:
-		w.core.Measured(w.capacity())
+		w.measured = w.capacity()
+		w.core.Measured(w.measured)
 	case exchange.Prepare:
+		w.require(!w.measured.Draining, "%s takes a task while it drains", w.name)
 		w.prepare(a)
 	case exchange.Admit:
 		w.admit(a)
@@ -183,7 +189,7 @@ func (w *worker) admit(a exchange.Admit) {
 			facts := exchange.Guest{Guest: held.Guest, ID: w.lastID, Group: held.Group, Unsettled: true, Report: task.Report{State: task.Queued, Attempt: len(held.Attempts)}}
 			j := w.jobOf[held.UID]
 			facts.AwaitsTree, facts.Slots = j.hasTree, *cmp.Or(j.slots, new(1))
-			w.guests = append(w.guests, guest{facts, held.UID, held.Environment.Env, w.lastID, 0})
+			w.guests = append(w.guests, guest{facts, held.UID, held.Environment.Env, w.lastID, 0, ""})
 		}
 	}
 	w.savedSeen = a.Seen
@@ -195,7 +201,7 @@ func (w *worker) pause(g *guest, paused bool) {
 	case g == nil:
 		return
 	case paused:
-		g.Report.State = task.Paused
+		g.Report.State, w.hadPause[g.Owner] = task.Paused, true
 	case g.Started:
 		g.Report.State = task.Running
 	default:
@@ -242,10 +248,7 @@ func (w *worker) work() bool {
 		next()
 		return true
 	}
-	_, held := w.taken("second", isStarted)
-	g := w.find(func(g *guest) bool {
-		return g.Report.State == task.Queued && !g.Held && g.due <= w.now.UnixNano() && (g.Group == "" || held+g.Slots <= slots)
-	})
+	g := w.nextToStart()
 	if g == nil {
 		return false
 	}
@@ -257,6 +260,34 @@ func (w *worker) work() bool {
 	w.checkStart(w, g)
 	w.commit(g.uid)
 	return true
+}
+
+// nextToStart has the daemon's own planner choose a guest and its slots.
+func (w *worker) nextToStart() *guest {
+	var heads []plan.Head
+	for _, group := range w.capacity().Groups {
+		head := plan.Head{Group: group}
+		if group.Name == "" {
+			head.Parallel = math.MaxInt
+		}
+		for _, g := range w.guests {
+			switch {
+			case g.Group != group.Name:
+			case g.Started:
+				head.HeldSlots = append(head.HeldSlots, g.slot)
+			case g.Report.State == task.Queued && !g.Held && g.due <= w.now.UnixNano():
+				head.Ready = append(head.Ready, plan.Task{ID: g.ID, ExtraSlots: g.Slots - 1})
+			}
+		}
+		heads = append(heads, head)
+	}
+	starts := new(plan.Planner).Decide(heads, plan.Limits{Running: w.capacity().MaxRunning}).Starts
+	if starts == nil {
+		return nil
+	}
+	g := w.unfinished(starts[0].ID)
+	g.slot = starts[0].Slot
+	return g
 }
 
 func (w *worker) toggleDrain() bool {

@@ -28,6 +28,8 @@ type world struct {
 	counter  int
 	kills    int
 	failures int
+	hadPause map[string]bool // by owner
+	compared map[string]int  // how often each check of the scheduling had something to look at
 
 	newestEpoch int64
 	storeFaults int  // that may have cost the store a message
@@ -64,7 +66,7 @@ type job struct {
 func (j *job) String() string { return fmt.Sprintf("job %d of %s", j.number, j.owner.name) }
 
 func newWorld() *world {
-	w := &world{now: time.Unix(1_800_000_000, 0), jobOf: map[string]*job{}}
+	w := &world{now: time.Unix(1_800_000_000, 0), jobOf: map[string]*job{}, compared: map[string]int{}, hadPause: map[string]bool{}}
 	w.hub = &hub{world: w}
 	for _, name := range []string{"o1", "o2"} {
 		m := &machine{world: w, name: name}

@@ -100,15 +100,16 @@ func (q *queue) keys() []lineKey {
 
 func (q *queue) turnOf(k lineKey) int64 { return q.turns[turnKey{k.owner, k.pool}] }
 
-// first chooses among the heads of lines: the submitter whose turn it is, and its most urgent task.
+// first chooses among the heads of lines: each submitter's most urgent task, and of those the one whose turn it is.
 func (q *queue) first(heads []*waiting) (first *waiting) {
+	urgent := map[string]*waiting{}
 	for _, w := range heads {
-		if first == nil || cmp.Or(cmp.Compare(q.turnOf(w.line), q.turnOf(first.line)), cmp.Compare(w.seq, first.seq)) < 0 {
-			first = w
+		if other := urgent[w.line.owner]; other == nil || byStart(w, other) < 0 {
+			urgent[w.line.owner] = w
 		}
 	}
-	for _, w := range heads {
-		if w.line.owner == first.line.owner && byStart(w, first) < 0 {
+	for _, w := range urgent {
+		if first == nil || cmp.Or(cmp.Compare(q.turnOf(w.line), q.turnOf(first.line)), cmp.Compare(w.seq, first.seq)) < 0 {
 			first = w
 		}
 	}
