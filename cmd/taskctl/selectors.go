@@ -14,7 +14,7 @@ const selectorUsage = "[ID...]"
 func withSelectors(flags ...cli.Flag) []cli.Flag {
 	return append(withLocalSelectors(flags...),
 		textFlag("on", "only tasks that were sent to this `POOL`"),
-		textFlag("machine", "only tasks that the worker `MACHINE` runs or ran"))
+		textFlag("machine", "only tasks that the worker `MACHINE` runs or ran, or that wait for it alone"))
 }
 
 // withLocalSelectors is for retry, where --on and --machine would be read as where the new tasks go.

@@ -110,7 +110,11 @@ func (o *owner) load(uids []string) (map[string]*exchange.Own, error) {
 		return nil, err
 	}
 	found, readGroups, environments := map[string]*exchange.Own{}, sync.OnceValues(o.link.store.Groups), map[int64][]task.Text{}
-	for uid, r := range records {
+	for _, uid := range uids {
+		r := records[uid]
+		if r == nil {
+			continue
+		}
 		own := &exchange.Own{Task: r.AsOwned()}
 		if r.State == task.Queued {
 			groups, err := readGroups()

@@ -13,6 +13,7 @@ import (
 func chars(text string) int { return utf8.RuneCountInString(text) }
 
 func TestCharacterLimitHoldsForTheWholeAnswer(t *testing.T) {
+	t.Parallel()
 	const flood = `yes '😀é' | tr -d '\n' | head -c 900000`
 	for name, c := range map[string]struct {
 		env, config string

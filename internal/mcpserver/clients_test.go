@@ -19,6 +19,7 @@ const emoji = `seq -f '%g passed, as did the one before 🎉🎉🎉' 9000`
 func jsLength(text string) int { return len(utf16.Encode([]rune(text))) }
 
 func TestAnswersKeepWithinWhatTheClientPassesOn(t *testing.T) {
+	t.Parallel()
 	const japanese, numbers = `seq -f '%g 日本語の長い行です。日本語の長い行です。' 9000`, "seq 90000"
 	bytes := func(text string) int { return len(text) }
 	lines := func(text string) int { return len(strings.Split(text, "\n")) }
@@ -69,6 +70,7 @@ func TestCodexsLimitIsThatOfItsModel(t *testing.T) {
 }
 
 func TestFailureIsAnsweredSoThatTheClientPassesItOn(t *testing.T) {
+	t.Parallel()
 	failure := args{"command": "seq 9000; exit 3", "view": "tail"}
 	for _, c := range []struct {
 		client         string
@@ -99,6 +101,7 @@ func TestEmojiCountTwiceInAFailureForClaudeCode(t *testing.T) {
 }
 
 func TestLongestWaitIsTheClientsUnlessItIsGiven(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ client, flags, seconds string }{
 		{"claude-code", "--profile=agent", "110"},
 		{"codex-mcp-client", "--profile=agent", "290"},

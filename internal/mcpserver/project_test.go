@@ -111,6 +111,7 @@ func TestNameIsExactAndPrefersTheRunningTask(t *testing.T) {
 }
 
 func TestNameOfABatchMeansAllOfIt(t *testing.T) {
+	t.Parallel()
 	for _, profile := range []string{"", "agent"} {
 		t.Run(profile, func(t *testing.T) {
 			a := connect(newHome(t), nil, "--profile", profile)

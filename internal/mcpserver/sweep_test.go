@@ -6,6 +6,7 @@ import (
 )
 
 func TestASweepIsReadWhole(t *testing.T) {
+	t.Parallel()
 	for _, flags := range [][]string{nil, {"--profile", "agent"}} {
 		t.Run("", func(t *testing.T) {
 			a := connect(newHome(t), nil, flags...)

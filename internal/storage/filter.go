@@ -213,9 +213,9 @@ func (q queries) narrowest(f Filter, newerThan int64) (condition, error) {
 
 func sentTo(pool string) condition { return sqlOf(`pool = ?`, pool) }
 
-// takenBy leaves out a worker's own records of such tasks, which name their owner there.
+// takenBy includes the tasks that wait for that machine alone. It leaves out a worker's own records, which name their owner there.
 func takenBy(machine string) condition {
-	return sqlOf(`pool != '' AND nullif(remote, '') ->> 'machine' = ?`, machine)
+	return sqlOf(`pool != '' AND coalesce(nullif(remote, '') ->> 'machine', `+definitionOf+` ->> 'machine', pool) = ?`, machine)
 }
 
 // inside holds for the folder and all below it. "0" is the character after "/".

@@ -55,7 +55,7 @@ func (q queries) checkSpelling(selector task.Selector) error {
 		err = q.checkAny(sentTo(selector.On), "no task was sent to pool %.80q; `taskctl machines` shows the pools", selector.On)
 	}
 	if err == nil && selector.Machine != "" {
-		err = q.checkAny(takenBy(selector.Machine), "no task has run on machine %.80q; `taskctl machines` shows the names", selector.Machine)
+		err = q.checkAny(takenBy(selector.Machine), "no task has gone to machine %.80q; `taskctl machines` shows the names", selector.Machine)
 	}
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -131,19 +132,11 @@ func (h *Home) KillDaemon() { Kill(h.T, h.Info().Pid) }
 // them crashed or raced.
 func (h *Home) Close() {
 	os.Remove(h.Config) // a faulty one would keep a daemon from starting
-	var left []string
-	var info api.Info
-	if _, err := os.Stat(h.Database()); err == nil && json.Unmarshal([]byte(h.Try("info", "--json").Stdout), &info) == nil && info.Pid != 0 {
-		for _, t := range JSON[api.Page](h, "list", "--limit=1000000").Tasks {
-			if !t.State.Final() || t.OutputOpen && t.On == nil {
-				left = append(left, string(task.RefTo(t.ID)))
-			}
-		}
+	info, isIdle := h.shutDownIfIdle()
+	if !isIdle {
+		info = h.endTasks()
+		h.Try("shutdown")
 	}
-	for chunk := range slices.Chunk(left, 5000) {
-		h.Try(append([]string{"kill", "--grace=0s"}, chunk...)...)
-	}
-	h.Try("shutdown")
 	for _, pid := range info.KeeperPids {
 		Eventually(h.T, "the keeper exits with its daemon", func() bool { return !Alive(pid) })
 	}
@@ -153,6 +146,44 @@ func (h *Home) Close() {
 			h.T.Errorf("%s:\n%s", report, text)
 		}
 	}
+}
+
+// shutDownIfIdle starts no program, which is what most of a short test's time goes to.
+func (h *Home) shutDownIfIdle() (info api.Info, done bool) {
+	ctx, cancel := context.WithTimeout(context.Background(), Timeout)
+	defer cancel()
+	client := &api.Client{Home: h.Home}
+	defer client.Close()
+	info, err := client.Info(ctx)
+	if err != nil || slices.ContainsFunc(task.Unfinished, func(s task.State) bool { return info.Tasks[s] > 0 }) {
+		return info, false
+	}
+	if page, err := client.List(ctx, api.ListQuery{Limit: listAll}); err != nil || slices.ContainsFunc(page.Tasks, needsKill) {
+		return info, false
+	}
+	_, err = client.Shutdown(ctx)
+	return info, err == nil
+}
+
+const listAll = 1_000_000
+
+func needsKill(t task.Task) bool { return !t.State.Final() || t.OutputOpen && t.On == nil }
+
+// endTasks starts a daemon if there is a database.
+func (h *Home) endTasks() (info api.Info) {
+	if _, err := os.Stat(h.Database()); err != nil || json.Unmarshal([]byte(h.Try("info", "--json").Stdout), &info) != nil || info.Pid == 0 {
+		return info
+	}
+	var left []string
+	for _, t := range JSON[api.Page](h, "list", fmt.Sprint("--limit=", listAll)).Tasks {
+		if needsKill(t) {
+			left = append(left, string(task.RefTo(t.ID)))
+		}
+	}
+	for chunk := range slices.Chunk(left, 5000) {
+		h.Try(append([]string{"kill", "--grace=0s"}, chunk...)...)
+	}
+	return info
 }
 
 // Eventually waits for what no event announces, such as the death of a process.

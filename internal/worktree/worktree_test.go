@@ -67,6 +67,7 @@ const addSubmodule = `git init -q build/lib && (cd build/lib && echo lib >f && `
 	git submodule -q add ./build/lib lib && git config -f .gitmodules submodule.lib.ignore dirty && ` + commitAll
 
 func TestEveryEditShows(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct{ before, edit, undo string }{
 		"same size and time": {"", "cp -p src/a build; echo eno >src/a; touch -r build src/a", "echo one >src/a"},
 		"assume-unchanged":   {"git update-index --assume-unchanged src/a", "echo x >src/a", "echo one >src/a"},
@@ -101,6 +102,7 @@ func TestEveryEditShows(t *testing.T) {
 }
 
 func TestTheSameFilesKeepTheirNameThroughACommit(t *testing.T) {
+	t.Parallel()
 	for _, format := range []string{"sha1", "sha256"} {
 		t.Run(format, func(t *testing.T) {
 			r := newRepository(t, "--object-format="+format)
@@ -123,6 +125,7 @@ func TestBeforeTheFirstCommitNothingIsClean(t *testing.T) {
 }
 
 func TestChangedSince(t *testing.T) {
+	t.Parallel()
 	for during, want := range map[string]bool{
 		"true":                               false,
 		"mkdir src/build; echo >src/build/o": false,

@@ -72,6 +72,7 @@ func TestADamagedStoreLeavesNoTaskWaiting(t *testing.T) {
 
 func TestARestoredHubRunsNothingTwiceThoughNobodyCanTellIt(t *testing.T) {
 	testkit.Slow(t)
+	t.Parallel()
 	for name, part := range map[string]string{"store": "hub/jetstream", "folder": "hub"} {
 		t.Run(name, func(t *testing.T) {
 			s, laptop, box := trio(t)

@@ -73,6 +73,7 @@ func TestSlotsAreTakenOnWorkers(t *testing.T) {
 	first := laptop.gated("gpu", "--machine", "box")
 	both := laptop.noting("$GPUS", "--slots", "2")
 	small := laptop.noting("small", "--machine", "box")
+	equal(t, "the tasks for one machine", len(laptop.tasks("--machine", "box")), 2)
 	laptop.awaitAhead(small, 1)
 	equal(t, "on the other worker meanwhile", laptop.Ctl("run", "--on", "gpu", "-c", "echo $GPUS"), "7")
 	finish(t, laptop, box, first)

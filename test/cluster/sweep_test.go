@@ -46,7 +46,7 @@ func TestSelectorsTakeAPoolAndAMachine(t *testing.T) {
 	contains(t, strings.Join(words(laptop.Ctl("list", "--machine", "box")), " "), "POOL MACHINE", "box box true")
 	contains(t, laptop.Ctl("kill", "--on", "gpu"), "4 killed")
 	laptop.refused(words("wait --on gpus"), "no task was sent to pool")
-	laptop.refused(words("kill --machine boxx"), "no task has run on machine")
+	laptop.refused(words("kill --machine boxx"), "no task has gone to machine")
 }
 
 func TestSummaryNamesTheMachineOfAConfinedCause(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 
 func TestASiteIsUpgradedOneByOne(t *testing.T) {
 	testkit.Slow(t)
+	t.Parallel()
 	orders := []string{"hub box laptop", "laptop box hub"}
 	if testkit.IsLong() {
 		orders = append(orders, "hub laptop box", "box hub laptop", "box laptop hub", "laptop hub box")

@@ -11,6 +11,7 @@ import (
 )
 
 func TestVariablesAtMostDoubleWhatTheHubWrites(t *testing.T) {
+	testkit.Slow(t)
 	count := 40
 	if testkit.IsLong() {
 		count = 300

@@ -42,6 +42,7 @@ func TestMain(m *testing.M) { testkit.Main(m, "crashpoints") }
 
 func TestRandomKills(t *testing.T) {
 	testkit.Slow(t)
+	t.Parallel()
 	everything := []target{daemons, daemons, daemons, daemons, clients, clients, clients, keepers, daemons | keepers | clients}
 	t.Run("everything", func(t *testing.T) {
 		attack(t, everything, clientCount, (*client).work, nil)

@@ -48,6 +48,7 @@ var steps = []step{
 }
 
 func TestDeathAtEachStep(t *testing.T) {
+	t.Parallel()
 	needProcfs(t)
 	for _, s := range steps {
 		t.Run(s.name+"/alone", func(t *testing.T) { s.try(t, s.alone, 0) })

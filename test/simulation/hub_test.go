@@ -63,7 +63,7 @@ func (h *hub) start() bool {
 		return false
 	}
 	h.core, h.read, h.chores, h.purged = exchange.NewHub(), 0, nil, false
-	h.advised = advised{offers: map[uint64]bool{}, latest: map[string]turn{}}
+	h.advised = advised{offers: map[uint64]bool{}, turns: map[string]uint64{}}
 	h.core.SetMembers(h.members())
 	found := exchange.Store{Missing: h.store == nil || h.store.epoch != h.history.Epoch, Mark: h.mark, Files: fmt.Sprint(h.files)}
 	if !found.Missing {
@@ -127,7 +127,7 @@ func (h *hub) announce() {
 		if advice.Offer != nil {
 			h.checkOrder(advice.Offer)
 		} else {
-			clear(h.advised.latest) // whose turn it was is not known
+			clear(h.advised.turns) // whose turn it was is not known
 		}
 		to.conn.down[otherLane] = append(to.conn.down[otherLane], func(m *machine) {
 			if m.worker.core.Advised(advice); m.worker.draining {

@@ -9,27 +9,20 @@ import (
 // advised is what one run of the hub has advised so far.
 type advised struct {
 	offers map[uint64]bool
-	latest map[string]turn // by pool
-	last   string          // the owner
-}
-
-// turn is a piece of advice, and the newest message that the hub had read by then.
-type turn struct {
-	owner string
-	read  uint64
+	owner  string // of the latest
+	// turns has, for each pool in which that owner has had a turn since any other had one, the newest message that the hub had read by then.
+	turns map[string]uint64
 }
 
 // checkOrder holds a piece of advice against the open offers that the hub has read and never advised. It compares
 // only tasks that are fit for the same workers, and none once a failure may have a worker pass over some.
 func (h *hub) checkOrder(offer *protocol.Message) {
 	j := h.jobOf[offer.UID]
-	before := h.advised.latest[j.pool]
-	if h.advised.last != offer.Owner { // the other has had a turn since, in whichever pool
-		clear(h.advised.latest)
-		before = turn{}
+	if h.advised.owner != offer.Owner {
+		clear(h.advised.turns)
 	}
-	h.advised.last = offer.Owner
-	h.advised.offers[offer.Seq], h.advised.latest[j.pool] = true, turn{offer.Owner, h.read}
+	before := h.advised.turns[j.pool]
+	h.advised.offers[offer.Seq], h.advised.owner, h.advised.turns[j.pool] = true, offer.Owner, h.read
 	for _, other := range h.store.messages {
 		if other.Kind != protocol.Offer || other.Seq > h.read || h.advised.offers[other.Seq] || h.store.lastOf(other.Key()) != other.Seq || h.isRecalled(other) {
 			continue
@@ -41,9 +34,9 @@ func (h *hub) checkOrder(offer *protocol.Message) {
 		if other.Owner == offer.Owner {
 			h.compared["order"]++
 			h.require(cmp.Or(cmp.Compare(other.Route.Priority, offer.Route.Priority), cmp.Compare(j.number, k.number)) < 0, "%s is advised before %s", j, k)
-		} else if other.Seq <= before.read && !h.hadPause[other.Owner] { // a paused task keeps a seat from its own submitter
+		} else if !h.hadPause[other.Owner] { // a paused task keeps a seat from its own submitter
 			h.compared["turns"]++
-			h.require(before.owner != offer.Owner, "%s has two turns in a row in %s, while %s waits", offer.Owner, j.pool, k)
+			h.require(other.Seq > before, "%s has two turns in a row in %s, while %s waits", offer.Owner, j.pool, k)
 		}
 	}
 }

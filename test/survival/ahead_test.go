@@ -83,6 +83,7 @@ func (q shortQueue) finish() (lost int) {
 }
 
 func TestClaimsAheadKeepTheOrderOfTheQueue(t *testing.T) {
+	testkit.Slow(t)
 	q := newShortQueue(t, "only")
 	var urgent []int64
 	for id := int64(4001); id <= 4005; id++ {
@@ -121,6 +122,7 @@ func TestClaimsAheadObeyPause(t *testing.T) {
 }
 
 func TestClaimsAheadObeyNewSlots(t *testing.T) {
+	testkit.Slow(t)
 	q := shortQueue{newHome(t)}
 	q.Ctl("group", "set", "g", "--slots=a,b")
 	// The sleep makes it likely that a change finds tasks that still run.
@@ -175,6 +177,7 @@ func TestAClaimAheadThatHasRunIsNotShownAsQueued(t *testing.T) {
 
 func TestClaimsAheadAfterADeath(t *testing.T) {
 	testkit.Slow(t)
+	t.Parallel()
 	const limit = 2
 	for name, c := range map[string]struct{ keeperDies, powerFails bool }{
 		"of the daemon": {}, "of the keeper": {keeperDies: true}, "of the machine": {true, true},

@@ -12,6 +12,7 @@ import (
 )
 
 func TestABatchIsWholeAfterADeathBetweenItsSlices(t *testing.T) {
+	testkit.Slow(t)
 	const crashpoint = "daemon-growing"
 	const size = 8000
 	h := newHome(t)

@@ -77,6 +77,7 @@ func (s mcpServer) use(tool, arguments string) {
 }
 
 func TestTasksOutliveACallerThatKillsItsDescendants(t *testing.T) {
+	t.Parallel()
 	const script = "touch began; cat finish; exit 7"
 	for name, begin := range map[string]func(*testkit.Home) *exec.Cmd{
 		"taskctl run": func(h *testkit.Home) *exec.Cmd {

@@ -47,6 +47,7 @@ func homeWithCgroup(t *testing.T) (h *testkit.Home, cgroup string) {
 }
 
 func TestCgroupReachesAnOrphan(t *testing.T) {
+	t.Parallel()
 	for outcome, end := range map[string]func(h *testkit.Home, id string){
 		"killed": func(h *testkit.Home, id string) { h.Ctl("kill", id) },
 		"lost":   func(h *testkit.Home, _ string) { testkit.Kill(h.T, h.Keeper()) },

@@ -40,6 +40,7 @@ func TestClockSetBackDelaysNoRetry(t *testing.T) {
 }
 
 func TestDelayIsASpanAndAtIsATime(t *testing.T) {
+	t.Parallel()
 	for name, shift := range map[string]time.Duration{"clock set back": time.Hour, "clock set forward": -3 * time.Hour} {
 		t.Run(name, func(t *testing.T) {
 			h := newHome(t)

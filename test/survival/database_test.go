@@ -70,6 +70,7 @@ func moveDatabaseAway(h *testkit.Home) {
 }
 
 func TestDamagedDatabaseIsNamedAndLeft(t *testing.T) {
+	t.Parallel()
 	for name, damage := range map[string]func(t testing.TB, path string){
 		"header":    func(t testing.TB, path string) { overwrite(t, path, 0, 100) },
 		"schema":    func(t testing.TB, path string) { overwrite(t, path, 100, pageSize(t, path)-100) },

@@ -140,6 +140,7 @@ func TestResultsWaitForRoom(t *testing.T) {
 }
 
 func TestDaemonStartsOnAFullDisk(t *testing.T) {
+	t.Parallel()
 	for name, stop := range map[string]func(*testkit.Home){
 		"killed":  (*testkit.Home).KillDaemon,
 		"stopped": func(h *testkit.Home) { h.Ctl("shutdown") },

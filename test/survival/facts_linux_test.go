@@ -16,6 +16,7 @@ import (
 )
 
 func TestProcessesLeftBehindAreNamedAndKilled(t *testing.T) {
+	t.Parallel()
 	needSetsid(t)
 	for name, script := range map[string]string{
 		"holding the output": "sleep 999 & echo $! >pids",

@@ -10,6 +10,7 @@ import (
 )
 
 func TestDeletedSocketAndLockComeBack(t *testing.T) {
+	t.Parallel()
 	for name, files := range map[string][]string{
 		"socket":          {"taskd.sock"},
 		"lock":            {"taskd.lock"},
@@ -58,6 +59,7 @@ func follow(h *testkit.Home, id string) *caller {
 }
 
 func TestAMovedHomeIsNamedAndWorksInItsNewPlace(t *testing.T) {
+	t.Parallel()
 	for name, moved := range map[string]string{"the home": "outer/home", "a folder above it": "outer"} {
 		t.Run(name, func(t *testing.T) {
 			h := newHome(t)

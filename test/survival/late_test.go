@@ -37,6 +37,7 @@ func awaitClose(h *testkit.Home, id string) (t task.Task) {
 }
 
 func TestLateOutputJoinsTheTask(t *testing.T) {
+	t.Parallel()
 	for name, meanwhile := range map[string]func(*testkit.Home){
 		"under one daemon": func(*testkit.Home) {},
 		"after a shutdown": func(h *testkit.Home) { h.Ctl("shutdown") },
@@ -76,6 +77,7 @@ func TestLateOutputOfATerminal(t *testing.T) {
 }
 
 func TestLateOutputKeepsToTheQuotas(t *testing.T) {
+	t.Parallel()
 	for _, quota := range []string{"task_quota", "total_quota"} {
 		t.Run(quota, func(t *testing.T) {
 			h := newHome(t)
@@ -93,6 +95,7 @@ func TestLateOutputKeepsToTheQuotas(t *testing.T) {
 }
 
 func TestRemovalLeavesAServerRunningAndStoresNoMore(t *testing.T) {
+	t.Parallel()
 	for _, verb := range [][]string{{"rm", "1"}, {"clean"}} {
 		t.Run(verb[0], func(t *testing.T) {
 			h := newHome(t)

@@ -15,6 +15,7 @@ import (
 // A read that races with a compaction gets a hard link to the output. One that is
 // left behind would keep a whole quota of disk that nothing counts.
 func TestAbandonedReadLeavesNoLink(t *testing.T) {
+	t.Parallel()
 	for name, killDaemon := range map[string]bool{"the caller leaves": false, "the daemon dies": true} {
 		t.Run(name, func(t *testing.T) {
 			h := newHome(t)

@@ -17,6 +17,7 @@ import (
 )
 
 func TestMissingOutputIsNoSuccess(t *testing.T) {
+	t.Parallel()
 	whole := seq(1, 300000)
 	for name, c := range map[string]struct {
 		config   string

@@ -94,6 +94,7 @@ func TestEnvironmentIsNeverShown(t *testing.T) {
 }
 
 func TestEnvironmentIsErased(t *testing.T) {
+	t.Parallel()
 	release := func(h *testkit.Home, _ string) { h.Ctl("group", "resume", "held") }
 	for _, end := range []struct {
 		name, outcome string
@@ -146,6 +147,7 @@ func TestErasureSurvivesAKillOfTheDaemon(t *testing.T) {
 
 // No daemon may be there when the task ends.
 func TestEnvironmentOfARunningTaskIsErased(t *testing.T) {
+	t.Parallel()
 	for name, awaitsOutput := range map[string]bool{"once it has printed": true, "before its start is reported": false} {
 		t.Run(name, func(t *testing.T) {
 			h := newHome(t)

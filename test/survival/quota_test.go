@@ -58,6 +58,7 @@ func TestTaskQuotaKeepsHeadAndTail(t *testing.T) {
 }
 
 func TestYesStaysWithinItsQuota(t *testing.T) {
+	testkit.Slow(t)
 	const quota = 1 << 20
 	h := newHome(t)
 	h.WriteConfig("[storage]\ntask_quota = \"1MiB\"\n")
@@ -248,6 +249,7 @@ func TestFollowAccountsForEveryByteUnderAQuota(t *testing.T) {
 }
 
 func TestTotalQuotaHoldsForSeveralKeepersWithoutADaemon(t *testing.T) {
+	t.Parallel()
 	t.Run("they have written", func(t *testing.T) { fillSeveralKeepers(t, "echo ready") })
 	t.Run("they were silent", func(t *testing.T) { fillSeveralKeepers(t, ":") })
 }

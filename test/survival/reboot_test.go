@@ -26,6 +26,7 @@ func recordedTree(h *testkit.Home, id string) *proc.Tree {
 // A reboot leaves sockets, locks and pids behind, and may take the unsynced journal.
 // The stranger that has got the task's pid is played by a task of another home.
 func TestStalePidAndSocket(t *testing.T) {
+	t.Parallel()
 	for name, age := range map[string]func(*proc.Tree){
 		"same start time in another boot": func(tree *proc.Tree) { tree.Boot = "an earlier boot" },
 		"another start time in this boot": func(tree *proc.Tree) { tree.Started-- },

@@ -22,6 +22,7 @@ var waysToStop = map[string]func(*testkit.Home){
 }
 
 func TestCallersRideOutRestarts(t *testing.T) {
+	t.Parallel()
 	for name, stop := range waysToStop {
 		t.Run(name, func(t *testing.T) {
 			h := newHome(t)
@@ -58,6 +59,7 @@ func TestCallersRideOutRestarts(t *testing.T) {
 }
 
 func TestTaskAndQueueOutliveTheDaemon(t *testing.T) {
+	t.Parallel()
 	for name, stop := range waysToStop {
 		t.Run(name, func(t *testing.T) {
 			h := newHome(t)

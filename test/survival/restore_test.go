@@ -37,6 +37,7 @@ func TestRestoreNeitherRepeatsNorSkipsARun(t *testing.T) {
 }
 
 func TestTaskThatRanAfterTheBackupDoesNotRunAgain(t *testing.T) {
+	t.Parallel()
 	for name, script := range map[string]string{"with output": "echo once", "silent": "true", "still running": "cat gate"} {
 		t.Run(name, func(t *testing.T) {
 			h := newHome(t)
@@ -111,6 +112,7 @@ func TestStrangersOutputFileIsLeftAlone(t *testing.T) {
 
 // The keeper dies with the process started, and no output file made yet.
 func TestRestoreAfterTheKeeperDiedInAStart(t *testing.T) {
+	t.Parallel()
 	for name, noticed := range map[string]bool{"a daemon saw it": true, "no daemon saw it": false} {
 		t.Run(name, func(t *testing.T) {
 			h := newHome(t)

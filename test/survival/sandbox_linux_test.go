@@ -81,6 +81,7 @@ func TestASandboxThatRefusesTheSocketIsNamed(t *testing.T) {
 }
 
 func TestNoDaemonIsStartedInASandbox(t *testing.T) {
+	t.Parallel()
 	args := []string{"run", "--", "echo", "ran"}
 	marked := func(variable string) func(*testing.T, *testkit.Home) testkit.Result {
 		return func(t *testing.T, h *testkit.Home) testkit.Result {

@@ -24,6 +24,7 @@ func homeWithServer(t *testing.T) *testkit.Home {
 }
 
 func TestReloadSignalsSpareTheAddedShell(t *testing.T) {
+	t.Parallel()
 	for _, shell := range []string{"sh", "bash", "zsh"} {
 		t.Run(shell, func(t *testing.T) {
 			if _, err := exec.LookPath(shell); err != nil {

@@ -54,6 +54,7 @@ func TestLongTaskIsSyncedBeforeItsResult(t *testing.T) {
 }
 
 func TestOtherOutputIsSyncedSoon(t *testing.T) {
+	t.Parallel()
 	for name, produce := range map[string]func(*testkit.Home){
 		"of a short task": func(h *testkit.Home) { h.Ctl("run", "--", "seq", "2000") },
 		"before a shutdown": func(h *testkit.Home) {

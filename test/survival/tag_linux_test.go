@@ -56,6 +56,7 @@ func TestKillReachesAnAgentThatHidesItsEnvironment(t *testing.T) {
 }
 
 func TestKillReachesAnOrphanWithoutAnEnvironment(t *testing.T) {
+	t.Parallel()
 	needSetsid(t)
 	const detached = `(setsid env -i sh -c 'echo $$ >>pids; echo ready; exec sleep 999' &); sleep 999`
 	for outcome, end := range map[string]func(h *testkit.Home, id string){

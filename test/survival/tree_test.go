@@ -56,6 +56,7 @@ func expectNoSurvivor(h *testkit.Home) {
 }
 
 func TestKillReachesTheWholeTree(t *testing.T) {
+	t.Parallel()
 	needSetsid(t)
 	for _, c := range []struct {
 		name, prelude, grace, signal string
@@ -117,6 +118,7 @@ func TestKillGoesOnWithoutCallerAndDaemon(t *testing.T) {
 }
 
 func TestTimeoutEndsTheTreeWhileTheDaemonIsDown(t *testing.T) {
+	t.Parallel()
 	needSetsid(t)
 	for prelude, signal := range map[string]string{"": "SIGTERM", "trap '' TERM": "SIGKILL"} {
 		t.Run(signal, func(t *testing.T) {
@@ -146,6 +148,7 @@ func TestTimeoutEndsTheTreeWhileTheDaemonIsDown(t *testing.T) {
 }
 
 func TestDeadKeeperLeavesALostTaskAndNoProcess(t *testing.T) {
+	t.Parallel()
 	needSetsid(t)
 	for name, withDaemon := range map[string]bool{"alone": false, "with the daemon": true} {
 		t.Run(name, func(t *testing.T) {

@@ -58,6 +58,7 @@ func (term *terminal) tab(line string) {
 }
 
 func TestCompletionFinishesTheWord(t *testing.T) {
+	t.Parallel()
 	inEachShell(t, func(t *testing.T, h *testkit.Home, term *terminal) {
 		h.Ctl("group", "set", "builds", "--parallel", "2")
 		finished(h, "true", "--name", "website")
@@ -107,6 +108,7 @@ func TestCompletionFinishesTheWord(t *testing.T) {
 }
 
 func TestCompletedNamesStayText(t *testing.T) {
+	t.Parallel()
 	names := map[string]string{ // by what is typed
 		"a":   "a b; touch ran",
 		"b":   "b$(touch ran)`touch ran`",
@@ -132,6 +134,7 @@ func TestCompletedNamesStayText(t *testing.T) {
 }
 
 func TestCompletionRunsNothing(t *testing.T) {
+	t.Parallel()
 	inEachShell(t, func(t *testing.T, h *testkit.Home, term *terminal) {
 		for _, line := range []string{"run -- touch ran ", "run -c 'touch ran' ", "submit -- touch ran --", "status $(touch ran) ", `status "$(touch ran)`, "rm --force ", "group rm "} {
 			term.tab("taskctl " + line)

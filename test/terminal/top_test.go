@@ -21,6 +21,7 @@ func openTop(t *testing.T, h *testkit.Home, width, height int) *terminal {
 func echoing(h *testkit.Home, name string) { h.Ctl("submit", "--name", name, "--stdin", "--", "cat") }
 
 func TestTopFollowsTasksAndOutput(t *testing.T) {
+	t.Parallel()
 	for _, size := range [][2]int{{80, 24}, {132, 43}, {250, 70}} {
 		t.Run(fmt.Sprintf("%dx%d", size[0], size[1]), func(t *testing.T) {
 			t.Parallel()

@@ -74,11 +74,16 @@ func (o *Owner) Offerable(r *storage.Record) (*task.Snapshot, error) {
 		o.uploads[key] = &upload{need: need{whole.ID, r.On}}
 	}
 	u := o.uploads[key]
-	if u.used = true; u.id != "" {
+	if u.used = true; u.id != "" && (u.waiting == nil || o.uploadOf[uid] != "") {
+		o.release(u)
 		return &task.Snapshot{ID: u.id, Commit: whole.Commit, Top: whole.Top, Dir: whole.Dir}, nil
 	}
 	if o.uploadOf[uid] == "" {
 		o.uploadOf[uid], u.waiting = key, append(u.waiting, uid)
+	}
+	if u.id != "" { // the older tasks that have waited for it go first
+		o.Changed([]string{uid})
+		return nil, nil
 	}
 	o.add(hubLane, &job{key: key, doing: "sending its snapshot to the hub", run: func(ctx context.Context, tell func(done, total int64)) error {
 		return o.upload(ctx, u, whole, tell)
@@ -99,20 +104,18 @@ func (o *Owner) upload(ctx context.Context, u *upload, whole *task.Snapshot, tel
 	}
 	crashpoint.Reach("owner-sent-snapshot")
 	o.mu.Lock()
+	defer o.mu.Unlock()
 	u.id = id.String()
-	waiting := o.release(u)
-	o.mu.Unlock()
-	o.Changed(waiting)
+	o.Changed(u.waiting)
 	return nil
 }
 
 // release needs o.mu.
-func (o *Owner) release(u *upload) (waiting []string) {
-	waiting, u.waiting = u.waiting, nil
-	for _, uid := range waiting {
+func (o *Owner) release(u *upload) {
+	for _, uid := range u.waiting {
 		delete(o.uploadOf, uid)
 	}
-	return waiting
+	u.waiting = nil
 }
 
 func (o *Owner) send(ctx context.Context, n need, whole *task.Snapshot, tell func(done, total int64)) (id snapshot.Hash, err error) {
