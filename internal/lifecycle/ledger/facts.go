@@ -151,5 +151,5 @@ func (s *Step) CheckMemory(d *task.Definition) error {
 // know of, as after a restore. So many attempts have written what the layout holds.
 func (l *Ledger) hasUnknownRun(id int64, attempts int, prior *output.Layout) bool {
 	info, err := os.Lstat(l.options.Home.Output(id))
-	return err == nil && (attempts == 0 || info.Size() > prior.Stored && len(prior.Gaps) == 0 && prior.OpenAt == "")
+	return err == nil && (attempts == 0 || info.Size() > prior.Stored && prior.OpenAt == "")
 }
