@@ -75,3 +75,14 @@ CREATE TABLE stored_of_batches (
 ALTER TABLE tasks ADD has_snapshot INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX tasks_with_snapshot ON tasks (id) WHERE has_snapshot;
 CREATE INDEX tasks_in_place ON tasks (id) WHERE instr(remote, '"checkout"');
+
+-- The tasks of a batch start after the same others. Their rows in dependencies are stored once, with
+-- minus this id as the dependant, and their own blockers is 1 until it is 0 here.
+CREATE TABLE shared_needs (
+    id       INTEGER PRIMARY KEY, -- of the first of them
+    needs    INTEGER NOT NULL,
+    blockers INTEGER NOT NULL,
+    skipped  TEXT NOT NULL -- JSON: why they are, once they are
+) STRICT;
+ALTER TABLE tasks ADD shares_needs INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX tasks_by_shared_needs ON tasks (shares_needs) WHERE shares_needs != 0;

@@ -8,26 +8,20 @@ import (
 
 // storeOfSpec is store for the tasks of a submit.
 func (m *recipe) storeOfSpec(s *ledger.Step, first int64, from int, environment []byte) (stored int, err error) {
-	spec, r := m.Spec, storage.Record{Due: m.Due}
-	r.Remote.V = m.Remote
-	if err := s.Prepare(&r, m.Edges, environment); err != nil {
-		return 0, err
-	}
-	r.CreatedAt = m.CreatedAt
-	if spec.IsBatch() {
+	spec := m.Spec
+	r := storage.Record{ID: first + int64(from), Definition: spec.DefinitionAt(from), Key: spec.Key, Due: m.Due, CreatedAt: m.CreatedAt}
+	if r.Remote.V = m.Remote; spec.IsBatch() {
 		r.Batch, r.Template = first, first
 	}
-	// Each edge is a row too.
-	stored = min(spec.Count(), from+max(storage.SliceSize/(1+len(m.Edges)), 1))
-	r.ID, r.Definition, r.Key = first+int64(from), spec.DefinitionAt(from), spec.Key
+	if spec.Count() > 1 && len(m.Edges) > 0 {
+		r.SharesNeeds = first
+	}
 	if from == 0 {
 		r.RequestID = spec.RequestID
 	}
-	if err = s.Add(&r, m.Edges); err == nil && stored > from+1 {
+	stored = min(spec.Count(), from+storage.SliceSize)
+	if err = s.Add(&r, func() []storage.Edge { return m.Edges }, environment); err == nil && stored > from+1 {
 		err = s.InsertAfter(r.ID, spec.DefinitionsBetween(from+1, stored))
-	}
-	for i := from + 1; i < stored && err == nil; i++ {
-		err = s.AddEdges(first+int64(i), m.Edges)
 	}
 	if err != nil {
 		return 0, err
@@ -41,10 +35,6 @@ func (m *recipe) storeOfSpec(s *ledger.Step, first int64, from int, environment 
 		err = s.AddHook(&r)
 	}
 	return stored, err
-}
-
-func mayGrow(spec *task.Spec) bool {
-	return spec.Count() > storage.SliceSize || spec.Count() > 1 && len(spec.After)+len(spec.AfterAny) > 0
 }
 
 func packSpec(spec task.Spec) ([]byte, error) {

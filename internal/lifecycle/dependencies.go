@@ -9,7 +9,7 @@ import (
 	"taskd/internal/task"
 )
 
-// maxEdges bounds the tasks of a batch times their dependencies.
+// maxEdges bounds the tasks of a batch times their dependencies, which each of them lists, and looks at for returned files.
 const maxEdges = 2_000_000
 
 // edgesOf returns an edge from each task that the spec's tasks start after.

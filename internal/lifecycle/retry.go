@@ -51,7 +51,8 @@ type retry struct {
 	task.Rerun
 	Old       []int64                   `json:"old"`       // in the order of the new tasks
 	Edges     map[int64][]storage.Edge  `json:"edges"`     // by the old id of the dependant, to old ids
-	Places    map[int64]int             `json:"places"`    // in Old, of those that an edge leads to
+	Like      map[int64]int64           `json:"like"`      // of those that share their needs: the first of them, which alone is in Edges
+	Places    map[int64]int             `json:"places"`    // in Old, of those that an edge or Like leads to
 	Origins   map[string]task.Remote    `json:"origins"`   // by originKey
 	Snapshots map[string]*task.Snapshot `json:"snapshots"` // the new ones, by snapshotKey; nil outside git
 }
@@ -99,7 +100,7 @@ func (t *retry) store(s *ledger.Step, first int64, from int, createdAt int64, st
 			continue
 		}
 		old := &records[at]
-		r := storage.Record{ID: first + int64(i), Definition: t.definitionOf(old), Batch: old.Batch, HookOf: old.HookOf}
+		r := storage.Record{ID: first + int64(i), Definition: t.definitionOf(old), Batch: old.Batch, HookOf: old.HookOf, CreatedAt: createdAt}
 		if i == 0 {
 			r.RequestID = t.RequestID
 		}
@@ -114,7 +115,7 @@ func (t *retry) store(s *ledger.Step, first int64, from int, createdAt int64, st
 				return 0, err
 			}
 		}
-		if err = t.add(s, old, &r, first, createdAt, environments[place]); r.State == task.Skipped {
+		if err = t.add(s, old, &r, first, environments[place]); r.State == task.Skipped {
 			skipped = append(skipped, r)
 		}
 	}
@@ -128,7 +129,7 @@ func (t *retry) store(s *ledger.Step, first int64, from int, createdAt int64, st
 	return stored, err
 }
 
-func (t *retry) add(s *ledger.Step, old, r *storage.Record, first, createdAt int64, environment []byte) error {
+func (t *retry) add(s *ledger.Step, old, r *storage.Record, first int64, environment []byte) error {
 	before, err := s.SnapshotOf(old)
 	if err != nil {
 		return err
@@ -139,18 +140,20 @@ func (t *retry) add(s *ledger.Step, old, r *storage.Record, first, createdAt int
 	if reflect.DeepEqual(r.Definition, old.Definition) {
 		r.Template = old.Template
 	}
-	edges := slices.Clone(t.Edges[old.ID])
-	for i := range edges {
-		if place, runsAgain := t.Places[edges[i].Needed]; runsAgain {
-			edges[i].Needed = first + int64(place)
+	holder := old.ID
+	if like, shares := t.Like[old.ID]; shares {
+		holder, r.SharesNeeds = like, first+int64(t.Places[like])
+	}
+	edges := func() []storage.Edge {
+		edges := slices.Clone(t.Edges[holder])
+		for i := range edges {
+			if place, runsAgain := t.Places[edges[i].Needed]; runsAgain {
+				edges[i].Needed = first + int64(place)
+			}
 		}
+		return sortEdges(edges)
 	}
-	edges = sortEdges(edges)
-	if err := s.Prepare(r, edges, environment); err != nil {
-		return err
-	}
-	r.CreatedAt = createdAt
-	if err := s.Add(r, edges); err != nil {
+	if err := s.Add(r, edges, environment); err != nil {
 		return err
 	}
 	return s.MarkRetried(old, r.ID)

@@ -32,9 +32,9 @@ func (t *retry) choose(store *storage.Store, selection task.Selection) error {
 // findSkipped collects all that was skipped because of these tasks or their earlier
 // runs, directly or not, and has not been retried since.
 func findSkipped(store *storage.Store, ids []int64) (map[int64]bool, error) {
-	found := map[int64]bool{}
+	found, seen := map[int64]bool{}, map[int64]bool{}
 	for pending := slices.Clone(ids); len(pending) > 0; pending = pending[1:] {
-		skipped, err := store.SkippedAfter(pending[0])
+		skipped, err := store.SkippedAfter(pending[0], seen)
 		if err != nil {
 			return nil, err
 		}
@@ -50,7 +50,12 @@ func findSkipped(store *storage.Store, ids []int64) (map[int64]bool, error) {
 // findEdges wires each task to the others that run again with it, in whichever run it
 // waited for them. One that is brought back also keeps waiting for the rest, each in its latest run.
 func (t *retry) findEdges(store *storage.Store, ids []int64, broughtBack map[int64]bool) error {
-	t.Edges, t.Places = map[int64][]storage.Edge{}, map[int64]int{}
+	t.Edges, t.Like, t.Places = map[int64][]storage.Edge{}, map[int64]int64{}, map[int64]int{}
+	type sharers struct {
+		needs       int64
+		broughtBack bool
+	}
+	firsts := map[sharers]int64{}
 	runsAgain := func(id int64) bool {
 		_, found := slices.BinarySearch(ids, id)
 		return found
@@ -60,6 +65,15 @@ func (t *retry) findEdges(store *storage.Store, ids []int64, broughtBack map[int
 		return err
 	}
 	return store.Each(dependants, func(old *storage.Record) error {
+		key := sharers{old.SharesNeeds, broughtBack[old.ID]}
+		if first := firsts[key]; first != 0 {
+			if t.Edges[first] != nil {
+				t.Like[first], t.Like[old.ID], t.Places[first] = first, first, unplaced
+			}
+			return nil
+		} else if old.SharesNeeds != 0 {
+			firsts[key] = old.ID
+		}
 		before, err := store.Dependencies(old)
 		for i := 0; i < len(before) && err == nil; i++ {
 			edge := before[i]
@@ -90,6 +104,9 @@ func (t *retry) order(ids []int64) {
 		} else if isNeeded {
 			t.Places[id] = 0 // so that it is placed once
 			defer func() { t.Places[id] = len(t.Old) - 1 }()
+		}
+		if first, shares := t.Like[id]; shares {
+			place(first)
 		}
 		for _, edge := range t.Edges[id] {
 			if _, runsAgain := t.Places[edge.Needed]; runsAgain {

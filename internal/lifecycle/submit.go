@@ -9,6 +9,7 @@ import (
 	"taskd/internal/crashpoint"
 	"taskd/internal/lifecycle/ledger"
 	"taskd/internal/lifecycle/sharing"
+	"taskd/internal/storage"
 	"taskd/internal/task"
 )
 
@@ -52,7 +53,7 @@ func (e *Engine) Submit(spec task.Spec) (first int64, err error) {
 	}
 	mayStart := spec.On == "" && spec.Delay == 0 && spec.At.IsZero()
 	var packedSpec []byte
-	if mayGrow(&spec) {
+	if spec.Count() > storage.SliceSize {
 		if packedSpec, err = packSpec(spec); err != nil {
 			return 0, err
 		}

@@ -24,7 +24,7 @@ func (tx *Tx) AddBatch(id int64, d task.Definition) error {
 }
 
 // sharedColumns are those that Insert fills, and that are the same for all new tasks of a batch.
-const sharedColumns = `cwd, name, group_name, priority, pool, project, key, batch, hook_of, needs, created_at, wrapped, template, slot_count, reported,
+const sharedColumns = `cwd, name, group_name, priority, pool, project, key, batch, hook_of, needs, shares_needs, created_at, wrapped, template, slot_count, reported,
 	phase, state, reason, environment, blockers, not_before, due_boot, due_uptime, ended_at, remote, has_snapshot`
 
 // InsertAfter adds more tasks of a batch under the ids that follow one which Insert has just added. They differ

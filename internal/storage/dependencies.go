@@ -1,10 +1,12 @@
 package storage
 
+import "cmp"
+
 // Edge says that one task starts after another.
 type Edge struct {
 	Needed    int64
-	Dependant int64
-	AnyEnd    bool `db:"any_end"` // the needed task need not succeed
+	Dependant int64 // see Shared
+	AnyEnd    bool  `db:"any_end"` // the needed task need not succeed
 }
 
 // AddEdges has a task wait for what the edges need. They last as long as it does.
@@ -25,16 +27,25 @@ func (q queries) Dependencies(r *Record) ([]Edge, error) {
 	if r.Needs == 0 {
 		return nil, nil
 	}
-	return all[Edge](q, `SELECT * FROM dependencies WHERE dependant = ? ORDER BY needed`, r.ID)
+	return all[Edge](q, `SELECT * FROM dependencies WHERE dependant = ? ORDER BY needed`, cmp.Or(-r.SharesNeeds, r.ID))
 }
 
-// SkippedAfter returns the skipped tasks, not retried since, that needed this one or
-// an earlier run of it to succeed.
-func (q queries) SkippedAfter(id int64) ([]int64, error) {
-	return all[int64](q, `WITH RECURSIVE runs (id) AS (
+// SkippedAfter returns the skipped tasks, not retried since, that needed this one or an earlier
+// run of it to succeed. It leaves out those that share needs which are in seen, and adds to that.
+func (q queries) SkippedAfter(id int64, seen map[int64]bool) (skipped []int64, err error) {
+	edges, err := all[Edge](q, `WITH RECURSIVE runs (id) AS (
 		VALUES (?) UNION SELECT tasks.id FROM runs JOIN tasks ON retried_as = runs.id AND retried_as != 0
-	) SELECT dependant FROM runs CROSS JOIN dependencies ON needed = runs.id CROSS JOIN tasks ON tasks.id = dependant
-		WHERE NOT any_end AND state = 'skipped' AND retried_as = 0`, id)
+	) SELECT dependant FROM runs CROSS JOIN dependencies ON needed = runs.id WHERE NOT any_end`, id)
+	const isSkipped = ` AND state = 'skipped' AND retried_as = 0`
+	for i := 0; i < len(edges) && err == nil; i++ {
+		if shared := edges[i].Shared(); shared == 0 {
+			skipped, err = q.appendIDs(skipped, `SELECT id FROM tasks WHERE id = ?`+isSkipped, edges[i].Dependant)
+		} else if !seen[shared] {
+			seen[shared] = true
+			skipped, err = q.appendIDs(skipped, `SELECT id FROM tasks `+sharing+isSkipped, shared)
+		}
+	}
+	return skipped, err
 }
 
 // LatestRun returns the task that has last taken this one's place, or the task

@@ -14,14 +14,15 @@ type Record struct {
 	// Set once, by Insert. Requeue changes the group and the priority.
 	ID int64
 	task.Definition
-	Key       string
-	RequestID string
-	Batch     int64
-	HookOf    int64
-	Needs     int
-	CreatedAt int64
-	Wrapped   bool
-	Template  int64 // the batch that holds its options
+	Key         string
+	RequestID   string
+	Batch       int64
+	HookOf      int64
+	Needs       int
+	SharesNeeds int64 // the id of its SharedNeeds, or 0
+	CreatedAt   int64
+	Wrapped     bool
+	Template    int64 // the batch that holds its options
 
 	// Changed by Update.
 	Phase       task.Phase
@@ -86,7 +87,7 @@ func TimeOrNil(nanoseconds int64) *time.Time {
 	return new(TimeOf(nanoseconds))
 }
 
-const selectRecords = `SELECT id, definition, argv, cwd, name, group_name, priority, key, request_id, batch, hook_of, needs, created_at, uid, wrapped, template,
+const selectRecords = `SELECT id, definition, argv, cwd, name, group_name, priority, key, request_id, batch, hook_of, needs, shares_needs, created_at, uid, wrapped, template,
 	phase, state, reason, environment, blockers, not_before, due_boot, due_uptime, attempt, keeper, claim, slot, process, pid,
 	exit_code, signal, started_at, ended_at, attempts, facts, output, stored_bytes, output_removed,
 	was_due, retried_as, pool, remote, unsettled FROM tasks `
@@ -97,7 +98,7 @@ func (q queries) records(rest string, args ...any) (records []Record, err error)
 		records = append(records, Record{})
 		r := &records[len(records)-1]
 		return rows.Scan(&r.ID, jsonInto{&r.Definition}, (*argv)(&r.Argv), (*string)(&r.Cwd), &r.Name, &r.Group, &r.Priority,
-			&r.Key, &r.RequestID, &r.Batch, &r.HookOf, &r.Needs, &r.CreatedAt, &r.UID, &r.Wrapped, &r.Template,
+			&r.Key, &r.RequestID, &r.Batch, &r.HookOf, &r.Needs, &r.SharesNeeds, &r.CreatedAt, &r.UID, &r.Wrapped, &r.Template,
 			(*string)(&r.Phase), (*string)(&r.State), &r.Reason, &r.Environment, &r.Blockers, &r.Due.At, &r.Due.Boot, &r.Due.Uptime,
 			&r.Attempt, &r.Keeper, &r.Claim, &r.Slot, &r.Process, &r.Pid,
 			&r.ExitCode, &r.Signal, &r.StartedAt, &r.EndedAt, &r.Attempts, &r.Facts, &r.Output, &r.StoredBytes, &r.OutputRemoved,
@@ -132,16 +133,17 @@ func (tx *Tx) Insert(r *Record) error {
 	}
 	err := tx.writeBeside(`INSERT INTO tasks (
 		id, definition, argv, cwd, name, group_name, priority, command_hash, pool, project,
-		key, request_id, batch, hook_of, needs, created_at, uid, wrapped, template, slot_count, reported,
+		key, request_id, batch, hook_of, needs, shares_needs, created_at, uid, wrapped, template, slot_count, reported,
 		phase, state, reason, environment, blockers, not_before, due_boot, due_uptime, ended_at, remote, unsettled, has_snapshot
-	) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+	) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		r.ID, asJSON(rest), argv(r.Argv), string(r.Cwd), r.Name, r.Group, r.Priority, hashCommand(&r.Definition), r.On, string(r.Project),
-		r.Key, r.RequestID, r.Batch, r.HookOf, r.Needs, r.CreatedAt, r.UID, r.Wrapped, r.Template, r.SlotCount(),
+		r.Key, r.RequestID, r.Batch, r.HookOf, r.Needs, r.SharesNeeds, r.CreatedAt, r.UID, r.Wrapped, r.Template, r.SlotCount(),
 		string(r.Phase), string(r.State), r.Reason, r.Environment, r.Blockers, r.Due.At, r.Due.Boot, r.Due.Uptime, r.EndedAt, remoteColumn{r}, r.Unsettled, r.Snapshot != nil)
 	if err == nil {
 		tx.keepRow(&Record{
-			ID: r.ID, Definition: r.Definition, Key: r.Key, RequestID: r.RequestID, Batch: r.Batch, HookOf: r.HookOf, Needs: r.Needs, CreatedAt: r.CreatedAt,
-			UID: r.UID, Wrapped: r.Wrapped, Template: r.Template, Phase: r.Phase, State: r.State, Reason: r.Reason, Environment: r.Environment,
+			ID: r.ID, Definition: r.Definition, Key: r.Key, RequestID: r.RequestID, Batch: r.Batch, HookOf: r.HookOf, Needs: r.Needs, SharesNeeds: r.SharesNeeds,
+			CreatedAt: r.CreatedAt,
+			UID:       r.UID, Wrapped: r.Wrapped, Template: r.Template, Phase: r.Phase, State: r.State, Reason: r.Reason, Environment: r.Environment,
 			Blockers: r.Blockers, Due: r.Due, EndedAt: r.EndedAt, Remote: r.Remote, Guest: r.Guest, Unsettled: r.Unsettled,
 		}, nil)
 	}
@@ -176,6 +178,10 @@ func (tx *Tx) Delete(ids []int64) error {
 	if err != nil {
 		return err
 	}
+	shared, err := tx.ids(`SELECT DISTINCT shares_needs AS id FROM tasks WHERE id IN (SELECT value FROM json_each(?)) AND shares_needs != 0`, asJSON(ids))
+	if err != nil {
+		return err
+	}
 	if err := tx.write(`DELETE FROM tasks WHERE id IN (SELECT value FROM json_each(?)) AND ended_at != 0`, asJSON(ids)); err != nil {
 		return err
 	}
@@ -184,6 +190,9 @@ func (tx *Tx) Delete(ids []int64) error {
 			AND NOT EXISTS (SELECT 1 FROM tasks WHERE batch = ?1 AND batch != 0)`, id); err != nil {
 			return err
 		}
+	}
+	if err := tx.deleteSharedNeeds(shared); err != nil {
+		return err
 	}
 	return tx.write(`DELETE FROM dependencies WHERE dependant IN (SELECT value FROM json_each(?))
 		AND NOT EXISTS (SELECT 1 FROM tasks WHERE id = dependant)`, asJSON(ids))

@@ -12,8 +12,9 @@ const tellsOnlyItsEnd = `%[1]s.phase = 'ended' AND NOT instr(%[1]s.output, '"ope
 
 var standsAsBefore = `(tasks.state, tasks.phase, tasks.reason) = (p.state, p.phase, p.reason) AND CASE tasks.phase
 	WHEN 'ended' THEN (tasks.exit_code, tasks.signal) IS (p.exit_code, p.signal) AND ` + fmt.Sprintf(tellsOnlyItsEnd, "tasks") + ` AND ` + fmt.Sprintf(tellsOnlyItsEnd, "p") + `
-	ELSE (tasks.phase = 'waiting' OR tasks.phase = 'offered' AND ?3) AND tasks.template != 0 AND tasks.attempt = 0 AND
-		(tasks.template, tasks.attempt, tasks.group_name, tasks.blockers, tasks.not_before, tasks.remote) = (p.template, p.attempt, p.group_name, p.blockers, p.not_before, p.remote) END`
+	ELSE (tasks.phase = 'waiting' OR tasks.phase = 'offered' AND ?3) AND tasks.template != 0 AND tasks.attempt = 0 AND (tasks.blockers = 0 OR tasks.shares_needs != 0) AND
+		(tasks.template, tasks.attempt, tasks.group_name, tasks.blockers, tasks.shares_needs, tasks.not_before, tasks.remote) =
+		(p.template, p.attempt, p.group_name, p.blockers, p.shares_needs, p.not_before, p.remote) END`
 
 // Runs returns, of the tasks from first to last, each that does not stand exactly as the one before it: they
 // have ended alike, or are of one batch and wait for the same reason. It stops early after a chunk of them,

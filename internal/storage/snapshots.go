@@ -20,8 +20,10 @@ func (q queries) OfferedWithSnapshots() ([]int64, error) {
 // before returns the tasks that those of a query start after, directly or not.
 func (q queries) before(start string, args ...any) ([]int64, error) {
 	return all[int64](q, `WITH RECURSIVE earlier (id) AS (
-		SELECT needed FROM dependencies WHERE dependant IN (`+start+`) UNION SELECT needed FROM earlier CROSS JOIN dependencies ON dependant = earlier.id
-	) SELECT id FROM earlier ORDER BY id`, args...)
+		SELECT needed FROM dependencies WHERE dependant IN (SELECT `+dependantOf+` FROM tasks WHERE id IN (`+start+`))
+		UNION SELECT needed FROM earlier CROSS JOIN dependencies ON dependant = earlier.id
+		UNION SELECT -shares_needs FROM earlier CROSS JOIN tasks USING (id) WHERE shares_needs != 0
+	) SELECT id FROM earlier WHERE id > 0 ORDER BY id`, args...)
 }
 
 // Returned reports whether files of the task have come back to its work tree.

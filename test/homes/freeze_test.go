@@ -57,6 +57,7 @@ func TestFreeze(t *testing.T) {
 	h.Ctl("group", "pause", "held")
 	submit("--name=queued", "--group=held", "--priority=5", "--env=WORD=kept", "-c", "echo $WORD")
 	submit("--name=dependant", "--after=queued", "--", "true")
+	submit("--name=both", "--after=queued", "--each=n=1,2", "--", "true")
 	const project = "/tmp/project"
 	must(t, os.Mkdir(project, 0o700))
 	defer os.RemoveAll(project)

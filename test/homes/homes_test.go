@@ -54,7 +54,7 @@ func TestFrozenHomesOpenWhole(t *testing.T) {
 			}
 			checkWorkGoesOn(t, h)
 			if format.Name() >= "format-3" {
-				h.Ctl("wait", "pinned")
+				h.Ctl("wait", "pinned", "both")
 				if got := h.Ctl("output", "pinned"); got != "as submitted" {
 					t.Errorf("the queued task's snapshot holds %q", got)
 				}

@@ -146,10 +146,7 @@ func (b *bench) submit(d task.Definition, after ...int64) (id int64) {
 		if err := s.SaveGroup(task.Group{Name: "g", Parallel: 1}); err != nil {
 			return err
 		}
-		if err := s.Prepare(&r, edges, []byte("{}")); err != nil {
-			return err
-		}
-		return s.Add(&r, edges)
+		return s.Add(&r, func() []storage.Edge { return edges }, []byte("{}"))
 	}}))
 	return id
 }

@@ -73,6 +73,10 @@ func (s *Step) close(r *storage.Record, state task.State, reason task.Reason, at
 func (s *Step) tellDependants(needed *storage.Record) (skipped []*storage.Record, err error) {
 	edges, err := s.Dependants(needed.ID)
 	for i := 0; i < len(edges) && err == nil; i++ {
+		if edges[i].Shared() != 0 {
+			err = s.tellSharing(needed, edges[i])
+			continue
+		}
 		var r storage.Record
 		r, err = s.Get(edges[i].Dependant)
 		switch {
@@ -86,6 +90,30 @@ func (s *Step) tellDependants(needed *storage.Record) (skipped []*storage.Record
 		}
 	}
 	return skipped, err
+}
+
+// tellSharing looks at the tasks that share the edge only once: when they may start, or are skipped.
+func (s *Step) tellSharing(needed *storage.Record, edge storage.Edge) error {
+	needs, _, err := s.SharedNeeds(edge.Shared())
+	if err != nil || needs.Skipped.V.Code != "" {
+		return err
+	}
+	if needs.Blockers--; !satisfies(needed, edge) {
+		needs.Skipped.V = skipReason(needed)
+	}
+	switch err := s.SaveSharedNeeds(needs); {
+	case err != nil:
+		return err
+	case needs.Skipped.V.Code != "":
+		ids, err := s.Blocked(needs.ID)
+		if err != nil {
+			return err
+		}
+		return s.EndUnstarted(ids, task.Skipped, needs.Skipped.V, nil) // none that is blocked is offered
+	case needs.Blockers == 0:
+		return s.Unblock(needs.ID)
+	}
+	return nil
 }
 
 // satisfies reports whether a task that has ended lets the edge's dependant start.

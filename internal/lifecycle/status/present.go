@@ -15,9 +15,48 @@ import (
 type presenter struct {
 	*Tasks
 	groups func() ([]task.Group, error)
+	shared map[int64]needs // by their id
 }
 
-func (ts *Tasks) presenter() presenter { return presenter{ts, sync.OnceValues(ts.Store.Groups)} }
+func (ts *Tasks) presenter() presenter {
+	return presenter{ts, sync.OnceValues(ts.Store.Groups), map[int64]needs{}}
+}
+
+// needs are what a task starts after.
+type needs struct {
+	after, afterAny []int64
+	waitsFor        func() task.Reason
+}
+
+func (p presenter) needsOf(r *storage.Record) needs {
+	n, found := p.shared[r.SharesNeeds]
+	if found {
+		return n
+	}
+	edges, _ := p.Store.Dependencies(r)
+	for _, edge := range edges {
+		if edge.AnyEnd {
+			n.afterAny = append(n.afterAny, edge.Needed)
+		} else {
+			n.after = append(n.after, edge.Needed)
+		}
+	}
+	if edges == nil {
+		return n
+	}
+	n.waitsFor = sync.OnceValue(func() task.Reason {
+		count := r.Blockers
+		if shared, found, _ := p.Store.SharedNeeds(r.SharesNeeds); found {
+			count = max(shared.Blockers, 1)
+		}
+		needed, _ := p.Store.LastUnfinished(storage.NeededBy(edges))
+		return task.Reason{Code: task.WaitsForTasks, Task: cmp.Or(needed, edges[0].Needed), Count: count}
+	})
+	if r.SharesNeeds != 0 {
+		p.shared[r.SharesNeeds] = n
+	}
+	return n
+}
 
 // Present returns what callers see of a task, without asking its keeper.
 func (ts *Tasks) Present(r *storage.Record) task.Task { return ts.presenter().present(r) }
@@ -38,20 +77,14 @@ func (p presenter) present(r *storage.Record) task.Task {
 	if r.HookOf == 0 {
 		t.Group = task.OrNil(r.Group)
 	}
-	edges, _ := p.Store.Dependencies(r)
-	for _, edge := range edges {
-		if edge.AnyEnd {
-			t.AfterAny = append(t.AfterAny, edge.Needed)
-		} else {
-			t.After = append(t.After, edge.Needed)
-		}
-	}
+	needs := p.needsOf(r)
+	t.After, t.AfterAny = needs.after, needs.afterAny
 	why := r.Reason.V
 	if r.State == task.Queued {
-		why = p.whyWaiting(r, edges)
+		why = p.whyWaiting(r, needs)
 	}
 	if r.Offered() || r.Elsewhere() && r.State == task.Queued && why.Code == "" {
-		if held := p.Sharing.HeldUp(r); held.Code != "" && (why.Code == "" || held.Code != task.WaitsForWorker) {
+		if held := p.Sharing.HeldUp(r); held.Code != "" && (why.Code == "" && r.State != task.Paused || held.Code != task.WaitsForWorker) {
 			why = held
 		}
 	}
@@ -61,13 +94,12 @@ func (p presenter) present(r *storage.Record) task.Task {
 	return t
 }
 
-func (p presenter) whyWaiting(r *storage.Record, edges []storage.Edge) task.Reason {
+func (p presenter) whyWaiting(r *storage.Record, needs needs) task.Reason {
 	if r.Guest.V.Held {
 		return task.Reason{Code: task.WaitsForClaim}
 	}
-	if r.Blockers > 0 && len(edges) > 0 {
-		needed, _ := p.Store.LastUnfinished(storage.NeededBy(edges))
-		return task.Reason{Code: task.WaitsForTasks, Task: cmp.Or(needed, edges[0].Needed), Count: r.Blockers}
+	if r.Blockers > 0 && needs.waitsFor != nil {
+		return needs.waitsFor()
 	}
 	if r.Due.At != 0 {
 		in := task.Duration(max(time.Until(storage.TimeOf(r.Due.At)).Round(time.Second), time.Second))
