@@ -86,3 +86,7 @@ CREATE TABLE shared_needs (
 ) STRICT;
 ALTER TABLE tasks ADD shares_needs INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX tasks_by_shared_needs ON tasks (shares_needs) WHERE shares_needs != 0;
+
+-- What a retry has to know of a needed task once that is removed.
+ALTER TABLE dependencies ADD unmet INTEGER NOT NULL DEFAULT 0; -- no run of it had succeeded
+ALTER TABLE dependencies ADD lost_files INTEGER NOT NULL DEFAULT 0; -- returned files came from it, or through it

@@ -18,6 +18,7 @@ type retryChecks struct {
 	groups        map[string]task.Group
 	folders       map[task.Text]bool
 	checkedMemory bool
+	checkedInputs int64 // the shared needs of the last task
 	releases      []func()
 }
 
@@ -36,6 +37,7 @@ func (c *retryChecks) check(old *storage.Record) error {
 	d := c.definitionOf(old)
 	// The caller's own value may be quite another, such as that of production.
 	missing := slices.DeleteFunc(slices.Clone(old.EnvNames), func(name string) bool { return slices.Contains(c.EnvNames, name) && c.Has(name) })
+	swept := slices.IndexFunc(d.Params, func(p task.Param) bool { return slices.Contains(c.EnvNames, p.Name) })
 	switch {
 	case !old.State.Final():
 		return task.Errorf(task.Conflict, "task %d is still %s; wait for it or kill it first", old.ID, old.State)
@@ -44,6 +46,8 @@ func (c *retryChecks) check(old *storage.Record) error {
 	case len(missing) > 0:
 		return task.Errorf(task.Conflict, "task %d was given %s with --env, and values are not kept; add --env %s=VALUE, or --env %s for the value in your shell",
 			old.ID, strings.Join(missing, ", "), strings.Join(missing, "=VALUE --env "), missing[0])
+	case swept >= 0:
+		return task.Errorf(task.Invalid, "%s is a value of task %d's sweep, which a retry keeps; leave it out of --env, or submit the command anew", d.Params[swept].Name, old.ID)
 	case d.Machine != "" && d.On == "":
 		return task.Errorf(task.Invalid, "task %d ran here, and --machine picks a worker within a pool; name the pool with --on", old.ID)
 	case old.HookOf == 0:
@@ -89,6 +93,15 @@ func (c *retryChecks) findSnapshot(old *storage.Record, d *task.Definition) erro
 	before, err := c.engine.store.SnapshotOf(old)
 	if err != nil {
 		return err
+	}
+	if !c.Snapshot && (old.SharesNeeds == 0 || old.SharesNeeds != c.checkedInputs) {
+		if lost, err := c.engine.store.HasLostInputs(old); lost {
+			return task.Errorf(task.Conflict, "task %d gets files that an earlier task returned, and they were removed with that task; "+
+				"add --snapshot to run it with the work tree as it is now", old.ID)
+		} else if err != nil {
+			return err
+		}
+		c.checkedInputs = old.SharesNeeds
 	}
 	if c.takesSnapshot(old, d, before) {
 		if before != nil && before.Owner != "" {

@@ -12,14 +12,14 @@ type Edge struct {
 // AddEdges has a task wait for what the edges need. They last as long as it does.
 func (tx *Tx) AddEdges(dependant int64, edges []Edge) (err error) {
 	for i := 0; i < len(edges) && err == nil; i++ {
-		err = tx.writeBeside(`INSERT INTO dependencies VALUES (?, ?, ?)`, edges[i].Needed, dependant, edges[i].AnyEnd)
+		err = tx.writeBeside(`INSERT INTO dependencies (needed, dependant, any_end) VALUES (?, ?, ?)`, edges[i].Needed, dependant, edges[i].AnyEnd)
 	}
 	return err
 }
 
 // Dependants returns the edges from the tasks that start after this one, oldest first.
 func (q queries) Dependants(needed int64) ([]Edge, error) {
-	return all[Edge](q, `SELECT * FROM dependencies WHERE needed = ? ORDER BY dependant`, needed)
+	return all[Edge](q, `SELECT needed, dependant, any_end FROM dependencies WHERE needed = ? ORDER BY dependant`, needed)
 }
 
 // Dependencies returns the edges to the tasks that r starts after, oldest first.
@@ -27,23 +27,26 @@ func (q queries) Dependencies(r *Record) ([]Edge, error) {
 	if r.Needs == 0 {
 		return nil, nil
 	}
-	return all[Edge](q, `SELECT * FROM dependencies WHERE dependant = ? ORDER BY needed`, cmp.Or(-r.SharesNeeds, r.ID))
+	return all[Edge](q, `SELECT needed, dependant, any_end FROM dependencies WHERE dependant = ? ORDER BY needed`, cmp.Or(-r.SharesNeeds, r.ID))
 }
 
 // SkippedAfter returns the skipped tasks, not retried since, that needed this one or an earlier
-// run of it to succeed. It leaves out those that share needs which are in seen, and adds to that.
+// run of it to succeed. It leaves out those that also needed a task which was removed
+// without a success, and the dependants of edges that are in seen, to which it adds.
 func (q queries) SkippedAfter(id int64, seen map[int64]bool) (skipped []int64, err error) {
 	edges, err := all[Edge](q, `WITH RECURSIVE runs (id) AS (
 		VALUES (?) UNION SELECT tasks.id FROM runs JOIN tasks ON retried_as = runs.id AND retried_as != 0
 	) SELECT dependant FROM runs CROSS JOIN dependencies ON needed = runs.id WHERE NOT any_end`, id)
-	const isSkipped = ` AND state = 'skipped' AND retried_as = 0`
+	const canRun = ` AND state = 'skipped' AND retried_as = 0 AND NOT EXISTS (SELECT 1 FROM dependencies WHERE dependant = ? AND unmet)`
 	for i := 0; i < len(edges) && err == nil; i++ {
-		if shared := edges[i].Shared(); shared == 0 {
-			skipped, err = q.appendIDs(skipped, `SELECT id FROM tasks WHERE id = ?`+isSkipped, edges[i].Dependant)
-		} else if !seen[shared] {
-			seen[shared] = true
-			skipped, err = q.appendIDs(skipped, `SELECT id FROM tasks `+sharing+isSkipped, shared)
+		switch dependant, shared := edges[i].Dependant, edges[i].Shared(); {
+		case seen[dependant]:
+		case shared == 0:
+			skipped, err = q.appendIDs(skipped, `SELECT id FROM tasks WHERE id = ?`+canRun, dependant, dependant)
+		default:
+			skipped, err = q.appendIDs(skipped, `SELECT id FROM tasks `+sharing+canRun, shared, dependant)
 		}
+		seen[edges[i].Dependant] = true
 	}
 	return skipped, err
 }

@@ -174,6 +174,9 @@ func (tx *Tx) MarkRetried(r *Record, as int64) (err error) {
 
 // Delete removes those of the tasks that have finished.
 func (tx *Tx) Delete(ids []int64) error {
+	if err := tx.noteRemovedNeeds(ids); err != nil {
+		return err
+	}
 	batches, err := tx.ids(`SELECT DISTINCT batch AS id FROM tasks WHERE id IN (SELECT value FROM json_each(?)) AND batch != 0`, asJSON(ids))
 	if err != nil {
 		return err

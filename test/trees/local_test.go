@@ -288,3 +288,17 @@ func TestRemovingTasksFreesTheirFiles(t *testing.T) {
 	equal(t, "the other's", p.Sh(`cat ../copy/a`), "kept-marker")
 	p.Ctl("wait", p.Ctl("retry", "2"))
 }
+
+func TestARetryIsRefusedOnceTheFilesItGotAreRemoved(t *testing.T) {
+	p := newProject(t)
+	first := p.submit(awaitGate+"echo 1 >made", "--return", "made")
+	between := p.submit("true", "--after", first)
+	last := p.submit("cat made", "--after", between)
+	p.open()
+	p.Ctl("wait", last)
+	for _, removed := range []string{first, between} {
+		p.Ctl("rm", removed)
+		says(t, p.Try("retry", last), 125, "were removed with that task", "--snapshot")
+	}
+	p.Ctl("wait", p.Ctl("retry", last, "--snapshot"))
+}
