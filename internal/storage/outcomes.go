@@ -76,9 +76,8 @@ func (q queries) Earlier(o Outcome) (earlier history.Earlier, failed func() erro
 			ids, err := all[int64](q, `SELECT task FROM outcomes INDEXED BY outcomes_by_scope WHERE scope = ? AND task < ?`+condition+
 				` ORDER BY task DESC LIMIT CAST(? AS INTEGER)`, append(append([]any{int64(o.Scope), o.ID}, args...), comparedOutcomes)...)
 			for i := 0; i < len(ids) && err == nil; i++ {
-				var next Outcome
-				var found bool
-				if next, found, err = q.Outcome(ids[i]); found && !yield(next.Outcome) {
+				var next *history.Outcome
+				if next, err = q.earlierOutcome(ids[i]); next != nil && !yield(next) {
 					return
 				}
 			}

@@ -46,6 +46,7 @@ type Store struct {
 	conn    *sqlx.Conn
 	writer  queries
 	recent  recent
+	decoded decoded
 	damage  atomic.Pointer[error]
 
 	reserved bool // the reserve is made, and not given up since
