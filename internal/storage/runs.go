@@ -7,8 +7,8 @@ import (
 )
 
 // tellsOnlyItsEnd holds for a finished task, named by the verb, of which nothing is to be said beside how it ended.
-const tellsOnlyItsEnd = `%[1]s.phase = 'ended' AND NOT instr(%[1]s.output, '"open_at"') AND (%[1]s.attempt = 0 OR NOT instr(%[1]s.remote, '"checkout"'))
-	AND json_remove(coalesce(nullif(%[1]s.facts, ''), '{}'), '$.cpu_seconds', '$.peak_memory_bytes', '$.peak_memory_at_most') = '{}'`
+const tellsOnlyItsEnd = `iif(%[1]s.attempt = 0 AND %[1]s.facts = '', TRUE, NOT instr(%[1]s.output, '"open_at"') AND NOT instr(%[1]s.remote, '"checkout"')
+	AND json_remove(coalesce(nullif(%[1]s.facts, ''), '{}'), '$.cpu_seconds', '$.peak_memory_bytes', '$.peak_memory_at_most') = '{}')`
 
 var standsAsBefore = `(tasks.state, tasks.phase, tasks.reason) = (p.state, p.phase, p.reason) AND CASE tasks.phase
 	WHEN 'ended' THEN (tasks.exit_code, tasks.signal) IS (p.exit_code, p.signal) AND ` + fmt.Sprintf(tellsOnlyItsEnd, "tasks") + ` AND ` + fmt.Sprintf(tellsOnlyItsEnd, "p") + `

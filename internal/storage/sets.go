@@ -133,14 +133,14 @@ func (q queries) LastUnfinished(ids []int64) (int64, error) {
 }
 
 // EndWaiting ends those of the tasks that only wait: nobody has them, and no task needs them.
-// It returns the environments that they had.
+// It returns the environments that any of the tasks had.
 func (tx *Tx) EndWaiting(ids []int64, state task.State, reason task.Reason, at int64) (environments []int64, err error) {
 	where := isAmong(ids)
-	where.and(true, sqlOf(`phase = 'waiting' AND uid = '' AND attempt = 0 AND NOT EXISTS (SELECT 1 FROM dependencies WHERE needed = id)`))
-	environments, err = all[int64](tx.queries, `SELECT DISTINCT environment FROM tasks NOT INDEXED WHERE environment != 0 AND `+where.sql, where.args...)
+	environments, err = tx.ids(`SELECT DISTINCT environment AS id FROM tasks NOT INDEXED WHERE environment != 0 AND tasks.`+where.sql, where.args...)
 	if err != nil {
 		return nil, err
 	}
+	where.and(true, sqlOf(`phase = 'waiting' AND uid = '' AND attempt = 0 AND id NOT IN (SELECT needed FROM dependencies WHERE needed BETWEEN ? AND ?)`, ids[0], ids[len(ids)-1]))
 	return environments, tx.write(`UPDATE tasks NOT INDEXED SET phase = 'ended', state = ?, reason = ?, ended_at = ?,
 		environment = 0, not_before = 0, due_boot = '', due_uptime = 0 WHERE `+where.sql, append([]any{string(state), asJSON(reason), at}, where.args...)...)
 }
