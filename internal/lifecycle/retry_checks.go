@@ -36,7 +36,10 @@ func (c *retryChecks) release() {
 func (c *retryChecks) check(old *storage.Record) error {
 	d := c.definitionOf(old)
 	// The caller's own value may be quite another, such as that of production.
-	missing := slices.DeleteFunc(slices.Clone(old.EnvNames), func(name string) bool { return slices.Contains(c.EnvNames, name) && c.Has(name) })
+	missing := slices.DeleteFunc(slices.Clone(old.EnvNames), func(name string) bool {
+		isSwept := slices.ContainsFunc(d.Params, func(p task.Param) bool { return p.Name == name }) // a stored task may have both, and the sweep's holds
+		return isSwept || slices.Contains(c.EnvNames, name) && c.Has(name)
+	})
 	swept := slices.IndexFunc(d.Params, func(p task.Param) bool { return slices.Contains(c.EnvNames, p.Name) })
 	switch {
 	case !old.State.Final():
