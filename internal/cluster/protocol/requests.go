@@ -148,7 +148,7 @@ const MoreHeader = "Taskd-More"
 // Raw is a request or an answer that is no JSON. Its sender keeps it as short as the link calls for.
 type Raw []byte
 
-// rawMark starts a Raw answer.
+// rawMark ends a Raw answer, which spares it a copy.
 const rawMark = 0
 
 type reply struct {
@@ -163,7 +163,7 @@ func Reply(answer any, err error) []byte {
 		return data
 	}
 	if raw, is := answer.(Raw); is {
-		return append([]byte{rawMark}, raw...)
+		return append(raw, rawMark)
 	}
 	data, err := json.Marshal(reply{Answer: answer})
 	if err != nil {
@@ -174,8 +174,8 @@ func Reply(answer any, err error) []byte {
 
 // ReadReply decodes what Reply wrote.
 func ReadReply(data []byte, answer any) error {
-	if raw, is := answer.(*Raw); is && len(data) > 0 && data[0] == rawMark {
-		*raw = data[1:]
+	if raw, is := answer.(*Raw); is && len(data) > 0 && data[len(data)-1] == rawMark {
+		*raw = data[:len(data)-1]
 		return nil
 	}
 	r := reply{Answer: answer}

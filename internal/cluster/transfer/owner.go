@@ -129,11 +129,11 @@ func (o *Owner) send(ctx context.Context, n need, whole *task.Snapshot, tell fun
 	}
 	put := request{Op: opPut, ID: id.String(), Try: rand.Text(), For: n, Project: snapshot.Key(string(whole.Top))}
 	var at progress
-	for p := newPace(); ; {
-		put.Most = p.bytes
-		message := put.encode()
+	for p := newPace(1); ; {
+		put.Most = p.piece()
+		message, began := put.encode(), time.Now()
 		if at.Wants != nil {
-			if message, err = o.Store.Serve(message, id, at.Wants, p.bytes); err != nil {
+			if message, err = o.Store.Serve(message, id, at.Wants, put.Most); err != nil {
 				return id, err
 			}
 		}
@@ -149,7 +149,7 @@ func (o *Owner) send(ctx context.Context, n need, whole *task.Snapshot, tell fun
 		if tell(at.Done, at.Total); at.Wants == nil {
 			return id, nil
 		}
-		p.moved(len(message))
+		p.moved(len(message), time.Since(began))
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"time"
 
 	"taskd/internal/cluster/protocol"
 	"taskd/internal/task"
@@ -82,61 +81,6 @@ func (ask Ask) into(ctx context.Context, request protocol.Raw, answer any) error
 		return err
 	}
 	return json.Unmarshal(raw, answer)
-}
-
-const (
-	leastBytes, mostBytes = 16 << 10, 1 << 20
-	// Other messages wait about this long behind a piece.
-	roundTime = 500 * time.Millisecond
-)
-
-// A pace is the size of the next pieces, which follows the speed of the link.
-type pace struct {
-	bytes int
-	since time.Time
-}
-
-func newPace() pace { return pace{leastBytes * 2, time.Now()} }
-
-func (p *pace) moved(bytes int) {
-	switch took := time.Since(p.since); {
-	case took > 2*roundTime:
-		p.bytes = max(p.bytes/2, leastBytes)
-	case took < roundTime && bytes >= p.bytes/2:
-		p.bytes = min(p.bytes*2, mostBytes)
-	}
-	p.since = time.Now()
-}
-
-// fetch brings a snapshot into a store. The owner is named only to the hub.
-func fetch(ctx context.Context, ask Ask, store snapshot.Store, owner, id, lane string, tell func(done, total int64)) error {
-	hash, err := snapshot.ParseHash(id)
-	if err != nil {
-		return err
-	}
-	receiver, err := store.Receive(hash, lane)
-	if err != nil {
-		return snapshot.Explain(err, string(store))
-	}
-	defer receiver.Close()
-	for p := newPace(); ; {
-		wants := receiver.Wants(p.bytes)
-		if wants == nil {
-			return nil
-		}
-		pieces, err := ask(ctx, request{Op: opGet, Owner: owner, ID: id, Wants: wants, Most: p.bytes}.encode())
-		if err != nil {
-			return err
-		}
-		p.moved(len(pieces))
-		if err := receiver.Take(pieces); errors.Is(err, snapshot.ErrGarbled) {
-			_, _ = ask(ctx, request{Op: opVerify, Owner: owner, ID: id}.encode()) // it is for the next transfer
-			return err
-		} else if err != nil {
-			return snapshot.Explain(err, string(store))
-		}
-		tell(receiver.Done, receiver.Total)
-	}
 }
 
 // serve answers what fetch asks of a store.

@@ -93,6 +93,9 @@ func (b *Batch) Add(ctx context.Context, from io.Reader, size int64) (hash Hash,
 
 // Link adds a file without a copy. Nothing may write to it afterwards.
 func (b *Batch) Link(ctx context.Context, from *os.File) (hash Hash, err error) {
+	var writing sync.WaitGroup
+	defer writing.Wait()
+	writing.Go(func() { startWriting(from) })
 	if hash, _, err = CopyHashing(ctx, io.Discard, from); err != nil {
 		return hash, err
 	}

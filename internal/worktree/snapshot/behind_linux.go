@@ -20,7 +20,11 @@ type behind struct {
 func (b *behind) Write(data []byte) (int, error) {
 	if b.dirty += len(data); b.dirty > writeBehindBytes {
 		b.dirty = 0
-		_ = unix.SyncFileRange(int(b.file.Fd()), 0, 0, unix.SYNC_FILE_RANGE_WRITE) // the sync reports what fails
+		startWriting(b.file)
 	}
 	return b.file.Write(data)
+}
+
+func startWriting(file *os.File) {
+	_ = unix.SyncFileRange(int(file.Fd()), 0, 0, unix.SYNC_FILE_RANGE_WRITE) // the sync reports what fails
 }

@@ -75,7 +75,17 @@ func (r *Receiver) Wants(most int) (wants []Want) {
 	return wants
 }
 
-// Take takes what Serve made of the last Wants. After an error the receiver is only to be closed.
+// Beyond returns the rest of the file that comes next, after so many more of its bytes. It is empty if that has no more.
+func (r *Receiver) Beyond(bytes int) []Want {
+	if len(r.queue) == 0 || r.queue[0].Offset+int64(bytes) >= r.queue[0].size {
+		return nil
+	}
+	w := r.queue[0].Want
+	w.Offset += int64(bytes)
+	return []Want{w}
+}
+
+// Take takes what Serve made of Wants and Beyond, in their order. After an error the receiver is only to be closed.
 func (r *Receiver) Take(pieces []byte) (err error) {
 	if len(pieces) == 0 {
 		return ErrGarbled
@@ -141,8 +151,7 @@ func (r *Receiver) takePart(w *wanted, data []byte) (err error) {
 			return err
 		}
 	}
-	r.sum.Write(data)
-	if _, err := r.out.Write(data); err != nil {
+	if err := writeHashing(r.out, r.sum, data); err != nil {
 		return err
 	}
 	if w.Offset += int64(len(data)); w.Offset < w.size {

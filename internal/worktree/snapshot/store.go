@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
+	"hash"
 	"io"
 	"io/fs"
 	"maps"
@@ -109,17 +110,31 @@ func (s Store) Entries(id string) (entries []Entry, err error) {
 	return entries, err
 }
 
-var buffers = sync.Pool{New: func() any { return new([256 << 10]byte) }}
+const bufferBytes = 1 << 20
+
+var buffers = sync.Pool{New: func() any { return new([bufferBytes]byte) }}
+
+// writeHashing does both at once for long data, since they take about as long.
+func writeHashing(to io.Writer, sum hash.Hash, data []byte) error {
+	if len(data) < bufferBytes/4 || to == io.Discard {
+		sum.Write(data)
+	} else {
+		var hashing sync.WaitGroup
+		defer hashing.Wait()
+		hashing.Go(func() { sum.Write(data) })
+	}
+	_, err := to.Write(data)
+	return err
+}
 
 // CopyHashing copies until the end of from, or of ctx.
 func CopyHashing(ctx context.Context, to io.Writer, from io.Reader) (hash Hash, size int64, err error) {
-	buffer, sum := buffers.Get().(*[256 << 10]byte), sha256.New()
+	buffer, sum := buffers.Get().(*[bufferBytes]byte), sha256.New()
 	defer buffers.Put(buffer)
 	for ctx.Err() == nil {
 		n, readErr := from.Read(buffer[:])
-		sum.Write(buffer[:n])
 		if size += int64(n); n > 0 {
-			_, err = to.Write(buffer[:n])
+			err = writeHashing(to, sum, buffer[:n])
 		}
 		if errors.Is(readErr, io.EOF) && err == nil {
 			return Hash(sum.Sum(nil)), size, nil
