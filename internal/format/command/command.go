@@ -64,7 +64,8 @@ func ParseText(script string) Line {
 
 // KnowsVariables is false if a value was taken out, or only the shell can tell it.
 func (s Step) KnowsVariables() bool {
-	return !slices.ContainsFunc(s.Variables, func(v string) bool { return strings.ContainsAny(v, "$`"+noValue) })
+	return !slices.ContainsFunc(s.Variables, func(v string) bool { return strings.ContainsAny(v, "$`"+noValue) }) &&
+		!slices.ContainsFunc(s.Words, func(word string) bool { return strings.Contains(word, noValue) })
 }
 
 // Runs returns the steps that test or build.

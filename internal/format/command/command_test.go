@@ -75,26 +75,34 @@ func TestQuestions(t *testing.T) {
 
 func TestWithoutValues(t *testing.T) {
 	for script, want := range map[string]string{
-		"PGPASSWORD='a b' psql  -c 'set x=1'":          "PGPASSWORD=… psql  -c 'set x=1'",
-		`export X=y "Z=w" P; A=(1 2) B=$(C=d e)`:       "export X=… Z=… P; A=… B=…",
-		"sudo env -i X=y make --jobs=2 V=1":            "sudo env -i X=… make --jobs=2 V=1",
-		`sh -c "T=s3 curl 'u'"`:                        `sh -c 'T=… curl '\''u'\'''`,
-		"docker run -e K=v --env=L=w i; echo $(M=n o)": "docker run -e K=… --env=L=… i; echo $(M=… o)",
-		"K='s 3' run 'unclosed":                        "K=… run 'unclosed",
-		`ssh h "K=s make" && ssh h L=t make`:           `ssh h 'K=… make' && ssh h L=… make`,
-		"docker exec c sh -c 'cd a; K=s make'":         "docker exec c sh -c 'cd a; K=… make'",
-		"kubectl exec p -- env K=s make":               "kubectl exec p -- env K=… make",
-		"su ci -c 'export K=s; make'":                  "su ci -c 'export K=…; make'",
-		"bash <<EOF\nK=s make $V\nL=$(m) n\nEOF\nls":   "bash <<EOF\nK=… make $V\nL=… n\nEOF\nls",
-		"cat >.env <<'E' && make\nK=s\nE":              "cat >.env <<'E' && make\nK=…\nE",
-		"sh <<<'K=s make'":                             "sh <<<'K=… make'",
-		"env K=v":                                      "env K=…",
+		"PGPASSWORD='a b' psql  -c 'set x=1'":                  "PGPASSWORD=… psql  -c 'set x=1'",
+		`export X=y "Z=w" P; A=(1 2) B=$(C=d e)`:               "export X=… Z=… P; A=… B=…",
+		"sudo env -i X=y make --jobs=2 V=1":                    "sudo env -i X=… make --jobs=2 V=1",
+		`sh -c "T=s3 curl 'u'"`:                                `sh -c 'T=… curl '\''u'\'''`,
+		"docker run -e K=v --env=L=w i; echo $(M=n o)":         "docker run -e K=… --env=L=… i; echo $(M=… o)",
+		"K='s 3' run 'unclosed":                                "K=… run 'unclosed",
+		`ssh h "K=s make" && ssh h L=t make`:                   `ssh h 'K=… make' && ssh h L=… make`,
+		"docker exec c sh -c 'cd a; K=s make'":                 "docker exec c sh -c 'cd a; K=… make'",
+		"kubectl exec p -- env K=s make":                       "kubectl exec p -- env K=… make",
+		"su ci -c 'export K=s; make'":                          "su ci -c 'export K=…; make'",
+		"bash <<EOF\nK=s make $V\nL=$(m) n\nEOF\nls":           "bash <<EOF\nK=… make $V\nL=… n\nEOF\nls",
+		"cat >.env <<'E' && make\nK=s\nE":                      "cat >.env <<'E' && make\nK=…\nE",
+		"sh <<<'K=s make'":                                     "sh <<<'K=… make'",
+		"make test PKG=cart DB_PASS='a b' API_KEY=k":           "make test PKG=cart DB_PASS=… API_KEY=…",
+		"mvn -Ddb.password=s --token s --secret -v":            "mvn -Ddb.password=… --token … --secret -v",
+		"psql postgres://me:s@p@db:5432/x http://h:80/@a":      "psql postgres://me:…@db:5432/x http://h:80/@a",
+		"curl -H 'Authorization: Bearer s' 'u?access_token=s'": "curl -H 'Authorization: …' u?access_token=…",
+		"ssh h curl --api-key s":                               "ssh h curl --api-key …",
+		"pytest -k token --max-tokens=9 --bypass=1 t.py":       "pytest -k token --max-tokens=9 --bypass=1 t.py",
+		"env K=v": "env K=…",
 	} {
 		if got := WithoutValues(script); got != want {
 			t.Errorf("%q became %q, want %q", script, got, want)
 		}
 	}
-	if got := ArgvWithoutValues([]string{"env", "A=b", "sh", "-c", "C=d make"}); !slices.Equal(got, []string{"env", "A=…", "sh", "-c", "C=… make"}) {
-		t.Errorf("argv became %q", got)
+	for script, want := range map[string]bool{"make test V=1": true, "V=1 make test": false, "make test TOKEN=s": false} {
+		if got := Parse([]string{"sh", "-c", WithoutValues(script)}).Steps[0].KnowsVariables(); got != want {
+			t.Errorf("the values of %q are known: %v", script, got)
+		}
 	}
 }

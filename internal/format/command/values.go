@@ -15,7 +15,7 @@ const noValue = "…"
 
 // WithoutValues returns a script with "…" for the value of each variable that it sets,
 // as in PGPASSWORD=x psql, export X=y, env X=y, docker run -e X=y, ssh host 'X=y make'
-// and a here-document. The rest stays as typed.
+// and a here-document, and for what an argument calls a secret. The rest stays as typed.
 func WithoutValues(script string) string { return withoutValues(script, 0) }
 
 // A cut replaces a part of a script.
@@ -30,12 +30,9 @@ var anySetting = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func withoutValues(script string, depth int) string {
-	if !strings.Contains(script, "=") {
-		return script
-	}
 	file, err := parse(script)
 	if err != nil || depth == maxDepth {
-		return anySetting().ReplaceAllString(script, "${1}"+noValue)
+		return withoutSecrets(anySetting().ReplaceAllString(script, "${1}"+noValue))
 	}
 	var cuts []cut
 	replace := func(node syntax.Node, with string) {
@@ -86,9 +83,6 @@ func withoutValues(script string, depth int) string {
 	return out.String() + script[done:]
 }
 
-// ArgvWithoutValues is WithoutValues for a program with its arguments.
-func ArgvWithoutValues(argv []string) []string { return wordsWithoutValues(argv, 0) }
-
 func wordsWithoutValues(words []string, depth int) []string {
 	if len(words) == 0 {
 		return words
@@ -108,8 +102,29 @@ func wordsWithoutValues(words []string, depth int) []string {
 		case at > start && listed(commandRunners, program):
 			words[at] = withoutValues(word, depth+1)
 		}
+		if at > start && secretOption().MatchString(words[at-1]) && !strings.HasPrefix(word, "-") {
+			words[at] = noValue
+		} else if words[at] == word {
+			words[at] = withoutSecrets(word)
+		}
 	}
 	return words
+}
+
+// The values of other arguments stay, since they may say which tests ran, as in make test PKG=cart.
+const secretName = `(?:password|passwd|passphrase|secret|token|credentials?|(?:api|access|secret|private)[_.-]?key|[_.-](?:pass|pwd?))`
+
+var (
+	secretOption = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^--?[\w-]*` + secretName + `$`) })
+	// After a name or a header, the value is the rest of the line.
+	secretValue = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)(` + secretName + `=|(?:authorization|cookie|x-[\w-]*` + secretName + `|private-token): *).+|(://[^/\s:@]*:)[^/\s]+(@)`)
+	})
+)
+
+// withoutSecrets is for make TOKEN=x, --password=x, a header, and the password in a URL.
+func withoutSecrets(text string) string {
+	return secretValue().ReplaceAllString(text, "${1}${2}"+noValue+"${3}")
 }
 
 // settingOptions are followed by NAME=value.
