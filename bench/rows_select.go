@@ -72,9 +72,16 @@ func addNeedles(d *taskd) error {
 	if _, err := d.api.SetGroup(d.ctx, needle, task.GroupChange{Parallel: batchParallel}); err != nil {
 		return err
 	}
-	_, submitErr := d.api.SubmitBatch(d.ctx, spec)
-	_, waitErr := d.api.Wait(d.ctx, api.WaitRequest{All: true})
-	return errors.Join(submitErr, waitErr, d.expectTasks(task.Failed, fewTasks))
+	batch, err := d.api.SubmitBatch(d.ctx, spec)
+	if err != nil {
+		return err
+	}
+	var refs []task.Ref
+	for _, id := range batch.IDs {
+		refs = append(refs, task.RefTo(id))
+	}
+	_, err = d.api.Wait(d.ctx, api.WaitRequest{Selection: api.Selection{Tasks: refs}})
+	return errors.Join(err, d.expectTasks(task.Failed, fewTasks))
 }
 
 // measureSelectors adds the same tasks to a full home and to an empty one.

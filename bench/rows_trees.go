@@ -23,7 +23,7 @@ var (
 	treesSent   = &row{"trees/sent", "what the submitter sends for that", "", inBytes, atMost(32*kib, inBytes)}
 	treesLarge  = &row{"trees/edit-50k", "the same in 50,000 files", againstRsync, inSeconds, ratioAtMost(2)}
 	treesOnce   = &row{"trees/once", "what a new worker receives of a tree of 1,000 files in a sweep of 1,000 on two", "the tree's size", inBytes, ratioAtMost(1.1)}
-	treesFolder = &row{"trees/folder", "each task of that sweep, two at a time on each worker, in a reused folder", "with `--in-place`", inSeconds, extraAtMost(0.020, inSeconds)}
+	treesFolder = &row{"trees/folder", "each task of that sweep, one at a time on each worker, in a reused folder", "in a folder outside git", inSeconds, extraAtMost(0.020, inSeconds)}
 	treesReturn = &row{"trees/return", "a task that writes 1 GiB and returns it", "the same through `ssh`, then `rsync -a`", inSeconds, ratioAtMost(2)}
 	treesMemory = &row{"trees/return-memory", "the most that this adds to the peak RSS of any of taskd's processes", "", inBytes, atMost(64*mib, inBytes)}
 
@@ -216,23 +216,23 @@ func (s *treeSite) measureSweep() error {
 		if worker, meters[i], err = s.joinMetered(task.Worker, "--name", fmt.Sprint("metered", i), "--pool", "two"); err != nil {
 			return err
 		}
-		if _, err := worker.api.SetGroup(s.ctx, "two", task.GroupChange{Parallel: tasksPerWorker}); err != nil {
+		if _, err := worker.api.SetGroup(s.ctx, "two", task.GroupChange{Parallel: 1}); err != nil {
 			return err
 		}
 	}
 	// Each notes what the workers have received in its sweep.
-	sweep := func(flag string, received *samples) trial {
+	sweep := func(folder string, received *samples) trial {
 		return func() (float64, error) {
 			before := [2]int64{meters[0].received.Load(), meters[1].received.Load()}
 			took, err := timed(func() error {
-				return errors.Join(s.ctl.run("submit", "--on", "two", flag, "--cwd", t.top, "--name", "sweep", "--each", fmt.Sprint("n=1..", size), "-c", "true"), s.ctl.run("wait", "sweep"))
+				return errors.Join(s.ctl.run("submit", "--on", "two", "--cwd", folder, "--name", "sweep", "--each", fmt.Sprint("n=1..", size), "-c", "true"), s.ctl.run("wait", "sweep"))
 			})()
 			*received = append(*received, float64(meters[0].received.Load()+meters[1].received.Load()-before[0]-before[1])/2)
-			return took * 2 * tasksPerWorker / float64(size), err
+			return took * float64(len(meters)) / float64(size), err
 		}
 	}
 	var withTree, inPlace samples
-	taken, err := l.takeTurns(l.scaled(longRounds), sweep("--snapshot", &withTree), sweep("--in-place", &inPlace))
+	taken, err := l.takeTurns(l.scaled(longRounds), sweep(t.top, &withTree), sweep(l.dir, &inPlace))
 	if err == nil {
 		// The first sweep has brought the tree. All bring the tasks, which those in place show alone.
 		l.results[treesOnce], l.results[treesFolder] = result{samples{withTree[0] - inPlace.median()}, samples{t.bytes}}, result{taken[0], taken[1]}

@@ -24,6 +24,9 @@ const (
 	stampLag = 10 * time.Millisecond
 )
 
+// lastTrees spare each task of a sweep the reading of git's index and commit.
+var lastTrees sync.Pool
+
 // readCheckout says which code a folder holds, for a task that runs in place. It is nil outside a
 // work tree, and has no commit if git could not tell. isResult may be nil.
 func readCheckout(ctx context.Context, folder string, isResult func(worktree.File) bool) *task.Checkout {
@@ -33,7 +36,11 @@ func readCheckout(ctx context.Context, folder string, isResult func(worktree.Fil
 	}
 	ctx, cancel := context.WithTimeout(ctx, gitTimeout)
 	defer cancel()
-	tree := worktree.Open(top)
+	tree, _ := lastTrees.Get().(*worktree.Tree)
+	if tree == nil || tree.Top() != top {
+		tree = worktree.Open(top)
+	}
+	defer lastTrees.Put(tree)
 	listing, err := tree.List(ctx)
 	if err != nil {
 		return &task.Checkout{}

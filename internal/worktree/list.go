@@ -29,6 +29,9 @@ type Tree struct {
 // Open returns the work tree that starts at top. It reads nothing yet.
 func Open(top string) *Tree { return &Tree{top: top} }
 
+// Top is where the tree starts.
+func (t *Tree) Top() string { return t.top }
+
 // A Listing is what a work tree holds on disk: its tracked files, and the untracked
 // ones that are not ignored.
 type Listing struct {
