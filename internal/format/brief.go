@@ -48,7 +48,7 @@ type briefing struct {
 func newBriefing(src Source, opt Options) (b *briefing, err error) {
 	b = &briefing{src: src, command: command.Parse(opt.Argv), opening: opt.History.opening(opt.budget())}
 	b.opt = opt.less(costOf(b.opening))
-	b.run, err = readRun(src, opt)
+	b.run, err = readRun(src, opt, b.command)
 	return b, err
 }
 
@@ -122,14 +122,16 @@ func (b *briefing) condensed() (View, error) {
 
 // request says what is known of the run, and how much of it is worth showing.
 func (b *briefing) request() excerpt.Request {
+	before, after := b.command.Sides()
 	r := excerpt.Request{
 		Source: b.src, Log: b.log, Report: b.report, Model: b.opt.Model, Aim: unknownAim,
-		Failed:       b.opt.Failed || b.opt.Stopped || len(b.report.Failures) > 0 || b.log.ReportsFailure(),
-		Stopped:      b.opt.Stopped,
-		AsBefore:     b.opt.History.asBefore(b.report.Failures),
-		AskedFor:     b.command.Prints() && b.command.Works(),
-		EndsInScript: b.command.EndsInScript(),
-		Selected:     b.command.Selects() && b.command.Ran(searchers...),
+		Failed:         b.opt.Failed || b.opt.Stopped || len(b.report.Failures) > 0 || b.log.ReportsFailure(),
+		Stopped:        b.opt.Stopped,
+		AsBefore:       b.opt.History.asBefore(b.report.Failures),
+		AskedFor:       b.command.Prints() && b.command.Works(),
+		StartsInScript: before.Script && before.Direct,
+		EndsInScript:   after.Script,
+		Selected:       b.command.Selects() && b.command.Ran(searchers...),
 	}
 	if b.ranTool() && !r.Selected {
 		r.Aim = toolAim

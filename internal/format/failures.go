@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"taskd/internal/format/command"
 	"taskd/internal/format/report"
 	"taskd/internal/format/text"
 )
@@ -55,7 +56,7 @@ func ReadReport(src Source, opt Options) (*report.Report, error) {
 	if err != nil || src.Removed {
 		return &report.Report{}, err
 	}
-	r, err := readRun(src, opt)
+	r, err := readRun(src, opt, command.Parse(opt.Argv))
 	return r.report, err
 }
 

@@ -1,9 +1,11 @@
 package format
 
 import (
+	"math"
 	"slices"
 
 	"taskd/internal/format/cause"
+	"taskd/internal/format/command"
 	"taskd/internal/format/report"
 )
 
@@ -15,7 +17,7 @@ type run struct {
 	log    *cause.Log // nil until it is judged, which short output need not be
 }
 
-func readRun(src Source, opt Options) (r run, err error) {
+func readRun(src Source, opt Options, line command.Line) (r run, err error) {
 	r.start, r.report = opt.Cursor, &report.Report{}
 	if r.start >= src.Size {
 		return r, nil
@@ -24,13 +26,30 @@ func readRun(src Source, opt Options) (r run, err error) {
 	running := src.Growing || opt.Stopped
 	mayHaveRounds := running || src.Size-r.start > briefOutput
 	for {
-		if r.report, err = report.Read(src, r.start); err != nil || !mayHaveRounds {
+		if r.report, err = report.Read(src, r.start); err != nil {
 			return r, err
+		}
+		if r.leaveOutText(line); !mayHaveRounds {
+			return r, nil
 		}
 		if err = r.judge(src); err != nil || !r.moveTo(r.log.LatestRound(running), "round", src) {
 			return r, err
 		}
 	}
+}
+
+// leaveOutText undoes what the families have made of text that the command shows around a test runner.
+// Some runners report their failures below their totals.
+func (r *run) leaveOutText(line command.Line) {
+	before, after := line.Sides()
+	first, last, totals := int64(0), int64(math.MaxInt64), r.report.Totals
+	if before.Prints && before.Direct && line.Runs()[0].Words[0] == "pytest" {
+		first = r.report.Began
+	}
+	if after.Prints && after.Direct && len(totals) > 0 && !slices.ContainsFunc(totals, func(t report.Total) bool { return t.Failed > 0 }) && r.report.Tested {
+		last = totals[len(totals)-1].Line
+	}
+	r.report.Keep(first, last)
 }
 
 // moveTo leaves out what came before an offset. It reports whether there was any, and more follows.

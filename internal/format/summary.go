@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"taskd/internal/format/cause"
+	"taskd/internal/format/command"
 	"taskd/internal/format/excerpt"
 	"taskd/internal/format/report"
 )
@@ -23,7 +24,7 @@ func Cause(src Source, opt Options, params ...string) (key, content string, err 
 	if src, opt, err = decodeAll(src, opt); err != nil || src.Removed || opt.Cursor == src.Size {
 		return "", "", err
 	}
-	r, err := readRun(src, opt)
+	r, err := readRun(src, opt, command.Parse(opt.Argv))
 	if err == nil {
 		err = r.judge(src)
 	}

@@ -99,27 +99,43 @@ func (l Line) Prints() bool {
 	return slices.ContainsFunc(l.Steps, func(s Step) bool { return s.Kind == Print && !s.Piped })
 }
 
-// EndsInScript reports whether a program that is not known runs after the last step that tests or builds.
-func (l Line) EndsInScript() bool {
-	script := false
-	for _, s := range slices.Backward(l.Steps) {
+// A Side is what a line does before its first step that tests or builds, or after its last.
+type Side struct {
+	Script bool // it runs a program that is not known
+	Prints bool // it shows text, and runs no such program
+	// Direct says that the step beside it is itself a test runner, whose output goes straight out.
+	Direct bool
+}
+
+// Sides are empty for a line that neither tests nor builds.
+func (l Line) Sides() (before, after Side) {
+	backward := slices.Clone(l.Steps)
+	slices.Reverse(backward)
+	return sideOf(l.Steps), sideOf(backward)
+}
+
+func sideOf(steps []Step) (side Side) {
+	for _, s := range steps {
 		if s.builds() {
-			return script
+			side.Prints, side.Direct = side.Prints && !side.Script, s.isRunner() && !s.Filtered
+			return side
 		}
-		script = script || s.Kind == Other && !s.Piped
+		side.Script, side.Prints = side.Script || s.Kind == Other && !s.Piped, side.Prints || s.Kind == Print && !s.Piped
+	}
+	return Side{}
+}
+
+// Selects reports whether the line ends in grep, head, tail or the like, of a pipe or of what it has written to a file.
+func (l Line) Selects() bool {
+	for _, s := range slices.Backward(l.Steps) {
+		if s.Kind != Aside && !s.passesAll() {
+			return s.Kind == Print && (s.Piped || listed(selectors, s.Words[0]) && l.Works() && !slices.ContainsFunc(l.Steps, Step.worksOpenly))
+		}
 	}
 	return false
 }
 
-// Selects reports whether the line ends in a pipe to grep, head, tail or the like.
-func (l Line) Selects() bool {
-	for _, s := range slices.Backward(l.Steps) {
-		if s.Kind != Aside && !s.passesAll() {
-			return s.Piped && s.Kind == Print
-		}
-	}
-	return false
-}
+func (s Step) worksOpenly() bool { return s.Kind != Print && s.Kind != Aside && !s.Filtered }
 
 // passesAll reports whether the step hands on all that it is piped.
 func (s Step) passesAll() bool { return s.Piped && (s.Words[0] == "tee" || s.Words[0] == "cat") }

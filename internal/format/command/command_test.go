@@ -51,8 +51,8 @@ func TestQuestions(t *testing.T) {
 		},
 		"Selects": {
 			Line.Selects,
-			[]string{"make 2>&1 | grep -i error", "./x | tail -5; echo $?", "go test | head | tee f"},
-			[]string{"make | tee log", "make | cat", "ls | head; make", "grep x f", "cat f | python x.py"},
+			[]string{"make 2>&1 | grep -i error", "./x | tail -5; echo $?", "go test | head | tee f", "make >log 2>&1; echo $?; tail -40 log"},
+			[]string{"make | tee log", "make | cat", "ls | head; make", "grep x f", "cat f | python x.py", "make; grep x f", "make >log; cat log"},
 		},
 		"ExitOneIsAnswer": {
 			Line.ExitOneIsAnswer,

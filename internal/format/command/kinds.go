@@ -14,7 +14,8 @@ const (
 		"git:diff git:show git:log git:grep git:blame git:status git:ls-files git:branch git:tag git:cat-file git:shortlog git:reflog " +
 		"go:doc go:list go:env npm:ls npm:view pip:list pip:show pip:freeze cargo:tree cargo:metadata docker:ps docker:images docker:inspect " +
 		"kubectl:get kubectl:describe gh:api gh:issue gh:pr"
-	asides = "cd pushd popd set unset source . echo printf true false : pwd sleep wait exit test [ command tee " +
+	selectors = "head tail sed awk gawk grep egrep fgrep rg"
+	asides    = "cd pushd popd set unset source . echo printf true false : pwd sleep wait exit test [ command tee " +
 		"mkdir rmdir rm cp mv ln touch chmod git:add git:stash"
 	testers = "pytest py.test unittest nose2 nosetests tox nox jest vitest mocha ava tap karma jasmine rspec cucumber phpunit pest " +
 		"ctest gotestsum ginkgo bats prove cargo:nextest cypress:run npm:t"
@@ -46,6 +47,11 @@ func kindOf(s Step) Kind {
 		return Build
 	}
 	return Other
+}
+
+// isRunner is false for a script or a target of make, which may do more than test.
+func (s Step) isRunner() bool {
+	return s.Kind == Test && (listed("go cargo", s.Words[0]) || listed(testers, s.Words[0]) && !listed("tox nox", s.Words[0]))
 }
 
 func editsInPlace(word string) bool {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"taskd/internal/format/report"
 	"taskd/internal/format/text"
@@ -118,7 +117,7 @@ func (l *log) keyOf(f *failure, by likeness) string {
 	case f.warning:
 		return "warning " + f.pattern()
 	}
-	key, telling := fmt.Sprint(f.pattern(), len(said)), l.linesOf(f, isOutput, isCause)
+	key, telling := fmt.Sprint(f.pattern(), len(said), f.Printed), l.linesOf(f, isOutput, isCause)
 	switch {
 	case len(f.Message) >= wholeUpTo || len(f.Detail) >= wholeUpTo:
 		key, telling = key+f.Message, append(telling, said[1:]...)
@@ -131,65 +130,27 @@ func (l *log) keyOf(f *failure, by likeness) string {
 	if f.Kind != report.Diagnostic && by == sameMessage && !strings.ContainsFunc(f.Message+f.Detail, isOfValue) { // "assert False" says nothing without its source
 		telling = append(telling, l.failingSource(f)...)
 	}
+	if by == sameMessage {
+		key += fmt.Sprint(l.framesBetween(f))
+	}
 	for _, i := range telling {
 		key += fmt.Sprint(" ", l.lines[i].Exact)
 	}
 	return key
 }
 
+// framesBetween returns the project's own places on the way from a test to where it failed, which no list names.
+func (l *log) framesBetween(f *failure) []uint32 {
+	var places []uint32
+	for _, i := range l.linesOf(f, isPlace) {
+		if place := l.lines[i].Place; place != 0 && f.Kind != report.Diagnostic && !slices.Contains(places, place) && len(places) < mostFrames {
+			places = append(places, place)
+		}
+	}
+	return places[min(1, len(places)):max(len(places)-1, min(1, len(places)))]
+}
+
+const mostFrames = 100
+
 // wholeUpTo is the length below which a report surely has all of a message.
 const wholeUpTo = 490
-
-// pattern is equal for messages that differ only in the words that are values.
-func (f *failure) pattern() string {
-	if f.Message == "" {
-		return ""
-	}
-	words := strings.Fields(f.Message)
-	for i, word := range words {
-		if strings.ContainsFunc(word, isOfValue) || strings.Contains(strings.Trim(word, ".:"), ".") && i > 0 {
-			words[i] = "#"
-		}
-	}
-	return fmt.Sprint(f.Kind, f.code(), slices.Compact(words))
-}
-
-func isOfValue(r rune) bool { return unicode.IsDigit(r) || strings.ContainsRune("'\"`‘’/<_", r) }
-
-// differences returns, of each line of a failure's message, the words from the first to the last in which
-// it differs from that of a like one. It leaves out a line whose values an earlier one has given.
-func (f *failure) differences(first *failure) string {
-	theirs := strings.Split(first.Message+"\n"+first.Detail, "\n")
-	out, separator, given := "", ": ", map[string]bool{"": true}
-	for i, line := range strings.Split(f.Message+"\n"+f.Detail, "\n") {
-		if (f.warning || f.asBefore) && i > 0 {
-			break
-		}
-		words, sign := strings.Fields(line), ""
-		if len(words) > 1 && (words[0] == "+" || words[0] == "-") {
-			sign = words[0]
-		}
-		if i < len(theirs) {
-			words = withoutCommonEnds(words, strings.Fields(theirs[i]))
-		}
-		news := false
-		for _, word := range words {
-			value := strings.Trim(word, `+-?^~'",`)
-			news, given[value] = news || !given[value], true
-		}
-		if news {
-			out, separator = out+separator+strings.TrimPrefix(sign, words[0])+strings.Join(words, " "), " / "
-		}
-	}
-	return out
-}
-
-func withoutCommonEnds(words, theirs []string) []string {
-	for len(words) > 0 && len(theirs) > 0 && words[0] == theirs[0] {
-		words, theirs = words[1:], theirs[1:]
-	}
-	for len(words) > 0 && len(theirs) > 0 && words[len(words)-1] == theirs[len(theirs)-1] {
-		words, theirs = words[:len(words)-1], theirs[:len(theirs)-1]
-	}
-	return words
-}

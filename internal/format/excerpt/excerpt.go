@@ -3,6 +3,7 @@
 //
 //	reasons.go  gives each line the one reason for which it is shown or left out
 //	alike.go    folds like failures into a list beside the first
+//	differences.go  says in which words they differ
 //	select.go   takes all that is not routine, or else what comes first
 //	choose.go   keeps the account of the room, and fills it by rank
 //	layout.go   writes the quotes, and says of each gap what it holds
@@ -26,8 +27,8 @@ type Request struct {
 	AsBefore []bool
 	// AskedFor says that the command prints some text on purpose, before or after what a tool writes.
 	AskedFor bool
-	// EndsInScript says that what follows the tools' output is some unknown program's.
-	EndsInScript bool
+	// These say that what comes before the tools' output, or follows it, is some unknown program's.
+	StartsInScript, EndsInScript bool
 	// Selected says that a search chose each line, so that none is routine.
 	Selected bool
 

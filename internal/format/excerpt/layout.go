@@ -186,6 +186,8 @@ func (t *tally) most() string {
 	if at := slices.Index(t.words, report.Passed.String()); at >= 0 && t.counts[at]*3 >= most {
 		if t.failed {
 			return "passed and failed"
+		} else if slices.Contains(t.words, report.Skipped.String()) {
+			return "passed and skipped"
 		}
 		return t.words[at]
 	}

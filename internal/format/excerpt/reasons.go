@@ -134,9 +134,7 @@ func (l *log) giveReasons() {
 	if l.AskedFor {
 		l.noteAskedFor()
 	}
-	if l.EndsInScript {
-		l.noteScript()
-	}
+	l.noteScripts()
 	l.noteRepeats()
 	l.noteNew()
 	l.noteEnd()
@@ -270,15 +268,18 @@ func (l *log) noteAskedFor() {
 	}
 }
 
-// noteScript doubts what only reads like a tool's progress below the last total.
-func (l *log) noteScript() {
-	n := len(l.Report.Totals)
-	if n == 0 {
-		return
+// noteScripts doubts what only reads like a tool's routine, above the runner's banner and below the last total.
+func (l *log) noteScripts() {
+	first, last := int64(0), l.Log.All.Last
+	if l.StartsInScript {
+		first = l.Report.Began
 	}
-	_, end := l.between(l.Report.Totals[n-1].Line, l.Report.Totals[n-1].Line)
-	for i := end; i < len(l.lines); i++ {
-		if ln := &l.lines[i]; ln.reason == isRoutine && (ln.routine == report.Progress || ln.routine == report.Download) {
+	if n := len(l.Report.Totals); n > 0 && l.EndsInScript {
+		last = l.Report.Totals[n-1].Line
+	}
+	for i := range l.lines {
+		ln := &l.lines[i]
+		if (ln.Number < first || ln.Number > last) && ln.reason == isRoutine && slices.Contains([]report.Routine{report.Progress, report.Download, report.Passed}, ln.routine) {
 			ln.reason = isLikeRoutine
 		}
 	}

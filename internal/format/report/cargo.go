@@ -111,6 +111,7 @@ func (c *cargo) progress(s *stream, l *line, name, verdict string) bool {
 	c.pending, c.panic = name, rustPanic{}
 	s.reopen(s.draft(FailedTest))
 	s.add(l, Title)
+	s.open.prints(verdict)
 	return !starts(verdict, "Error: ") || s.say(l, verdict)
 }
 

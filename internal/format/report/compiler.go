@@ -33,7 +33,7 @@ func (c *compiler) read(s *stream, l *line) bool {
 		}
 		s.addLines(max(s.above.number, c.last.Last+1), l.number, Place)
 		return true
-	case l.indent == 0 && l.number == c.last.Last+1 && s.above.role == Message && c.last.Name == "" && ends(c.last.File, ".py", ".pyi"): // wrapped by mypy --pretty
+	case l.indent == 0 && l.number == c.last.Last+1 && s.above.role == Message && c.last.Name == "" && ends(c.last.File, ".py", ".pyi") && !s.inPythonRun(): // wrapped by mypy --pretty
 		message, code := trailingCode(c.last.File, c.last.Message+" "+l.text)
 		c.last.Message, c.last.Name = kept(message), kept(code)
 		return s.add(l, Message)
@@ -84,7 +84,7 @@ func (c *compiler) diagnostic(s *stream, l *line, content string) bool {
 		s.pythonWarning(l, file, row, rest)
 		c.last, c.indent = s.open, l.indent
 		return true
-	case level == noDiagnostic || l.indent > 0 && s.running:
+	case level == noDiagnostic || l.indent > 0 && s.running, starts(message, "Revealed type is ", `Type of "`) && level != isError: // prints
 		return false
 	case level == isNote && inLibrary(file) && !ends(file, ".py", ".pyi"): // one of many candidates, or a step of a template
 		c.hidden = LibraryFrames
@@ -96,6 +96,9 @@ func (c *compiler) diagnostic(s *stream, l *line, content string) bool {
 		level = isWarning
 	}
 	c.last, c.indent = s.diagnostic(l, level, content, code, message, file, row), l.indent
+	if s.inPythonRun() && len(s.logged) < mostFailures {
+		s.logged = append(s.logged, c.last)
+	}
 	if scope, found := strings.CutPrefix(s.above.text, file); found && starts(scope, ": In ", ": At ") && ends(scope, ":") { // gcc names the function
 		s.addPart(c.last, Part{s.above.number, s.above.number, Source})
 		c.last.cover(s.above.number, s.above.number)

@@ -41,7 +41,7 @@ var families = []family{
 	{name: "eslint", first: digits + symbol, parser: fresh[eslint]},
 	{name: "biome", first: "C", last: "━"[2:], parser: fresh[biome]},
 	{name: "compiler", first: "FSACe^~" + digits, path: true, parser: fresh[compiler]},
-	{name: "python", first: "TF+", parser: fresh[python]},
+	{name: "python", first: "TF+.", path: true, parser: fresh[python]},
 	{name: "go", first: "pfgWS", parser: fresh[goCrash], phrases: goPhrases},
 	{name: "stack", first: "atEU=", last: "]", path: true, parser: fresh[stack]},
 	{name: "mocha", indented: true, parser: fresh[mocha]},

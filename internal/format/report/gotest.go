@@ -148,7 +148,7 @@ func (g *goPackage) fail(s *stream, l *line, name string) *Failure {
 		if !isComplaint(parent.Message) && parent.Kind != withdrawn {
 			parent.Kind, f.Printed = withdrawn, f.Printed+parent.Printed
 			for _, part := range parent.Parts {
-				if part.Role == Title {
+				if part.Role == Title && parent.Message == "" { // else it may have failed by itself too
 					part.Role = Listing
 				} else {
 					part.Role = Output

@@ -53,7 +53,8 @@ func (g *goPackage) openDraft(s *stream) {
 	s.reopen(g.draft)
 	g.complained = isComplaint(g.draft.Message)
 	if g.headingAt != 0 {
-		if has(g.current, "/") { // the rows of a table print from one place, and only their names tell them apart
+		// The rows of a table print from one place, and only their names tell them apart. Nor is a parent's print its last row's.
+		if has(g.current, "/") || !starts(s.above.text, "=== RUN") {
 			s.unmarkAbove(g.headingAt)
 		}
 		s.addLines(g.headingAt, g.headingAt, Title)

@@ -20,7 +20,7 @@ var (
 	}
 
 	pipPhrases = phrases{
-		Download: {"Requirement already satisfied: ", "?Collecting *$", "Collecting ~=#", "Collecting * (from ", "Downloading ~.whl", "Downloading ~.tar.gz (", "Using cached ~.whl", "Using cached ~.tar.gz",
+		Download: {"Requirement already satisfied: ", "?Collecting *$", "Collecting ~==#", "Collecting ~>=#", "Collecting ~<=#", "Collecting ~!=#", `Collecting ~\~=#`, "Collecting * (from ", "Downloading ~.whl", "Downloading ~.tar.gz (", "Using cached ~.whl", "Using cached ~.tar.gz",
 			"━━━━━━━━~B", "Installing collected packages: ", "Obtaining file://", "Attempting uninstall: ", "Found existing installation: ", "Uninstalling ~-#~:$",
 			"Successfully uninstalled ", "Looking in indexes: "},
 		Progress: {"Installing build dependencies~done", "Installing build dependencies: started", "Getting requirements to build ~done", "Getting requirements to build ~started$",

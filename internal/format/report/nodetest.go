@@ -52,11 +52,12 @@ func (n *nodeTest) read(s *stream, l *line) bool {
 	case "ℹ":
 		return countLine(s, l)
 	case "▶":
-		if name := untimed(l.rest()); name != l.rest() {
-			n.outline.closes(l.indent, name)
-		} else {
+		name := untimed(l.rest())
+		if name == l.rest() { // or a print, unless a test below it follows
 			n.outline.enter(l, name)
+			return true
 		}
+		n.outline.closes(l.indent, name)
 		if !s.inRun() {
 			return s.ticks.add(s, l, Passed)
 		}
@@ -81,7 +82,9 @@ func (n *nodeTest) verdict(s *stream, l *line) bool {
 		return false
 	}
 	n.indent = l.indent
-	if n.closing && l.word == "✖" {
+	if n.hiding = directive && l.word != "✔"; n.closing && directive { // a test that may fail
+		return s.routine(l, Repeat)
+	} else if n.closing && l.word == "✖" {
 		return n.listedAgain(s, l, leaf)
 	}
 	if n.closing {
@@ -91,6 +94,7 @@ func (n *nodeTest) verdict(s *stream, l *line) bool {
 	s.ticks.release(s)
 	suite, failedBelow := n.outline.closes(l.indent, leaf)
 	name := n.outline.name(l.indent, leaf, " > ")
+	n.outline.confirm(s)
 	switch {
 	case directive || l.word == "﹣":
 		return s.skippedLine(l, "", name)

@@ -42,6 +42,16 @@ func (o *outline) name(indent int, name, separator string) string {
 	return full.String()
 }
 
+// confirm marks the headings as routine, now that a test stands under them.
+func (o outline) confirm(s *stream) {
+	for i, h := range o {
+		if h.number != 0 {
+			s.mark(h.number, h.number, Passed)
+		}
+		o[i].number = 0
+	}
+}
+
 // fail notes that a test under the headings has failed.
 func (o outline) fail() {
 	for i := range o {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"strings"
 )
 
@@ -8,6 +9,7 @@ import (
 type pytest struct {
 	section   pytestSection
 	started   bool   // its banner or its progress was seen
+	framed    bool   // it has a banner, and so its totals stand between equals signs
 	pending   string // the test whose verdict comes after its prints, with -s
 	pendingAt int64  // the line that named it
 	file      string // whose row of dots may go on
@@ -35,8 +37,11 @@ func (p *pytest) read(s *stream, l *line) bool {
 	if l.text == "" {
 		return s.inRun() && p.inSection(s, l)
 	}
-	if l.text[0] == '=' && p.heading(s, l) || p.totals(s, l, l.text) {
+	if l.text[0] == '=' && p.heading(s, l) || (!p.framed || !s.inRun()) && p.totals(s, l, l.text) {
 		return true
+	}
+	if p.section <= pytestHeader && has(l.text, fatalError) { // on the line of the test that it ends
+		return false
 	}
 	if starts(l.full, "ImportError while loading conftest ") {
 		s.beginRun()
@@ -96,7 +101,7 @@ func (p *pytest) heading(s *stream, l *line) bool {
 			return false
 		}
 		s.beginRun()
-		*p = pytest{section: pytestHeader, started: true}
+		*p, s.report.Began = pytest{section: pytestHeader, started: true, framed: true}, cmp.Or(s.report.Began, l.number)
 		return s.routine(l, Banner)
 	case p.report.nested:
 		p.report.nested = !isPytestTotal(title)

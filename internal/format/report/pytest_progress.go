@@ -16,7 +16,7 @@ func (p *pytest) progress(s *stream, l *line) bool {
 		return p.verbose(s, l, row)
 	}
 	if p.pending != "" {
-		if verdict, _, _ := strings.Cut(row, " "); p.verdict(s, l, p.pending, verdict, verdict == row || has(row, " (")) {
+		if p.verdict(s, l, p.pending, verdictIn(row), true) {
 			return true
 		}
 		for _, verdict := range [...]string{"PASSED", "FAILED"} {
@@ -84,8 +84,7 @@ func (p *pytest) verbose(s *stream, l *line, row string) bool {
 	if origin, found := strings.CutPrefix(rest, "<- "); found {
 		_, rest, _ = strings.Cut(origin, " ")
 	}
-	verdict, reason, _ := strings.Cut(rest, " ")
-	if p.verdict(s, l, id, verdict, reason == "" || reason[0] == '(') {
+	if p.verdict(s, l, id, verdictIn(rest), true) {
 		return true
 	}
 	if !s.inRun() {
@@ -101,6 +100,14 @@ func (p *pytest) verbose(s *stream, l *line, row string) bool {
 		}
 	}
 	return true
+}
+
+// verdictIn takes off the reason of a skip. Any other word with more after it, such as a logger's ERROR, starts a print.
+func verdictIn(s string) string {
+	if verdict, reason, _ := strings.Cut(s, " "); starts(reason, "(") && starts(verdict, "SKIPPED", "XFAIL", "XPASS") {
+		return verdict
+	}
+	return s
 }
 
 // pytestID splits a test's id, whose parameters may hold spaces, from what follows it.

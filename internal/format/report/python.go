@@ -16,9 +16,13 @@ const (
 	inFrames
 	inException
 	inChain // after "During handling of the above exception"
+	inFatalError
 )
 
 func (p *python) read(s *stream, l *line) bool {
+	if p.fatal(s, l) {
+		return true
+	}
 	if p.state == outsideTraceback {
 		if !isTraceback(l.text) && !isSyntaxErrorPlace(l) {
 			return false
@@ -31,6 +35,26 @@ func (p *python) read(s *stream, l *line) bool {
 	s.open = nil
 	return false
 }
+
+// fatal reads what faulthandler writes as the interpreter dies, with the innermost frame first.
+func (p *python) fatal(s *stream, l *line) bool {
+	if at := strings.Index(l.text, fatalError); at >= 0 {
+		p.last, p.state = s.beginLogged(), inFatalError
+		return s.say(l, l.text[at:])
+	} else if p.state != inFatalError {
+		return false
+	}
+	s.open = p.last
+	if file, row, _, found := pythonFrame(l.text); found {
+		return s.frameAt(l, l.number, file, row, inLibrary(file))
+	} else if l.text == "" || ends(l.text, "(most recent call first):") {
+		return s.add(l, Source)
+	}
+	p.state, s.open = outsideTraceback, nil
+	return false
+}
+
+const fatalError = "Fatal Python error: "
 
 func isTraceback(s string) bool {
 	return starts(s, "Traceback (most recent call last):", "+ Exception Group Traceback")

@@ -6,6 +6,8 @@
 // only if a family can name it.
 package report
 
+import "slices"
+
 // A Report is what some output says. Line numbers are those of the output.
 type Report struct {
 	Tools    []string  // the families that were recognised, in order
@@ -19,7 +21,8 @@ type Report struct {
 	Skipped      []Test   // also those that are expected to fail
 	PassedSuites []string // packages or files in which tests ran and none failed
 
-	Tested bool // a test runner wrote some of it
+	Began  int64 // the line that opens the first run of pytest, or 0
+	Tested bool  // a test runner wrote some of it
 	// Ended says that each test run went on to its end: none was stopped by an
 	// option such as -x, a build error or a panic, and none has its end cut off.
 	Ended bool
@@ -33,6 +36,17 @@ type Report struct {
 	// Skimmed says that the output was so long that parts of its middle were not read.
 	// It then counts as one whose start is missing.
 	Skimmed bool
+}
+
+// Keep forgets the routine lines and the failures outside some lines.
+func (r *Report) Keep(first, last int64) {
+	outside := func(f Failure) bool { return f.Last < first || f.First > last }
+	r.Failures, r.Warnings = slices.DeleteFunc(r.Failures, outside), slices.DeleteFunc(r.Warnings, outside)
+	r.Totals = slices.DeleteFunc(r.Totals, func(t Total) bool { return t.Line < first })
+	for i, run := range r.Routine {
+		r.Routine[i].First, r.Routine[i].Last = max(run.First, first), min(run.Last, last)
+	}
+	r.Routine = slices.DeleteFunc(r.Routine, func(run Run) bool { return run.First > run.Last })
 }
 
 // A Run is some routine lines in a row, with the empty lines after them.

@@ -33,7 +33,7 @@ type stream struct {
 
 	failed      int // tests of this run
 	again       []secondReport
-	logged      []*Failure          // crashes that a test may only have printed
+	logged      []*Failure          // crashes and diagnostics that a test may only have printed
 	diagnostics map[string]*Failure // by their lines
 	ticks       held
 }
@@ -116,6 +116,11 @@ func (s *stream) beginRun() {
 
 // inRun reports whether the family has begun a test run, and not summed it up.
 func (s *stream) inRun() bool { return s.running && s.mine() }
+
+// inPythonRun reports whether pytest or unittest is running. Neither has a compiler write among its tests.
+func (s *stream) inPythonRun() bool {
+	return s.running && slices.Contains([]string{"pytest", "unittest"}, families[bits.TrailingZeros64(s.runner)].name)
+}
 
 // endRun notes that a test run has summed up.
 func (s *stream) endRun() {

@@ -13,11 +13,12 @@ type unittest struct {
 	summing   bool
 }
 
+// Migrations are routine only for the test database.
 var djangoPhrases = phrases{
-	Banner: {"Testing against Django installed in ", "Found # test(s).$", "System check identified no issues", "Operations to perform:$", "Synchronize unmigrated apps: ",
-		"Apply all migrations: ", "Synchronizing apps without migrations:$", "Running migrations:$", "No migrations to apply.$", "Skipping setup of unused database"},
+	Banner: {"Testing against Django installed in ", "Found # test(s).$", "System check identified no issues", "?Operations to perform:$", "?Synchronize unmigrated apps: ",
+		"?Apply all migrations: ", "?Synchronizing apps without migrations:$", "?Running migrations:$", "?No migrations to apply.$", "Skipping setup of unused database"},
 	Progress: {"Importing application *$", "Creating test database for alias ", "Cloning test database for alias ", "Destroying test database for alias ",
-		"Using existing test database for alias ", "Preserving test database for alias ", "Creating tables...$", "Running deferred SQL...$", "Applying ~.#~... OK$"},
+		"Using existing test database for alias ", "Preserving test database for alias ", "?Creating tables...$", "?Running deferred SQL...$", "?Applying ~.#~... OK$"},
 }
 
 const (
