@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -72,6 +73,21 @@ func nodeRun(verdicts ...string) string {
 	return text + fmt.Sprintf("1..%[1]d\n# tests %[1]d\n# pass %d\n# fail %d\n", len(verdicts), len(verdicts)-failed, failed)
 }
 
+const jestFails = "FAIL ./a.test.js\n  ● adds\n\n    expect(received).toBe(expected)\n\nPASS ./b.test.js\n\nTest Suites: 1 failed, 1 passed, 2 total\nTests:       1 failed, 2 passed, 3 total\n"
+
+func jestPasses(counts string) string {
+	return "PASS ./a.test.js\nPASS ./b.test.js\n\nTest Suites: 2 passed, 2 total\nTests:       " + counts + ", 3 total\n"
+}
+
+// cargoRun writes the verdict of one test, in a binary that -q would not name.
+func cargoRun(binary, verdict string) (text string) {
+	if binary != "" {
+		text = "     Running tests/x.rs (target/debug/deps/" + binary + "-a35a48c092d3f767)\n"
+	}
+	failed := strings.Count(verdict, "FAILED")
+	return text + fmt.Sprintf("\nrunning 1 test\ntest works ... %[1]s\n\ntest result: %[1]s. %d passed; %d failed; 0 ignored\n", verdict, 1-failed, failed)
+}
+
 func goOK(pkg string) string { return "ok  \t" + pkg + "\t0.01s\n" }
 
 func TestClaims(t *testing.T) {
@@ -89,53 +105,59 @@ func TestClaims(t *testing.T) {
 		runs []ran
 		want string
 	}{
-		"other words, the same tests":   {[]ran{{"cd . && sed -i s/a/b/ x && pytest -q test_a.py | tail -3", both}, {"python -m pytest --tb short test_a.py", onlyA}}, "1: 1 as before, 1 no longer failing"},
-		"from another folder":           {[]ran{{"cd x && pytest test_a.py", both}, {"pytest x/test_a.py", strings.ReplaceAll(onlyA, "test_a.py", "x/test_a.py")}}, "1: 1 as before, 1 no longer failing"},
-		"in a folder beside":            {[]ran{{"cd x && pytest", both}, {"cd y && pytest", onlyA}}, ""},
-		"broken":                        {[]ran{{"pytest", onlyA}, {"pytest", both}}, "1: 1 new, 1 as before"},
-		"broken, in a narrower run":     {[]ran{{"pytest", pytest("9 passed")}, {"pytest test_a.py::test_a", pytest("1 failed", a)}}, "1: 1 new"},
-		"wider":                         {[]ran{{"pytest test_a.py", onlyA}, {"pytest", pytest("3 failed", a, b, c)}}, "1: 1 new, 1 as before, 1 not compared"},
-		"narrower":                      {[]ran{{"pytest", pytest("2 failed", a, c)}, {"pytest test_a.py", onlyA}}, "1: 1 as before"},
-		"fixed, by its id":              {[]ran{{"pytest", both}, {"pytest test_a.py::test_b", pytest("1 passed")}}, "1: 1 no longer failing"},
-		"fixed, by a pattern":           {[]ran{{"pytest", both}, {"pytest -k test_b", pytest("1 passed, 2 deselected")}}, "1: 1 no longer failing"},
-		"left out by a pattern":         {[]ran{{"pytest", both}, {"pytest -k 'not test_b'", pytest("1 failed, 1 passed, 1 deselected", a)}}, "1: 1 as before"},
-		"left out by an option":         {[]ran{{"pytest --ignore x test_a.py", both}, {"pytest --ignore test_a.py", pytest("9 passed")}}, ""},
-		"a file that is not found":      {[]ran{{"pytest repro.py", pytest("1 failed", "repro.py::test_a no")}, {"pytest", pytest("9 passed")}}, ""},
-		"skipped":                       {[]ran{{"pytest", both}, {"pytest", pytest("1 failed, 1 passed, 1 skipped", a)}}, "1: 1 as before"},
-		"no longer skipped":             {[]ran{{"pytest", pytest("1 failed, 1 passed, 1 skipped", a)}, {"pytest", both}}, "1: 1 as before, 1 not compared"},
-		"deleted":                       {[]ran{{"pytest", both}, {"pytest", pytest("1 failed, 1 passed", a)}}, "1: 1 as before"},
-		"beyond -x":                     {[]ran{{"pytest", both}, {"pytest -x", pytest("1 failed, 2 passed", a)}}, "1: 1 as before"},
-		"after -x":                      {[]ran{{"pytest -x", onlyA}, {"pytest", both}}, "1: 1 as before, 1 not compared"},
-		"beyond a tail":                 {[]ran{{"pytest", both}, {"pytest | tail -4", pytest("2 failed, 1 passed", b)}}, "1: 1 as before"},
-		"beyond a timeout":              {[]ran{{"pytest", both}, {"timeout 1 pytest", onlyA}}, "1: 1 as before"},
-		"a script stops at a failure":   {[]ran{{"make test", pytest("9 passed") + pytest("1 failed", c)}, {"make test", pytest("1 failed, 20 passed", a)}}, "1: 1 new"},
-		"another script":                {[]ran{{"make test", both}, {"make test-unit", pytest("9 passed")}}, ""},
-		"a shortened message":           {[]ran{{"pytest", pytest("1 failed", a+" and some more words")}, {"pytest -q", pytest("1 failed", a+" and so...")}}, "1: 1 as before"},
-		"named only by its title":       {[]ran{{"pytest", "=== FAILURES ===\n___ Cart.test_a ___\nE   assert 1 == 2\n=== 1 failed in 0.1s ===\n"}, {"pytest", pytest("1 failed", "test_a.py::Cart::test_a assert 1 == 2")}}, "1: 1 as before"},
-		"left out by a variable":        {[]ran{{"pytest", both}, {"PYTEST_ADDOPTS='-k test_z' pytest", pytest("1 passed, 2 deselected")}, {"pytest -k 'test_a or test_b'", pytest("2 failed, 1 deselected", a, b)}}, "1: 2 as before"},
-		"run twice":                     {[]ran{{"pytest", both}, {"pytest; pytest", both + both}}, "1: 2 as before"},
-		"a namesake in another file":    {[]ran{{"node --test a.test.js", nodeRun("not ok")}, {"node --test b.test.js", nodeRun("ok")}}, ""},
-		"a namesake that passed before": {[]ran{{"node --test", nodeRun("not ok", "ok")}, {"node --test", nodeRun("ok")}}, ""},
-		"fixed, beside a namesake":      {[]ran{{"node --test", nodeRun("not ok", "ok")}, {"node --test", nodeRun("ok", "ok")}}, "1: 1 no longer failing"},
-		"fixed, in its file alone":      {[]ran{{"node --test", nodeRun("not ok", "ok")}, {"node --test a.test.js", nodeRun("ok")}}, "1: 1 no longer failing"},
-		"no command":                    {[]ran{{"", goA}, {"", goOK("m/a")}}, ""},
+		"other words, the same tests":         {[]ran{{"cd . && sed -i s/a/b/ x && pytest -q test_a.py | tail -3", both}, {"python -m pytest --tb short test_a.py", onlyA}}, "1: 1 as before, 1 no longer failing"},
+		"from another folder":                 {[]ran{{"cd x && pytest test_a.py", both}, {"pytest x/test_a.py", strings.ReplaceAll(onlyA, "test_a.py", "x/test_a.py")}}, "1: 1 as before, 1 no longer failing"},
+		"in a folder beside":                  {[]ran{{"cd x && pytest", both}, {"cd y && pytest", onlyA}}, ""},
+		"broken":                              {[]ran{{"pytest", onlyA}, {"pytest", both}}, "1: 1 new, 1 as before"},
+		"broken, in a narrower run":           {[]ran{{"pytest", pytest("9 passed")}, {"pytest test_a.py::test_a", pytest("1 failed", a)}}, "1: 1 new"},
+		"wider":                               {[]ran{{"pytest test_a.py", onlyA}, {"pytest", pytest("3 failed", a, b, c)}}, "1: 1 new, 1 as before, 1 not compared"},
+		"narrower":                            {[]ran{{"pytest", pytest("2 failed", a, c)}, {"pytest test_a.py", onlyA}}, "1: 1 as before"},
+		"fixed, by its id":                    {[]ran{{"pytest", both}, {"pytest test_a.py::test_b", pytest("1 passed")}}, "1: 1 no longer failing"},
+		"fixed, by a pattern":                 {[]ran{{"pytest", both}, {"pytest -k test_b", pytest("1 passed, 2 deselected")}}, "1: 1 no longer failing"},
+		"left out by a pattern":               {[]ran{{"pytest", both}, {"pytest -k 'not test_b'", pytest("1 failed, 1 passed, 1 deselected", a)}}, "1: 1 as before"},
+		"left out by an option":               {[]ran{{"pytest --ignore x test_a.py", both}, {"pytest --ignore test_a.py", pytest("9 passed")}}, ""},
+		"a file that is not found":            {[]ran{{"pytest repro.py", pytest("1 failed", "repro.py::test_a no")}, {"pytest", pytest("9 passed")}}, ""},
+		"skipped":                             {[]ran{{"pytest", both}, {"pytest", pytest("1 failed, 1 passed, 1 skipped", a)}}, "1: 1 as before"},
+		"no longer skipped":                   {[]ran{{"pytest", pytest("1 failed, 1 passed, 1 skipped", a)}, {"pytest", both}}, "1: 1 as before, 1 not compared"},
+		"deleted":                             {[]ran{{"pytest", both}, {"pytest", pytest("1 failed, 1 passed", a)}}, "1: 1 as before"},
+		"beyond -x":                           {[]ran{{"pytest", both}, {"pytest -x", pytest("1 failed, 2 passed", a)}}, "1: 1 as before"},
+		"after -x":                            {[]ran{{"pytest -x", onlyA}, {"pytest", both}}, "1: 1 as before, 1 not compared"},
+		"beyond a tail":                       {[]ran{{"pytest", both}, {"pytest | tail -4", pytest("2 failed, 1 passed", b)}}, "1: 1 as before"},
+		"beyond a timeout":                    {[]ran{{"pytest", both}, {"timeout 1 pytest", onlyA}}, "1: 1 as before"},
+		"a script stops at a failure":         {[]ran{{"make test", pytest("9 passed") + pytest("1 failed", c)}, {"make test", pytest("1 failed, 20 passed", a)}}, "1: 1 new"},
+		"another script":                      {[]ran{{"make test", both}, {"make test-unit", pytest("9 passed")}}, ""},
+		"a shortened message":                 {[]ran{{"pytest", pytest("1 failed", a+" and some more words")}, {"pytest -q", pytest("1 failed", a+" and so...")}}, "1: 1 as before"},
+		"named only by its title":             {[]ran{{"pytest", "=== FAILURES ===\n___ Cart.test_a ___\nE   assert 1 == 2\n=== 1 failed in 0.1s ===\n"}, {"pytest", pytest("1 failed", "test_a.py::Cart::test_a assert 1 == 2")}}, "1: 1 as before"},
+		"left out by a variable":              {[]ran{{"pytest", both}, {"PYTEST_ADDOPTS='-k test_z' pytest", pytest("1 passed, 2 deselected")}, {"pytest -k 'test_a or test_b'", pytest("2 failed, 1 deselected", a, b)}}, "1: 2 as before"},
+		"run twice":                           {[]ran{{"pytest", both}, {"pytest; pytest", both + both}}, "1: 2 as before"},
+		"a namesake in another file":          {[]ran{{"node --test a.test.js", nodeRun("not ok")}, {"node --test b.test.js", nodeRun("ok")}}, ""},
+		"a namesake that passed before":       {[]ran{{"node --test", nodeRun("not ok", "ok")}, {"node --test", nodeRun("ok")}}, ""},
+		"fixed, beside a namesake":            {[]ran{{"node --test", nodeRun("not ok", "ok")}, {"node --test", nodeRun("ok", "ok")}}, "1: 1 no longer failing"},
+		"fixed, in its file alone":            {[]ran{{"node --test", nodeRun("not ok", "ok")}, {"node --test a.test.js", nodeRun("ok")}}, "1: 1 no longer failing"},
+		"jest: fixed":                         {[]ran{{"jest", jestFails}, {"jest", jestPasses("3 passed")}}, "1: 1 no longer failing"},
+		"jest: skipped in a file that passes": {[]ran{{"jest", jestFails}, {"jest", jestPasses("1 skipped, 2 passed")}}, ""},
+		"cargo: a namesake in another binary": {[]ran{{"cargo test", cargoRun("i", "FAILED")}, {"cargo test --lib", cargoRun("m", "ok")}, {"cargo test -q", cargoRun("", "FAILED")}}, "1: 1 as before"},
+		"another number in hex":               {[]ran{{"pytest", pytest("1 failed", a+" or 0xdeadbee0")}, {"pytest", pytest("1 failed", a+" or 0xdeadbee1")}}, "1: 1 changed"},
+		"a set in another order":              {[]ran{{"pytest", pytest("1 failed", a+" in {'a', 'b'}")}, {"pytest", pytest("1 failed", a+" in {'b', 'a'}")}}, "1: 1 as before"},
+		"no command":                          {[]ran{{"", goA}, {"", goOK("m/a")}}, ""},
 
-		"go: fixed":                  {[]ran{{"go test ./...", goA}, {"go test -count=1 ./a", goOK("m/a")}}, "1: 1 no longer failing"},
-		"go: another package":        {[]ran{{"go test ./...", goA}, {"go test ./b", goFails("m/b", "TestA got 1")}}, ""},
-		"go: other tags":             {[]ran{{"go test -tags e2e ./a", goA}, {"go test ./a", goOK("m/a")}}, ""},
-		"go: another pattern":        {[]ran{{"go test ./a", goA}, {"go test -run TestB ./a", goOK("m/a")}}, ""},
-		"go: a package cut off":      {[]ran{{"go test ./...", goA + goOK("m/b")}, {"go test ./... | tail -1", goOK("m/b")}}, ""},
-		"go: a panic":                {[]ran{{"go test", goA}, {"go test", "panic: no\n\ngoroutine 1 [running]:\nFAIL\tm/a\t0.01s\n"}}, "1: 1 new"},
-		"go: now in a subtest":       {[]ran{{"go test", goA}, {"go test", goFails("m/a", "TestA/x got 2")}}, ""},
-		"go: told once":              {[]ran{{"go test ./...", goA}, {"go test -run TestA ./a", goOK("m/a")}, {"go test ./...", goOK("m/a")}}, ""},
-		"go: back again":             {[]ran{{"go test ./...", goA}, {"go test -run TestA ./a", goOK("m/a")}, {"go test ./...", goA}}, "2: 1 new"},
-		"go: just written":           {[]ran{{"go test -v", "--- PASS: TestB (0.00s)\n" + goOK("m/a")}, {"go test", goA}}, "1: 1 new"},
-		"go: taken out and put back": {[]ran{{"go test", goA}, {"go test -v", "--- PASS: TestB (0.00s)\n" + goOK("m/a")}, {"go test", goA}}, "1: 1 as before"},
-		"go: renamed and back":       {[]ran{{"go test", goA}, {"go test", goFails("m/a", "TestB got 1")}, {"go test", goA}}, "1: 1 as before"},
-		"go: renamed":                {[]ran{{"go test", goOK("m/a")}, {"go test", goA}, {"go test", goFails("m/a", "TestB got 1")}}, ""},
-		"go: another value":          {[]ran{{"go test", goA}, {"go test", goFails("m/a", "TestA got 2")}}, "1: 1 changed"},
-		"go: another diff":           {[]ran{{"go test", goFails("m/a", "TestA differs:\n        -1")}, {"go test", goFails("m/a", "TestA differs:\n        -2")}}, "1: 1 changed"},
-		"go: another address, path":  {[]ran{{"go test", goFails("m/a", "TestA 0xc000123456 in /tmp/T1/001")}, {"go test", goFails("m/a", "TestA 0xc000654321 in /tmp/T22/001")}}, "1: 1 as before"},
+		"go: fixed":                   {[]ran{{"go test ./...", goA}, {"go test -count=1 ./a", goOK("m/a")}}, "1: 1 no longer failing"},
+		"go: another package":         {[]ran{{"go test ./...", goA}, {"go test ./b", goFails("m/b", "TestA got 1")}}, ""},
+		"go: other tags":              {[]ran{{"go test -tags e2e ./a", goA}, {"go test ./a", goOK("m/a")}}, ""},
+		"go: a pattern in a variable": {[]ran{{"go test ./a", goA}, {"GOFLAGS=-run=TestB go test ./a", goOK("m/a")}}, ""},
+		"go: another pattern":         {[]ran{{"go test ./a", goA}, {"go test -run TestB ./a", goOK("m/a")}}, ""},
+		"go: a package cut off":       {[]ran{{"go test ./...", goA + goOK("m/b")}, {"go test ./... | tail -1", goOK("m/b")}}, ""},
+		"go: a panic":                 {[]ran{{"go test", goA}, {"go test", "panic: no\n\ngoroutine 1 [running]:\nFAIL\tm/a\t0.01s\n"}}, "1: 1 new"},
+		"go: now in a subtest":        {[]ran{{"go test", goA}, {"go test", goFails("m/a", "TestA/x got 2")}}, ""},
+		"go: told once":               {[]ran{{"go test ./...", goA}, {"go test -run TestA ./a", goOK("m/a")}, {"go test ./...", goOK("m/a")}}, ""},
+		"go: back again":              {[]ran{{"go test ./...", goA}, {"go test -run TestA ./a", goOK("m/a")}, {"go test ./...", goA}}, "2: 1 new"},
+		"go: just written":            {[]ran{{"go test -v", "--- PASS: TestB (0.00s)\n" + goOK("m/a")}, {"go test", goA}}, "1: 1 new"},
+		"go: taken out and put back":  {[]ran{{"go test", goA}, {"go test -v", "--- PASS: TestB (0.00s)\n" + goOK("m/a")}, {"go test", goA}}, "1: 1 as before"},
+		"go: renamed and back":        {[]ran{{"go test", goA}, {"go test", goFails("m/a", "TestB got 1")}, {"go test", goA}}, "1: 1 as before"},
+		"go: renamed":                 {[]ran{{"go test", goOK("m/a")}, {"go test", goA}, {"go test", goFails("m/a", "TestB got 1")}}, ""},
+		"go: another value":           {[]ran{{"go test", goA}, {"go test", goFails("m/a", "TestA got 2")}}, "1: 1 changed"},
+		"go: another diff":            {[]ran{{"go test", goFails("m/a", "TestA differs:\n        -1")}, {"go test", goFails("m/a", "TestA differs:\n        -2")}}, "1: 1 changed"},
+		"go: another address, path":   {[]ran{{"go test", goFails("m/a", "TestA 0xc000123456 in /tmp/T1/001")}, {"go test", goFails("m/a", "TestA 0xc000654321 in /tmp/T22/001")}}, "1: 1 as before"},
 
 		"a diagnostic moves":             {[]ran{{"go vet", vet(3)}, {"go vet", vet(30)}}, "1: 1 as before"},
 		"a like one is added":            {[]ran{{"go vet", vet(3)}, {"go vet", vet(1, 3)}}, "1: 1 new, 1 as before"},
@@ -145,6 +167,7 @@ func TestClaims(t *testing.T) {
 		"hidden by another kind":         {[]ran{{"golangci-lint run", "a.go:3:2: error is not checked (errcheck)\n"}, {"golangci-lint run", "a.go:9:2: undefined: y (typecheck)\n"}}, ""},
 		"in a file that was not reached": {[]ran{{"make", "b.c:3:2: error: no x\n"}, {"make", "a.c:3:2: error: no y\n"}}, ""},
 		"tsc checks every file":          {[]ran{{"tsc", "b.ts(3,2): error TS2304: No x.\n"}, {"tsc", "a.ts(3,2): error TS2322: No y.\n"}}, "1: 1 new, 1 no longer failing"},
+		"its file is moved":              {[]ran{{"tsc", "b.ts(3,2): error TS2304: No x.\n"}, {"tsc", "a.ts(3,2): error TS2304: No x.\n"}}, ""},
 		"another step":                   {[]ran{{"go vet && go test", vet(3)}, {"go test", goOK("m")}}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -219,13 +242,17 @@ func TestAnOldFailureShowsOnlyPrintsThatAreNew(t *testing.T) {
 }
 
 func TestTheSourceTellsAFixFromATestThatIsGone(t *testing.T) {
-	const source = "package a\n\nfunc TestA(t *testing.T) {\n\tt.Run(\"one case\", check)\n}\n\nfunc TestB(t *testing.T) { t.Skip() }\n"
+	const source = "package a\n\nfunc TestA(t *testing.T) {\n\tt.Run(\"one case\", check)\n}\n\n/* B */\nfunc TestB(t *testing.T) { t.Skip() }\n"
 	for edit, wantGone := range map[[2]string]int{
 		{"check", "checkBetter"}:                              1,
 		{"\tt.Run", "if testing.Short() { t.Skip() }\nt.Run"}: 1,
 		{"\tt.Run", "t.Skip()\nt.Run"}:                        0,
 		{"TestA", "TestA2"}:                                   0,
 		{"one case", "one case more"}:                         0,
+		{"\tt.Run", "\t// t.Run"}:                             0,
+		{"func TestA", "/* old */ /*\nfunc TestA"}:            0,
+		{"package a", "//go:build e2e\n\npackage a"}:          0,
+		{"\tt.Run", "\tget(\"http://h/*\"); t.Run"}:           1,
 	} {
 		file := &fstest.MapFile{Data: []byte(source)}
 		project := fstest.MapFS{"a/a_test.go": file}
@@ -329,6 +356,31 @@ func TestACaseThatMayNotHaveRunIsNotFixed(t *testing.T) {
 	for _, names := range [][2]string{{sub, sub + " (w='a')"}, {sub + " (w='a')", sub}} {
 		if got := compareLast(ran{"python -m unittest", unittest(names[0])}.outcome(t, 1), ran{"python -m unittest", unittest(names[1])}.outcome(t, 2)).Gone; got != nil {
 			t.Errorf("%q: %v is gone", names, got[0].Name)
+		}
+	}
+}
+
+func TestAnUnchangedSourceMustHoldTheCaseOutsideItsComments(t *testing.T) {
+	for _, test := range []struct {
+		name, before, after string
+		wantGone            int
+	}{
+		{"test_a[3]", "@parametrize('n', range(9))\ndef test_a(n): check(n)\n", "", 1},
+		{"test_a[3]", "@parametrize('n', CASES)\ndef test_a(n): assert n < 3\n", "", 0},
+		{"test_a[2-3.5]", "@parametrize('m, n', [(2, 3.5)])\ndef test_a(m, n): check()\n", "", 1},
+		{"test_a[euro-cfg0]", "@parametrize('money, cfg', [('euro', {})])\ndef test_a(money, cfg): check()\n", "", 1},
+		{"test_a[euro.json]", "@parametrize('file', glob('*.json'))\ndef test_a(file): check()\n", "", 0},
+		{"test_a", "def test_a(): check()\n", "def test_b(): check() # was test_a\n", 0},
+		{"test_a", "def test_a(): check()\n", "\"\"\"\ndef test_a(): check()\n\"\"\"\n", 0},
+	} {
+		file := &fstest.MapFile{Data: []byte(test.before)}
+		project := fstest.MapFS{"test_a.py": file}
+		earlier, now := ran{"pytest", pytest("1 failed, 2 passed", "test_a.py::"+test.name+" no")}.outcome(t, 1), ran{"pytest", pytest("3 passed")}.outcome(t, 2)
+		NewSources(project).Locate(earlier)
+		file.Data = []byte(cmp.Or(test.after, test.before))
+		NewSources(project).Check(now, FindGone(now, slices.Values([]*Outcome{earlier})))
+		if got := compareLast(earlier, now).Gone; len(got) != test.wantGone {
+			t.Errorf("%s in %q: %d are gone", test.name, file.Data, len(got))
 		}
 	}
 }

@@ -29,7 +29,7 @@ func (p *pair) shows(i int) evidence {
 	case p.twins[i] != nil:
 		return failed
 	case !f.isTest():
-		if p.wouldListDiagnostic(f) {
+		if p.wouldListDiagnostic(f) && !p.hasMoved(f) {
 			return absent
 		}
 	case p.isSkipped(f) || p.hasFailedSubtest(f):
@@ -52,6 +52,8 @@ func (p *pair) shows(i int) evidence {
 func (p *pair) mayBeNamesake(f *Failure) bool {
 	if f.Suite != "" {
 		return false
+	} else if p.witness.Selection.Key() != p.of.Selection.Key() && f.Tool == "cargo" { // with -q, it does not name its binaries
+		return true
 	}
 	asked, file := p.witness.Selection, testPath(p.of.Selection.Dir, f.File)
 	reached := !asked.Direct || asked.covers(p.of.Selection) || slices.ContainsFunc(asked.Targets, func(target string) bool { return strings.Contains(file, target) })
@@ -107,6 +109,13 @@ func (p *pair) isRenamed(f *Failure) bool {
 	})
 }
 
+// hasMoved looks for the same diagnostic in the same line of another file.
+func (p *pair) hasMoved(f *Failure) bool {
+	return f.Line != 0 && slices.ContainsFunc(p.others, func(other *Failure) bool {
+		return other.File != f.File && other.Line == f.Line && other.Name == f.Name && other.Message == f.Message && other.Quoted == f.Quoted
+	})
+}
+
 // wouldListTest reports whether the witness asked for the test, got as far, and skipped nothing unnamed that it may be.
 func (p *pair) wouldListTest(f *Failure) bool {
 	w, asked, theirs := p.witness, p.witness.Selection, p.of.Selection
@@ -114,14 +123,17 @@ func (p *pair) wouldListTest(f *Failure) bool {
 		return false
 	}
 	suitePassed := f.Suite != "" && slices.ContainsFunc(w.PassedSuites, func(suite string) bool { return p.samePlace(f.Suite, suite) })
-	counted := w.Totals.tests() > 0
+	counted, same := w.Totals.tests() > 0, asked.Key() == theirs.Key()
+	skipsAreKnown := w.Totals.Skipped <= w.Skipped.count() || same && w.Totals.Skipped <= p.of.Totals.Skipped
+	if f.Tool == "jest" && (!counted || !skipsAreKnown) { // a file passes with whatever it skips
+		return false
+	}
 	if asked.Settings == "" || theirs.Settings == "" { // only the output tells what was run
 		return w.Ended && counted && w.Totals.tests() == p.of.Totals.tests() && w.Totals.Skipped == p.of.Totals.Skipped && (suitePassed || p.suiteFailed(f))
 	}
 	if asked.Settings != theirs.Settings || asked.Pattern != theirs.Pattern && !asked.picks(f.Name) {
 		return false
 	}
-	same := asked.Key() == theirs.Key()
 	if !counted { // go test, which tells of each package whether it ran
 		return suitePassed || w.Ended && (p.suiteFailed(f) || f.Suite == "" && same)
 	}
@@ -134,7 +146,7 @@ func (p *pair) wouldListTest(f *Failure) bool {
 	if !same && (!reached || !asked.finds(theirs.Dir, f.Suite)) {
 		return false
 	}
-	return suitePassed || w.Ended && p.gotAsFar() && (w.Totals.Skipped <= w.Skipped.count() || same && w.Totals.Skipped <= p.of.Totals.Skipped)
+	return suitePassed || w.Ended && p.gotAsFar() && skipsAreKnown
 }
 
 func (p *pair) suiteFailed(f *Failure) bool {

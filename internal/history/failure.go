@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -45,7 +46,7 @@ const (
 var (
 	// volatile matches addresses, ids, times, temporary paths, ports, and the lines of places.
 	volatile = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`0x[0-9a-fA-F]{6,}|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\bgoroutine \d+|\bpid[ =:]+\d+` +
+		return regexp.MustCompile(`0x[0-9a-fA-F]{9,}|\b(?:at |pc=|addr=)0x[0-9a-fA-F]{6,}|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\bgoroutine \d+|\bpid[ =:]+\d+` +
 			`|\b\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d[.,]\d+|\b\d+\.\d+ ?(?:[nµum]?s|seconds)\b|(?:/private)?/(?:tmp|var/folders)/[^\s'":,)]+` +
 			`|(?:localhost|127\.0\.0\.1|\[::1\]):\d{5}\b|\.[a-z]{1,4}(?::\d+)+|\bline \d+| id='\d+'`)
 	})
@@ -53,6 +54,8 @@ var (
 	objectName = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`\b(?:\d+[a-f][0-9a-f]{5,}|[a-f]+\d[0-9a-f]{5,})\b`)
 	})
+	// set matches one of Python's, whose order differs from one run to the next.
+	set        = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{'[^{}:]*'\}`) })
 	errorClass = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.]*(?:Error|Exception)(?: \[\w+\])?: `) })
 	blocking   = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)syntax|pars(?:e|ing) error|unexpected (?:token|char|end|eof|ind|clos)|unterminated|unclosed|too many errors|typecheck|fatal|no such file` +
@@ -63,9 +66,13 @@ var (
 func failureOf(f *report.Failure, at clock) Failure {
 	message := at.without(steady(f.Message))
 	start, _, cut := strings.Cut(message, "...")
+	detail := f.Detail
+	if strings.Contains(f.Message+detail, "Extra items in the ") || strings.Contains(f.Message, " set but not the ") {
+		detail = strings.Join(slices.Sorted(strings.SplitSeq(detail, "\n")), "\n")
+	}
 	kept := Failure{
 		Kind: f.Kind, Tool: f.Tool, Suite: shortened(f.Suite), Name: shortened(f.Name), File: shortened(f.File), Line: f.Line, FirstLine: f.First,
-		Message: hash(message), Detail: hash(objectName().ReplaceAllString(at.without(steady(f.Detail)), "#")), Printed: f.Printed, Quoted: f.Quoted, Shortened: cut,
+		Message: hash(message), Detail: hash(objectName().ReplaceAllString(at.without(steady(detail)), "#")), Printed: f.Printed, Quoted: f.Quoted, Shortened: cut,
 		Blocks: f.Kind == report.Diagnostic && blocking().MatchString(f.Name+" "+f.Message),
 	}
 	if class := errorClass().FindString(message); class != "" && f.Kind == report.FailedTest {
@@ -78,6 +85,11 @@ func failureOf(f *report.Failure, at clock) Failure {
 }
 
 func steady(message string) string {
+	if strings.Contains(message, "{'") {
+		message = set().ReplaceAllStringFunc(message, func(items string) string {
+			return "{" + strings.Join(slices.Sorted(strings.SplitSeq(items[1:len(items)-1], ", ")), ", ") + "}"
+		})
+	}
 	return strings.Join(strings.Fields(volatile().ReplaceAllString(message, "#")), " ")
 }
 

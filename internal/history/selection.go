@@ -42,7 +42,9 @@ const (
 	valuedWording = " --tb --maxfail --durations --capture --reporter --test-reporter --verbosity --timeout -timeout -count "
 	patternFlags  = " -run -k -t --testNamePattern --test-name-pattern --grep "
 	failFastFlags = " -x -failfast --failfast --fail-fast --exitfirst --bail --stop-on-failure unittest:-f jest:-b mocha:-b "
-	plainFlags    = " -race -short -cover --test --run --coverage "
+	// A runner takes further options from these.
+	optionVariables = " GOFLAGS PYTEST_ADDOPTS SPEC_OPTS MOCHA_OPTIONS TESTOPTS GTEST_FILTER MAVEN_ARGS "
+	plainFlags      = " -race -short -cover --test --run --coverage "
 )
 
 const mostTargets = 100
@@ -133,6 +135,11 @@ func selectStep(step command.Step, folder Folder) Selection {
 		s.Direct, words = true, words[1:]
 	}
 	s.Direct = s.Direct || in(directRunners, settings[0])
+	for _, variable := range step.Variables {
+		if name, _, _ := strings.Cut(variable, "="); in(optionVariables, name) {
+			settings = append(settings, variable)
+		}
+	}
 	namesFile := false
 	for i := 0; i < len(words); i++ {
 		word := words[i]

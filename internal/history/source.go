@@ -25,6 +25,7 @@ type Source struct {
 	Parts uint32 `json:"parts,omitempty"` // a bit for each part of its name that stood there
 	// Cases is a hash of the file, for a case whose name is computed. After any edit there, it may no longer be run.
 	Cases string `json:"cases,omitempty"`
+	Tags  string `json:"tags,omitempty"` // a hash of the condition on which Go compiles the file
 }
 
 // Sources reads a project's test files.
@@ -54,7 +55,7 @@ func (s *Sources) Locate(o *Outcome) {
 		}
 		for _, file := range files[place] {
 			if parts := partsIn(s.text(file), f); parts != 0 && (!strings.HasSuffix(file, ".go") || goFunction(s.text(file), f) != "") {
-				f.Source = Source{File: file, Parts: parts}
+				f.Source = Source{File: file, Parts: parts, Tags: buildTags(s.text(file))}
 				if isComputed(f, parts) {
 					f.Source.Cases = s.hash(file)
 				}
@@ -80,7 +81,8 @@ func (s *Sources) Check(o *Outcome, gone []Gone) {
 		// The option -short is among a selection's settings.
 		body := goFunction(text, g.Failure)
 		maySkip := strings.Count(body, ".Skip") > strings.Count(body, "testing.Short()")
-		if partsIn(text, g.Failure)&g.Source.Parts != g.Source.Parts || maySkip || g.Source.Cases != "" && g.Source.Cases != s.hash(g.Source.File) {
+		mayBeDropped := g.Source.Cases != "" && (g.Source.Cases != s.hash(g.Source.File) || !makesCase(text, g.Failure))
+		if partsIn(text, g.Failure)&g.Source.Parts != g.Source.Parts || maySkip || mayBeDropped || buildTags(text) != g.Source.Tags {
 			o.Skipped.add(g.Suite, g.Name)
 		}
 	}
@@ -120,7 +122,7 @@ func (s *Sources) text(file string) string {
 	if info, err := fs.Stat(s.project, file); err == nil && info.Mode().IsRegular() && info.Size() <= min(longestSource, mostSource-s.read) {
 		data, _ := fs.ReadFile(s.project, file)
 		// Go writes the spaces in the name of a subtest as underscores.
-		if text = string(data); strings.HasSuffix(file, ".go") {
+		if text = withoutComments(string(data), file); strings.HasSuffix(file, ".go") {
 			text = strings.ReplaceAll(strings.ReplaceAll(text, "func ", "func\t"), " ", "_")
 		}
 		s.read += info.Size()
@@ -144,8 +146,36 @@ func isComputed(f *Failure, found uint32) bool {
 	return isSubtest || found>>last&1 == 0 || !strings.ContainsFunc(parts[last], unicode.IsLetter)
 }
 
+// makesCase reports whether a source has the words of a computed name, or else a loop or its numbers in a list.
+// Else the case comes from another file, which may have dropped it.
+func makesCase(text string, f *Failure) bool {
+	parts := partsOf(f)
+	name := parts[len(parts)-1]
+	if test, isSubtest := unittestParent(f.Name); isSubtest {
+		name = f.Name[len(test):]
+	}
+	words := strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) })
+	has := func(forms ...string) bool {
+		return slices.ContainsFunc(forms, func(form string) bool { return strings.Contains(text, form) })
+	}
+	if len(words) > 0 || has("range", "for ", "for_", "for(", "forEach") {
+		return !slices.ContainsFunc(words, func(word string) bool { return !has(word) })
+	}
+	numbers := strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsDigit(r) })
+	return !slices.ContainsFunc(numbers, func(n string) bool { return !has(n+",", n+"]", n+")", n+".", n+`"`, n+"'") })
+}
+
+func buildTags(text string) string {
+	_, tags, _ := strings.Cut(text, buildLine)
+	tags, _, _ = strings.Cut(tags, "\n")
+	return hash(tags)
+}
+
 func partsOf(f *Failure) []string {
 	name, _, _ := strings.Cut(strings.TrimPrefix(f.Name, f.Suite+"::"), " (")
+	if test, id, found := strings.Cut(name, "["); found && f.Tool == "pytest" {
+		return append(strings.FieldsFunc(test, func(r rune) bool { return r == ':' || r == '.' || r == '/' }), strings.TrimSuffix(id, "]"))
+	}
 	separators := []string{"::", "\n", " > ", "\n", " › ", "\n", "[", "\n", "]", "\n"}
 	if !strings.Contains(name, " ") {
 		separators = append(separators, "/", "\n", ".", "\n")
