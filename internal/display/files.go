@@ -40,10 +40,13 @@ func Travels(s *task.ShownSnapshot) (notes []string) {
 	return notes
 }
 
-// Placed tells of the files that have not got their own paths.
+// Placed tells of the files that have not got their own paths, or have taken those of others.
 func Placed(p task.Placed) (notes []string) {
 	if p.Beside.Count > 0 {
-		notes = append(notes, fmt.Sprintf("%s here meanwhile, and not overwritten; see %s", english.Plural(p.Beside.Count, "file was written", "files were written"), namesOf(p.Beside)))
+		notes = append(notes, fmt.Sprintf("%s not overwritten here; see %s", english.Plural(p.Beside.Count, "file of yours was", "files of yours were"), namesOf(p.Beside)))
+	}
+	if p.Kept.Count > 0 {
+		notes = append(notes, fmt.Sprintf("%s replaced, and kept as %s", english.Plural(p.Kept.Count, "older file was", "older files were"), namesOf(p.Kept)))
 	}
 	if p.Refused.Count > 0 {
 		notes = append(notes, "left out, as leading out of the tree or into .git: "+namesOf(p.Refused))
@@ -64,6 +67,13 @@ func fileNotes(t task.Task) (notes []string) {
 			namesOf(task.Names{Count: n, Paths: files.Unmatched[:min(n, task.MaxNamedFiles)]}), t.ID))
 	}
 	return append(notes, Placed(files.Returned)...)
+}
+
+func missingResultsLine(ids []int64) string {
+	if len(ids) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("warning for %s: some results are missing, or not at their own paths; see `taskctl status %d`\n", Count(len(ids), "task"), ids[0])
 }
 
 // otherCodeLines says each warning once, with the number of its tasks.

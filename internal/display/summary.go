@@ -29,7 +29,7 @@ func Summary(s task.Summary, limit int) string {
 	if s.TimeLeft != nil {
 		text += "; about " + Span(time.Duration(*s.TimeLeft)) + " left"
 	}
-	text += "\n" + otherCodeLines(s.OtherCode)
+	text += "\n" + otherCodeLines(s.OtherCode) + missingResultsLine(s.MissingResults)
 	used := utf8.RuneCountInString(text)
 	for i, group := range s.Failures {
 		part, room := "\n"+failureGroup(group), limit-used

@@ -37,6 +37,9 @@ func (rd *Reader) Summary(ctx context.Context, selection task.Selection, limit i
 	if summary.OtherCode, err = rd.Store.WithOtherCode(selection); err != nil {
 		return summary, err
 	}
+	if summary.MissingResults, err = rd.Store.WithMissingResults(selection); err != nil {
+		return summary, err
+	}
 	failed := slices.Concat(byState[task.Failed].IDs.V, byState[task.TimedOut].IDs.V, byState[task.Lost].IDs.V)
 	slices.Sort(failed)
 	if summary.Failures, err = rd.groupFailures(ctx, failed); err != nil {

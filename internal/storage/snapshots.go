@@ -90,6 +90,20 @@ func (q queries) RunsInPlace() (spans [][2]int64, err error) {
 	return spans, err
 }
 
+// WithMissingResults returns the selected tasks that succeeded, though a glob matched nothing, or a file did not get its own path.
+func (q queries) WithMissingResults(selection task.Selection) (found []int64, err error) {
+	if _, exists, err := one[int64](q, `SELECT id `+withSnapshot+` LIMIT 1`); !exists {
+		return nil, err
+	}
+	err = q.eachChunk(selection, func(ids []int64) error {
+		some, err := all[int64](q, `SELECT id FROM tasks WHERE id IN (SELECT value FROM json_each(?)) AND has_snapshot AND state = 'succeeded'
+			AND coalesce(facts -> '$.files.unmatched', facts -> '$.files.returned.beside', facts -> '$.files.returned.refused') IS NOT NULL ORDER BY id`, asJSON(ids))
+		found = append(found, some...)
+		return err
+	})
+	return found, err
+}
+
 // WithOtherCode counts the selected tasks whose workers may not have their submitter's code.
 func (q queries) WithOtherCode(selection task.Selection) (groups []task.OtherCodeGroup, err error) {
 	if _, found, err := one[int64](q, `SELECT id `+inPlace+` AND pool != '' LIMIT 1`); !found {

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"fmt"
 	"path"
 	"path/filepath"
 	"strings"
@@ -88,6 +89,7 @@ type Placed struct {
 	At      int64 `json:"at,omitempty"`     // when all of a task's results were there, in Unix nanoseconds
 	Beside  Names `json:"beside,omitzero"`  // by their new names, since the old ones have changed
 	Refused Names `json:"refused,omitzero"` // they lead out of the folder, or into .git
+	Kept    Names `json:"kept,omitzero"`    // the copies of files that were replaced, and that no task had seen
 }
 
 // File is one that a task wrote.
@@ -180,6 +182,6 @@ const FilesOnTheWay ReasonCode = "files_on_the_way"
 const ResultsAreMissing = "its command succeeded, but its files were not returned"
 
 // NotReturned is the Fault of files that are kept where the task ran.
-func NotReturned(cause error) string {
-	return "its files were not returned: " + cause.Error() + "; `taskctl files ID --to DIR` copies those that are kept"
+func NotReturned(id int64, cause error) string {
+	return fmt.Sprintf("its files were not returned: %v; `taskctl files %d --to DIR` copies those that are kept", cause, id)
 }

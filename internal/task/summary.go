@@ -7,6 +7,8 @@ type Summary struct {
 	TimeLeft  *Duration        `json:"time_left"` // nil when none runs, or those that ended give no measure
 	Failures  []FailureGroup   `json:"failures"`  // the largest first
 	OtherCode []OtherCodeGroup `json:"other_code,omitempty"`
+	// MissingResults are the tasks of whose results some are not where --return said.
+	MissingResults []int64 `json:"missing_results,omitempty"`
 }
 
 // FailureGroup is the tasks that failed for one cause.

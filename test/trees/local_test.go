@@ -116,8 +116,11 @@ func TestOutsideGitASnapshotHoldsWhatIsSent(t *testing.T) {
 
 func TestWhatCannotBeDoneIsRefusedAtTheSubmit(t *testing.T) {
 	p := newProject(t)
+	p.Sh(`ln -s .. linked`)
 	for args, want := range map[string]string{
 		"--send nowhere":               "no such file",
+		"--send out/*":                 "takes no glob",
+		"--return linked/a/*":          `"linked" is a link here`,
 		"--send ..":                    "not among the files of",
 		"--send .git/config":           "not among the files of",
 		"--return ../x":                "leads out of the work tree",
@@ -226,7 +229,7 @@ func TestResultsComeBackButNeverOverAnEdit(t *testing.T) {
 	equal(t, "exit code", p.Try("wait", id).Code, 3)
 	equal(t, "the tree", p.Sh(`grep -r . * out/latest | sort | xargs`), "appeared.task-1:task appeared:user edited.task-1:task edited:user main.txt:task "+
 		"out/edited.task-1:task out/edited:user out/latest:task out/new:task out/old:task")
-	says(t, testkit.Result{Stderr: p.Ctl("status", id)}, 0, "3 files were written here", "out/etc, out/git", "no file that matches --return none/*")
+	says(t, testkit.Result{Stderr: p.Ctl("status", id)}, 0, "3 files of yours were not overwritten", "replaced/1/out/old", "out/etc, out/git", "no file that matches --return none/*")
 	equal(t, "a file that the task has not seen", p.Sh(`cat "$in"/local/replaced/1/out/old`, "in="+p.Trees()), "was out/old")
 	equal(t, "copies in the next snapshot", p.run(`ls | grep task- || true`), "")
 }
@@ -243,7 +246,7 @@ func TestAResultNeitherReplacesACredentialNorStaysForTheNextTask(t *testing.T) {
 func TestATaskWhoseResultsCannotComeBackFails(t *testing.T) {
 	p := newProject(t)
 	p.Sh(`mkdir ../elsewhere; echo runs >>.gitignore; ln -s ../elsewhere runs`)
-	says(t, p.Try("run", "--return", "runs", "-c", "mkdir runs; echo x >runs/x"), 125, "its files were not returned", `"runs" is a link`)
+	says(t, p.Try("run", "--return", "runs", "-c", "mkdir runs; echo x >runs/x"), 125, "its files were not returned", `"runs" is a link`, "taskctl files 1 --to")
 	equal(t, "outside the tree", p.Sh(`ls ../elsewhere`), "")
 	equal(t, "kept", p.files("last"), "runs/x")
 }
@@ -263,6 +266,20 @@ func TestDependantsFindResults(t *testing.T) {
 	equal(t, "here", p.Sh(`ls out | xargs; cat out/1`), "* 1\n1\nmore")
 	p.Ctl("wait", p.Ctl("retry", last))
 	equal(t, "the retry", p.Ctl("output", "last"), "*\n1\nmore")
+}
+
+func TestADependantOverwritesNoEditThatItHasNotSeen(t *testing.T) {
+	p := newProject(t)
+	long := strings.Repeat("x", 252)
+	first := p.submit(awaitGate+`echo first >main.txt; echo first >`+long, "--return", "*")
+	p.Sh(`echo user | tee main.txt >` + long)
+	second := p.submit(`echo second >>main.txt`, "--after", first, "--return", "main.txt")
+	p.open()
+	p.Ctl("wait", second)
+	equal(t, "files", p.Sh(`cat main.txt main.txt.task-2 xx*.task-1 `+long+` | xargs`), "user first second first user")
+	p.run("true", "--return", "none")
+	p.run("true")
+	says(t, testkit.Result{Stderr: p.Ctl("summary")}, 0, "warning for 3 tasks: some results are missing")
 }
 
 func TestOnlyTheLastAttemptReturnsAndARetryReplacesIt(t *testing.T) {

@@ -52,7 +52,7 @@ func (o *Owner) finish(ctx context.Context, r *storage.Record, tell func(done, t
 		return err
 	}
 	if err != nil {
-		files.Fault = task.NotReturned(err)
+		files.Fault = task.NotReturned(r.ID, err)
 	}
 	switch {
 	case givesUp(r):

@@ -96,7 +96,7 @@ func (a *attempt) leaveWorkplace(exit *Exit) {
 		files = task.Files{Folder: w.Top, Fault: fmt.Sprintf("its files are still in %s: %v", w.Top, snapshot.Explain(err, string(w.store)))}
 	} else if files.Results != "" && d.Snapshot.Owner == "" && !again {
 		if files.Returned, err = place.Results(context.Background(), w.store, a.key.Task, d, files.Results); err != nil {
-			files.Fault = task.NotReturned(err)
+			files.Fault = task.NotReturned(a.key.Task, err)
 		}
 		exit.At = time.Now().UnixNano()
 	}

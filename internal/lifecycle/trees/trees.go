@@ -3,6 +3,7 @@
 package trees
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"os"
@@ -16,6 +17,7 @@ import (
 	"taskd/internal/task"
 	"taskd/internal/worktree"
 	"taskd/internal/worktree/snapshot"
+	"taskd/internal/worktree/snapshot/place"
 	"taskd/internal/worktree/snapshot/take"
 )
 
@@ -104,7 +106,7 @@ func (t *Trees) Pin(spec *task.Spec) (release func(), err error) {
 		return release, task.Errorf(task.Invalid, "%s is not in a git work tree, so a snapshot of it holds only what --send names; add `--send .` for all of it", folder)
 	}
 	dir, _ := filepath.Rel(top, folder)
-	if err := task.CheckReturn(dir, spec.Return); err != nil {
+	if err := cmp.Or(task.CheckReturn(dir, spec.Return), place.CheckReturn(top, dir, spec.Return)); err != nil {
 		return release, err
 	}
 	hold, err := t.Of("").Hold()

@@ -204,10 +204,20 @@ func (p *placing) move(e snapshot.Entry) (name string, err error) {
 		} else if now, _ := worktree.Lstat(path.Join(p.Top, name)); replaceable && now == stamp {
 			return name, p.root.Rename(p.unfinished(e.Path), name)
 		}
-		if name = fmt.Sprintf("%s.task-%d", e.Path, p.Task); try > 1 {
+		if name = fmt.Sprintf("%s.task-%d", withRoom(e.Path), p.Task); try > 1 {
 			name += fmt.Sprint(".", try)
 		}
 	}
+}
+
+// withRoom cuts a name that an ending would make longer than a disk allows.
+func withRoom(name string) string {
+	const longest = 255 - 32
+	folder, file := path.Split(name)
+	if len(file) <= longest {
+		return name
+	}
+	return folder + strings.ToValidUTF8(file[:longest], "")
 }
 
 // compare says whether a file here is the returned one already, and whether it may be replaced.
@@ -257,8 +267,10 @@ func (p *placing) keepCopy(name string) error {
 	_, err = io.Copy(to, from)
 	if err = errors.Join(err, to.Sync(), to.Close()); err != nil {
 		os.Remove(kept)
+		return err
 	}
-	return err
+	p.outcome.Kept.Add(kept)
+	return nil
 }
 
 // hashOf is zero for a file that cannot be read.

@@ -2,6 +2,10 @@ package place
 
 import (
 	"context"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -21,6 +25,20 @@ func MatchesAny(globs []string, name string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool { return Matches(glob, name) })
 }
 
+// CheckReturn refuses, before a task has run in vain, a glob whose folder is a link here.
+func CheckReturn(top, dir string, globs []task.Text) error {
+	for _, glob := range globs {
+		base, _ := doublestar.SplitPattern(string(glob))
+		for name := path.Join(dir, base); name != "." && filepath.IsLocal(name); name = path.Dir(name) {
+			if info, err := os.Lstat(path.Join(top, name)); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+				return task.Errorf(task.Invalid, "--return %.80q: %q is a link here, and nothing is written through it; "+
+					"leave --return out, and fetch the results with `taskctl files ID --to DIR`", glob, name)
+			}
+		}
+	}
+	return nil
+}
+
 // Results puts the files that a task has returned into its work tree. The snapshot of d has all its inputs.
 func Results(ctx context.Context, store snapshot.Store, id int64, d *task.Definition, results string) (task.Placed, error) {
 	entries, err := store.Entries(results)
@@ -34,16 +52,28 @@ func Results(ctx context.Context, store snapshot.Store, id int64, d *task.Defini
 		}
 	}
 	to := Target{Top: string(d.Snapshot.Top), Task: id, Had: had, Since: d.Snapshot.At, InSnapshot: map[string]bool{}}
-	versions := slices.Concat([]string{d.Snapshot.ID}, d.Snapshot.Earlier)
-	for _, input := range d.Snapshot.Inputs {
-		versions = append(versions, input.ID)
+	versions := func(id string) []snapshot.Entry {
+		known, _ := store.Entries(id) // without them, more is put beside
+		return slices.DeleteFunc(known, func(e snapshot.Entry) bool {
+			_, returned := had[e.Path]
+			return !returned
+		})
 	}
-	for i, version := range versions {
-		known, _ := store.Entries(version) // without them, more is put beside
-		for _, e := range known {
-			if _, returned := had[e.Path]; returned {
-				had[e.Path], to.InSnapshot[e.Path] = append(had[e.Path], e), to.InSnapshot[e.Path] || i == 0
-			}
+	overlaid := map[string]bool{}
+	for _, input := range d.Snapshot.Inputs {
+		for _, e := range versions(input.ID) {
+			had[e.Path], overlaid[e.Path] = append(had[e.Path], e), overlaid[e.Path] || input.Late
+		}
+	}
+	for _, e := range versions(d.Snapshot.ID) {
+		// Where an input took its place, the task has not seen what may be the user's edit.
+		if to.InSnapshot[e.Path] = true; !overlaid[e.Path] {
+			had[e.Path] = append(had[e.Path], e)
+		}
+	}
+	for _, earlier := range d.Snapshot.Earlier {
+		for _, e := range versions(earlier) {
+			had[e.Path] = append(had[e.Path], e)
 		}
 	}
 	placed, err := Files(ctx, store, entries, to)

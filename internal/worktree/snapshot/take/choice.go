@@ -128,7 +128,9 @@ func (c *choice) locate(folder, given string) (name, from string, err error) {
 	if name, err = filepath.Rel(c.top, full); err != nil || !filepath.IsLocal(name) || snapshot.InGit(name) {
 		return "", "", task.Errorf(task.Invalid, "--send %q is not among the files of %s; copy it there, or link to it and send the link", given, c.top)
 	}
-	if from, err = filepath.EvalSymlinks(full); err != nil {
+	if from, err = filepath.EvalSymlinks(full); err != nil && strings.ContainsAny(given, "*?[") {
+		return "", "", task.Errorf(task.Invalid, "--send %q: there is no such file, and it takes no glob; name each file, or their folder", given)
+	} else if err != nil {
 		return "", "", task.Errorf(task.Invalid, "--send %q: %v", given, err)
 	}
 	return name, from, nil
