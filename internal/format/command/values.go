@@ -102,29 +102,13 @@ func wordsWithoutValues(words []string, depth int) []string {
 		case at > start && listed(commandRunners, program):
 			words[at] = withoutValues(word, depth+1)
 		}
-		if at > start && secretOption().MatchString(words[at-1]) && !strings.HasPrefix(word, "-") {
+		if at > start && isSecret(program, words[at-1], word) {
 			words[at] = noValue
 		} else if words[at] == word {
 			words[at] = withoutSecrets(word)
 		}
 	}
 	return words
-}
-
-// The values of other arguments stay, since they may say which tests ran, as in make test PKG=cart.
-const secretName = `(?:password|passwd|passphrase|secret|token|credentials?|(?:api|access|secret|private)[_.-]?key|[_.-](?:pass|pwd?))`
-
-var (
-	secretOption = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^--?[\w-]*` + secretName + `$`) })
-	// After a name or a header, the value is the rest of the line.
-	secretValue = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(` + secretName + `=|(?:authorization|cookie|x-[\w-]*` + secretName + `|private-token): *).+|(://[^/\s:@]*:)[^/\s]+(@)`)
-	})
-)
-
-// withoutSecrets is for make TOKEN=x, --password=x, a header, and the password in a URL.
-func withoutSecrets(text string) string {
-	return secretValue().ReplaceAllString(text, "${1}${2}"+noValue+"${3}")
 }
 
 // settingOptions are followed by NAME=value.
