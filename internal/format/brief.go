@@ -112,8 +112,8 @@ func (b *briefing) condensed() (View, error) {
 		b.because = "the limit holds only the ends"
 		return b.ends(briefOutput)
 	}
-	if whole, fits, err := b.whole(b.start, text.Chars(view.Content)); fits || err != nil {
-		b.because = "too little is routine to pay for a header"
+	if whole, fits, err := b.whole(b.start, text.Chars(view.Content)*9/8); fits || err != nil {
+		b.because = "the gaps would save too little"
 		return whole, err
 	}
 	b.excerpt = e

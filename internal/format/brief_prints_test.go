@@ -98,3 +98,46 @@ func TestPythonsFatalErrorIsAFailure(t *testing.T) {
 		}
 	}
 }
+
+// manyFailures is a run of Go in which so many tests fail that most are only listed. The message has a number and a word of its own.
+func manyFailures(message string) briefCase {
+	random, output := seeded(), ""
+	for n := range 20 {
+		word := newWord(random)
+		output += fmt.Sprintf("--- FAIL: Test%[1]s (0.00s)\n    shop_test.go:%[2]d: loading table %[2]d\n    shop_test.go:%[2]d: %[1]s() "+message+"\n", word, n+1)
+	}
+	return briefCase{text: output + goFailed, command: "go test", failed: true}
+}
+
+func TestAListedFailureShowsWhatDiffersAndItsLastPrint(t *testing.T) {
+	context := each(8, "          \tField%d: \"the same on both sides\",\n")
+	view := manyFailures("mismatch (-want +got):\n" + context + "        - \tStock: %[2]d,\n        + \tStock: 0,\n" + context + "          }").view(t).Content
+	contains(t, view, "⏎ - Stock: 7, ⏎ + Stock: 0, (last print: shop_test.go:7: loading table 7)\n", " failures, ")
+
+	fields := strings.ReplaceAll(context, "\n", "")[:200]
+	view = manyFailures("mismatch:\n         got: " + fields + " Stock: %[2]d, Last: 1\n        want: " + fields + " Stock: 0, Last: 1").view(t).Content
+	contains(t, view, "got: … Stock: 7, … ⏎ want: … Stock: 0, …")
+}
+
+func TestAValueThatLikeFailuresShareStandsBeforeTheirPlaces(t *testing.T) {
+	const unused = "m%%d.c:%d:7: warning: unused variable ‘%s’ [-Wunused-variable]\n"
+	view := briefCase{text: each(20, fmt.Sprintf(unused, 3, "cart")) + each(20, fmt.Sprintf(unused, 9, "tax")), command: "make"}.view(t).Content
+	contains(t, view, " | each with ‘tax’: m1.c:9; m2.c:9; ")
+}
+
+func TestEachStepOfAScriptKeepsItsTotalAndTheFirstItsPrints(t *testing.T) {
+	run := manyFailures("mismatch:\n" + each(20, "        a long message, line %d\n"))
+	lint := "/shop/a.js\n" + each(5, "  %d:1  error  Unexpected var  no-var\n") + "\n✖ 5 problems (5 errors, 0 warnings)\n"
+	run.text, run.command = "generated 14 routes, skipped /admin\n"+lint+run.text+each(6, "ok  \tshop/part%d\t0.01s\n"), "npm run check"
+	contains(t, run.view(t).Content, "generated 14 routes", "✖ 5 problems")
+}
+
+func TestAFileThatCannotBeParsedIsAFailureWithItsErrorAndPlace(t *testing.T) {
+	for output, want := range map[string]string{
+		"FAIL c.test.js\n  ● Test suite failed to run\n\n    Jest encountered an unexpected token\n\n    Jest failed to parse a file.\n\n    Details:\n\n    SyntaxError: Unexpected token (1:11)\n": "c.test.js: SyntaxError: Unexpected token (1:11)",
+		pytestBanner + "=== ERRORS ===\n___ ERROR collecting test_g.py ___\nE     File \"/shop/test_g.py\", line 1\nE       def f(:\nE             ^\nE   SyntaxError: invalid syntax\n":             "/shop/test_g.py: SyntaxError: invalid syntax",
+	} {
+		f := briefCase{text: output, failed: true}.view(t).Failures[0]
+		equal(t, *f.File+": "+*f.Message, want)
+	}
+}

@@ -69,7 +69,7 @@ func TestLikeFailuresKeepEachValueThatDiffersAndAreNamedInTheirGap(t *testing.T)
 		output += failedTest(fmt.Sprint("TestTax/", n), 9, fmt.Sprintf("differs:\n        net: 1%[1]d00\n        + tax: %[1]d01\n        - tax: %[1]d00", n)) + passing(20)
 	}
 	view := briefCase{text: output + goFailed, command: "go test -v", failed: true}.view(t).Content
-	contains(t, view, "TestTax/2: 1200 / + 201 / - 200; ", " like failures]\n")
+	contains(t, view, "TestTax/2: 1200 ⏎ + 201 ⏎ - 200; ", " like failures]\n")
 }
 
 func TestEachDistinctWarningKeepsItsPlace(t *testing.T) {

@@ -16,8 +16,9 @@ import (
 type failure struct {
 	*report.Failure
 	warning, asBefore bool
-	lines             []int      // those of its parts that were judged
-	head              int        // the one of these that stands for it, or -1
+	lines             []int // those of its parts that were judged
+	head              int   // the one of these that stands for it, or -1
+	lastPrint         string
 	alike             []*failure // later ones that are listed beside it
 	beside            *failure   // the first, if it is one of those
 }
@@ -51,6 +52,16 @@ func (l *log) linesOf(f *failure, reasons ...reason) (lines []int) {
 		}
 	}
 	return lines
+}
+
+// lastPrintOf leaves out the headings that a runner puts above what a test has printed.
+func (l *log) lastPrintOf(f *failure) string {
+	for _, i := range slices.Backward(l.inRole(f, report.Output)) {
+		if said := l.lines[i].Message; len(said) > 0 && !text.StartsAny(said, "--- ", "-----", "=== ") {
+			return text.Valid(string(said))
+		}
+	}
+	return ""
 }
 
 // headOf returns the title of a test, or else the first line of the message, or -1.

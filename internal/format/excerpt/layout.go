@@ -125,12 +125,15 @@ func (l *log) holds(c *chooser, gap text.LineRange, from, to int) string {
 			routine.failed = routine.failed || ln.listsFailure()
 		default:
 			other.add(ln.word(), ln.Count)
+			other.failed = other.failed || ln.failure != nil && !ln.failure.warning && ln.failure.head == i
 		}
 	}
 	l.tallyUnjudged(next, gap.Last, &routine, &other)
 	switch {
 	case other.total == 0:
 		return cmp.Or(routine.most(), reasons[isEmpty].gap)
+	case other.failed:
+		return Counted(reasons[isTitle].gap, other.total)
 	case routine.total > other.total:
 		return routine.most() + ", " + count(other.total, "other line")
 	}

@@ -68,7 +68,7 @@ func clipped(s string, width int) string {
 }
 
 // likeNote counts the failures that are like the first, and names as many as so many characters hold,
-// each with its differences. Those that have the same stand together before them, set off by a bar.
+// each with its differences. Those that have the same stand together after them, set off by a bar.
 func likeNote(first *failure, others []*failure, width, chars int) (note string, complete bool) {
 	if len(others) == 0 {
 		return "", true
@@ -83,7 +83,10 @@ func likeNote(first *failure, others []*failure, width, chars int) (note string,
 		if f.asBefore && text.Chars(all) > asBeforeValues {
 			return ""
 		}
-		return clipped(all, width)
+		if all = clipped(all, width); f.Printed != first.Printed {
+			all += f.printNote(width)
+		}
+		return all
 	}
 	grouped := groups(others, func(f *failure) string { return " " + differences(f) })
 	var list strings.Builder
@@ -94,10 +97,13 @@ func likeNote(first *failure, others []*failure, width, chars int) (note string,
 	for g, group := range grouped {
 		for i, f := range group {
 			entry := f.entry(before)
-			if i == 0 && g > 0 && (len(group) > 1 || len(grouped[g-1]) > 1) {
-				entry = " | " + f.entry(nil)[len("; "):]
-			}
-			if i == len(group)-1 {
+			switch shared := strings.TrimPrefix(differences(f), ":"); {
+			case i > 0:
+			case len(group) > 1 && shared != "":
+				entry = separator(g) + "each with" + shared + ": " + f.entry(nil)[len("; "):]
+			case g > 0 && (len(group) > 1 || len(grouped[g-1]) > 1):
+				entry = separator(g) + f.entry(nil)[len("; "):] + differences(f)
+			default:
 				entry += differences(f)
 			}
 			if chars -= text.Chars(entry); chars < 0 && list.Len() == 0 {
@@ -110,6 +116,24 @@ func likeNote(first *failure, others []*failure, width, chars int) (note string,
 		}
 	}
 	return note + ": " + text.Printable(list.String()[len("; "):]) + "]", true
+}
+
+func separator(group int) string {
+	if group == 0 {
+		return "; "
+	}
+	return " | "
+}
+
+// printWidth is how much a list shows of the last line that a test has printed.
+const printWidth = 80
+
+// printNote is the first thing to give way in a list.
+func (f *failure) printNote(width int) string {
+	if f.lastPrint == "" || f.asBefore || width < listWidths[0] {
+		return ""
+	}
+	return " (last print: " + clipped(f.lastPrint, printWidth) + ")"
 }
 
 // writeNotes lists beside the first of like failures the others, in about so many characters. It returns how many it took.
@@ -135,20 +159,23 @@ func (l *log) writeNotes(chars int) (took int) {
 
 // row is the one line of a failure that is not quoted, below that of another one or none.
 func (f *failure) row(above *failure, width int) string {
-	message := f.Message
-	if f.asBefore { // the reader has seen the rest
-		width = min(width, asBeforeWidth)
-	} else {
-		message = strings.Join(strings.Fields(message+" "+f.Detail), " ")
+	var message string
+	switch contrast := f.contrast(); {
+	case f.asBefore: // the reader has seen the rest
+		message = clipped(f.Message, min(width, asBeforeWidth))
+	case contrast != "" && width > 0:
+		message = clipped(f.Message, width/2) + lineBreak + clipped(contrast, width)
+	default:
+		message = clipped(strings.Join(strings.Fields(f.Message+" "+f.Detail), " "), width)
 	}
 	if f.Kind != report.FailedTest || above == nil || above.Line == f.Line {
 		above = nil
 	}
 	row := f.entry(above)[len("; "):]
-	if message = strings.TrimSpace(f.code() + " " + clipped(message, width)); message != "" {
+	if message = strings.TrimSpace(f.code() + " " + message); message != "" {
 		row += ": " + message
 	}
-	return listIndent + text.Printable(row)
+	return listIndent + text.Printable(row+f.printNote(width))
 }
 
 // The rows of a list stand indented below its heading.

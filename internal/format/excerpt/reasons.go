@@ -189,7 +189,7 @@ func (l *log) noteReport() {
 	}
 	l.noteStackTitles()
 	for _, f := range l.failures {
-		f.head = l.headOf(f)
+		f.head, f.lastPrint = l.headOf(f), l.lastPrintOf(f)
 	}
 	for _, total := range l.Report.Totals {
 		if i, to := l.between(total.Line, total.Line); i < to && l.lines[i].reason == isPrint {

@@ -57,6 +57,7 @@ func (l *log) takeRest(c *chooser, aim, wide Room) {
 	aim.Chars -= aim.Chars / 32 // for markers that turn out longer
 	c.fill(aim, worth, price, 0)
 	c.takeEach(wide, l.having(isFigure))
+	c.takeWhole(wide, l.opening())
 	for _, f := range l.warnings() {
 		if c.chosen[f.head] {
 			c.take(wide, slices.Concat(l.inRole(f, report.Title), l.placeOf(f))...)
@@ -65,6 +66,23 @@ func (l *log) takeRest(c *chooser, aim, wide Room) {
 	for _, f := range leading {
 		c.take(wide, l.linesOf(f, isPlace, isCause)...)
 	}
+}
+
+// openingShare of the aim is the most that the prints above the first failure may take beside it.
+const openingShare = 8
+
+// opening returns what a step has printed before any failure, if that is little.
+func (l *log) opening() (lines []int) {
+	chars := 0
+	for i := 0; i < len(l.lines) && l.lines[i].failure == nil; i++ {
+		if ln := &l.lines[i]; ln.reason == isPrint {
+			lines, chars = append(lines, i), chars+ln.Chars+1
+		}
+	}
+	if chars > l.Aim/openingShare {
+		return nil
+	}
+	return lines
 }
 
 // warnings returns those that are to be shown by themselves.

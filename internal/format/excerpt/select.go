@@ -150,7 +150,7 @@ func (l *log) takeFirst(c *chooser, aim, wide Room) {
 		c.take(wide, f.head)
 		c.takeEach(aim, l.linesOf(f, isTitle))
 	}
-	c.takeEach(wide, slices.Concat(l.having(isStep), l.having(isRunning), backward(last(lastTotals, l.having(isTotal)))))
+	c.takeEach(wide, slices.Concat(l.having(isStep), l.having(isRunning), backward(last(lastTotals, l.having(isTotal))), l.lastTotalOfEachTool()))
 	for _, f := range leading {
 		c.takeEach(aim, l.failingSource(f))
 	}
@@ -188,6 +188,17 @@ func (l *log) takeFirst(c *chooser, aim, wide Room) {
 		}
 		l.takeMessage(c, within, f)
 	}
+}
+
+// lastTotalOfEachTool is for a script that runs several.
+func (l *log) lastTotalOfEachTool() (lines []int) {
+	seen := map[string]bool{}
+	for _, total := range slices.Backward(l.Report.Totals) {
+		if i, to := l.between(total.Line, total.Line); i < to && !seen[total.Tool] && l.lines[i].reason == isTotal {
+			lines, seen[total.Tool] = append(lines, i), true
+		}
+	}
+	return lines
 }
 
 // takeLikeliest stands in for the first failures where no family of tools names any: it takes the

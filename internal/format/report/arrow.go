@@ -29,7 +29,7 @@ func (a *arrow) read(s *stream, l *line) bool {
 			s.open.Name = kept(lint)
 		}
 		return s.leaveOut(l, Advice)
-	case starts(l.text, "help:", "= ", "info:"):
+	case starts(l.text, "help:", "= ", "info:"), starts(l.text, "found ") && starts(s.above.text, "= note: "):
 		a.suggests = a.suggests || l.word == "help:"
 		return s.say(l, l.text)
 	case starts(l.text, "note:", "-->", ":::", "..."):

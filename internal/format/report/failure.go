@@ -200,6 +200,12 @@ func (s *stream) leaveOut(l *line, kind Routine) bool {
 
 // say adds a line of the message to the open report; what is the line without its marks and place.
 func (s *stream) say(l *line, what string) bool {
+	if f := s.open; f != nil && f.Kind != Diagnostic && len(s.failures) <= mostDetailed {
+		if f.Message == "" {
+			f.Contrast = ""
+		}
+		f.contrasts(what)
+	}
 	switch f := s.open; {
 	case f == nil || what == "" || s.report.Unlisted > 0 && f.Message != "":
 	case f.Message == "":

@@ -202,7 +202,7 @@ FAIL a.test.js
 
     Cannot find module './shop'
 
-Tests:       0 total`, failures: []string{"crash  :0 Cannot find module './shop'"}, flags: "counted"},
+Tests:       0 total`, failures: []string{"crash  a.test.js:0 Cannot find module './shop'"}, flags: "counted"},
 	{name: "a flaky test of playwright", output: `
 ~Running 1 test using 1 worker
   ✘  1 [chromium] › a.spec.ts:3:5 › pays (1.0s)

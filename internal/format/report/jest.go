@@ -9,6 +9,7 @@ type jest struct {
 	listing  bool // below the name of a file, where --verbose lists its tests
 	repeated bool // in "Summary of all failing tests"
 	hiding   bool // in a report that was seen above
+	advising bool // above the "Details:" of a file that it cannot parse
 }
 
 var jestPhrases = phrases{Banner: {"Ran all test suites.$", "Snapshots: 0 total$"}}
@@ -59,6 +60,9 @@ func (j *jest) read(s *stream, l *line) bool {
 		return s.closeReport()
 	case j.hiding:
 		return s.routine(l, Repeat)
+	case s.reading() && (j.advising || l.text == "Jest encountered an unexpected token"):
+		j.advising = l.text != "Details:"
+		return s.leaveOut(l, Advice)
 	case j.listing && l.indent > 0:
 		return j.listed(s, l)
 	}
@@ -104,7 +108,7 @@ func (j *jest) listed(s *stream, l *line) bool {
 
 func (j *jest) title(s *stream, l *line) bool {
 	name := l.rest()
-	j.listing, j.hiding = false, false
+	j.listing, j.hiding, j.advising = false, false, false
 	if f := s.known[j.file+name]; j.repeated && f != nil && f.titled {
 		j.hiding, s.open = true, nil
 		return s.routine(l, Repeat)

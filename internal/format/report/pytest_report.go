@@ -14,6 +14,7 @@ type pytestReport struct {
 	nested   bool           // in the output of a pytest that the test ran
 	source   text.LineRange // of the frame whose place is yet to come
 	inShort  bool           // below a "file:12: in name"
+	inSource bool           // of a syntax error
 	native   python
 	cases    map[string][]*pytestCase // by the title of their reports
 	all      []*pytestCase
@@ -153,7 +154,7 @@ func (p *pytestReport) read(s *stream, l *line, isError bool) bool {
 		return s.add(l, Output)
 	case starts(l.full, "E ") || l.full == "E":
 		p.inShort = false
-		return s.say(l, l.rest())
+		return p.syntaxError(s, l) || s.say(l, l.rest())
 	case starts(l.full, "_ _ _"):
 		p.inShort, p.source = false, text.LineRange{}
 		return s.leaveOut(l, Banner)
@@ -180,6 +181,16 @@ func (p *pytestReport) read(s *stream, l *line, isError bool) bool {
 		return s.say(l, l.text)
 	}
 	return s.add(l, Source)
+}
+
+// syntaxError takes the place and the source that stand above such an error.
+func (p *pytestReport) syntaxError(s *stream, l *line) bool {
+	if file, row, rest, found := pythonFrame(l.rest()); found && rest == "" && s.open.Message == "" {
+		p.inSource, s.open.File = true, ""
+		s.open.at(file, row)
+	}
+	p.inSource = p.inSource && starts(l.full, "E    ")
+	return p.inSource && s.add(l, Place)
 }
 
 // place takes the "file:12: in name" above a frame's source, or the "file:12: Error" below it.

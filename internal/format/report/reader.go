@@ -167,6 +167,9 @@ func (r *Reader) Finish() *Report {
 func ordered(failures []*Failure) []Failure {
 	out := make([]Failure, 0, len(failures))
 	for _, f := range failures {
+		if f.Kind == Crash && isScript(f.Suite) { // it could not be loaded
+			f.at(f.Suite, 0)
+		}
 		if f.Kind != withdrawn {
 			slices.SortStableFunc(f.Parts, func(a, b Part) int { return cmp.Compare(a.First, b.First) })
 			out = append(out, *f)

@@ -117,10 +117,12 @@ type Failure struct {
 	Name    string // of a test, or the code of a diagnostic
 	Message string // one line, without its place; of a chain, the final exception
 	Detail  string // the start of the further lines of the message, such as expected and got
-	File    string // with Line, the innermost place in the project's own code
-	Line    int
-	Printed uint32 // a hash of what the test printed or logged
-	Quoted  uint32 // a hash of the line of source that a diagnostic is about, if the tool quotes it
+	// Contrast has those of its lines that tell expected from got, each with its newline.
+	Contrast string
+	File     string // with Line, the innermost place in the project's own code
+	Line     int
+	Printed  uint32 // a hash of what the test printed or logged
+	Quoted   uint32 // a hash of the line of source that a diagnostic is about, if the tool quotes it
 
 	First, Last int64  // its report
 	Parts       []Part // ascending; lines of the report that are in no part are routine or empty

@@ -100,7 +100,7 @@ func (v *vitest) title(s *stream, l *line) bool {
 func (v *vitest) share(s *stream) {
 	for _, f := range v.stacked {
 		if from := s.open; from != nil {
-			f.Message, f.Detail, f.File, f.Line, f.Last = from.Message, from.Detail, from.File, from.Line, from.Last
+			f.Message, f.Detail, f.Contrast, f.File, f.Line, f.Last = from.Message, from.Detail, from.Contrast, from.File, from.Line, from.Last
 			for _, part := range from.Parts[:min(len(from.Parts), deepestOutline)] {
 				if part.Role != Title && part.Role != Listing {
 					s.addPart(f, part)
