@@ -28,21 +28,43 @@ func (e *Engine) SetGroup(name string, change task.GroupChange) (task.Group, err
 	if err := task.CheckGroupName(name); err != nil {
 		return task.Group{}, err
 	}
+	var lowered bool
 	err := e.ledger.Do(func(s *ledger.Step) error {
-		group, err := s.Group(name)
+		before, err := s.Group(name)
 		if err != nil && !task.NotFound.Is(err) {
 			return err
 		}
-		group.Name = name
-		if group, err = change.Apply(group); err != nil {
+		before.Name = name
+		group, err := change.Apply(before)
+		if err != nil {
 			return err
 		}
+		lowered = !group.Automatic && (before.Automatic || group.Parallel < before.Parallel)
 		return s.SaveGroup(group)
 	})
+	if err == nil && lowered {
+		err = e.reoffer(name)
+	}
 	if err != nil {
 		return task.Group{}, err
 	}
 	return e.store.Group(name)
+}
+
+// reoffer takes a group's offers back from the hub, so that only those go out again that its limit allows.
+func (e *Engine) reoffer(group string) error {
+	ids, err := e.store.AtTheHub(group)
+	if err != nil {
+		return err
+	}
+	defer e.Sharing.AwaitOffers(ids)
+	_, err = e.changeEach(ids, func(s *ledger.Step, r *storage.Record) (bool, error) {
+		if r.Phase != task.Offered {
+			return false, nil
+		}
+		return true, sharing.Reoffer(s, r)
+	})
+	return err
 }
 
 // RemoveGroup removes a group that has no unfinished task.

@@ -21,7 +21,8 @@ const claudeShellName = "taskd-shell"
 func claudeCode() Client {
 	return Client{
 		Name: "claude-code", Program: "claude",
-		Advice: "Claude Code asks before each command that taskd runs. To let them run unasked, outside its sandbox and its rules for Bash,\n" +
+		Advice: "Claude Code asks before each command that taskd runs, unless your settings had allowed them.\n" +
+			"To let them run unasked, outside its sandbox and its rules for Bash,\n" +
 			"move taskd's lines from permissions.ask to permissions.allow.",
 		server: func(p *Plan) (*settings.File, settings.Key) {
 			return p.open(filepath.Join(folder("CLAUDE_CONFIG_DIR", ""), ".claude.json")), settings.Key{"mcpServers", serverName}

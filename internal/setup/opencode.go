@@ -15,8 +15,8 @@ var openCodePlugin string
 func openCode() Client {
 	return Client{
 		Name: "opencode", Program: "opencode",
-		Advice: "OpenCode asks before each command that taskd runs. To let them run unasked, whatever its rules for bash say,\n" +
-			`change "ask" to "allow" in the rules for taskd.`,
+		Advice: "OpenCode asks before each command that taskd runs, unless your settings had allowed them.\n" +
+			`To let them run unasked, whatever its rules for bash say, change "ask" to "allow" in the rules for taskd.`,
 		server: openCodeServer,
 		register: func(p *Plan, file *settings.File, entry settings.Key) {
 			command := entry.With("command")

@@ -74,6 +74,11 @@ func (q queries) AtWorkers(group string) (int, error) {
 	return count, err
 }
 
+// AtTheHub returns the group's tasks that are offered, and that no worker is known to have.
+func (q queries) AtTheHub(group string) ([]int64, error) {
+	return q.ids(`SELECT id `+offeredInGroup+`? AND phase = 'offered'`, group)
+}
+
 // WithUIDs returns those of the shared tasks that exist, by their UID.
 func (q queries) WithUIDs(uids []string) (map[string]*Record, error) {
 	byUID := make(map[string]*Record, len(uids))

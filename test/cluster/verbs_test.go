@@ -184,6 +184,23 @@ func TestAWorkerTakesWhatItHasRoomFor(t *testing.T) {
 	contains(t, box.read("slots"), "a\n", "b\n", "c\n")
 }
 
+func TestALoweredLimitHoldsForTasksThatWaitAtTheHub(t *testing.T) {
+	_, laptop, box := trio(t)
+	box.Ctl(words("group set gpu --parallel 4")...)
+	box.Ctl("drain")
+	laptop.Ctl(words("group set few --parallel 8")...)
+	log := filepath.Join(box.Work, "log")
+	laptop.Ctl(append(words("submit --on gpu --group few --name sweep --each n=1..3 -c"), "echo in >>"+log+"; sleep 0.2; echo out >>"+log)...)
+	laptop.Ctl(words("group set few --parallel 1")...)
+	testkit.Eventually(t, "the last waits for room in its group", func() bool {
+		why := laptop.Status("3").Why
+		return why != nil && why.Code == task.GroupIsFull
+	})
+	box.Ctl("drain", "--off")
+	laptop.Ctl("wait", "sweep")
+	equal(t, "starts and ends", box.read("log"), strings.Repeat("in\nout\n", 3))
+}
+
 func TestAGroupsLimitHoldsOnAllMachinesTogether(t *testing.T) {
 	_, laptop, box := trio(t)
 	laptop.Ctl(words("group set one --parallel 1")...)

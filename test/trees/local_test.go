@@ -120,6 +120,7 @@ func TestWhatCannotBeDoneIsRefusedAtTheSubmit(t *testing.T) {
 	for args, want := range map[string]string{
 		"--send nowhere":               "no such file",
 		"--send out/*":                 "takes no glob",
+		"--return linked":              `"linked" is a link here`,
 		"--return linked/a/*":          `"linked" is a link here`,
 		"--send ..":                    "not among the files of",
 		"--send .git/config":           "not among the files of",
@@ -246,7 +247,7 @@ func TestAResultNeitherReplacesACredentialNorStaysForTheNextTask(t *testing.T) {
 func TestATaskWhoseResultsCannotComeBackFails(t *testing.T) {
 	p := newProject(t)
 	p.Sh(`mkdir ../elsewhere; echo runs >>.gitignore; ln -s ../elsewhere runs`)
-	says(t, p.Try("run", "--return", "runs", "-c", "mkdir runs; echo x >runs/x"), 125, "its files were not returned", `"runs" is a link`, "taskctl files 1 --to")
+	says(t, p.Try("run", "--return", "**/x", "-c", "mkdir runs; echo x >runs/x"), 125, "its files were not returned", `"runs" is a link`, "taskctl files 1 --to")
 	equal(t, "outside the tree", p.Sh(`ls ../elsewhere`), "")
 	equal(t, "kept", p.files("last"), "runs/x")
 }

@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -29,6 +30,10 @@ func MatchesAny(globs []string, name string) bool {
 func CheckReturn(top, dir string, globs []task.Text) error {
 	for _, glob := range globs {
 		base, _ := doublestar.SplitPattern(string(glob))
+		// A link within the tree may itself be a result.
+		if target, err := filepath.EvalSymlinks(path.Join(top, dir, string(glob))); err == nil && !strings.HasPrefix(target+"/", top+"/") {
+			base = string(glob)
+		}
 		for name := path.Join(dir, base); name != "." && filepath.IsLocal(name); name = path.Dir(name) {
 			if info, err := os.Lstat(path.Join(top, name)); err == nil && info.Mode()&fs.ModeSymlink != 0 {
 				return task.Errorf(task.Invalid, "--return %.80q: %q is a link here, and nothing is written through it; "+
