@@ -255,3 +255,33 @@ func TestPytestBesideAScriptAndItsFailuresInAGap(t *testing.T) {
 	view = briefCase{text: failing, command: "pytest -v", failed: true}.view(t).Content
 	contains(t, view, "assert 1 == 2", " passed and failed]")
 }
+
+func TestALabelOfADiagnosticIsShownWithTheSourceThatItPointsAt(t *testing.T) {
+	var output string
+	for n := 1; n <= 60; n++ {
+		word := strings.Repeat(string(rune('a'+n%26)), 3+n/26)
+		output += fmt.Sprintf("error[E04%02[1]d]: cannot find %[2]s in this scope\n  --> src/main.rs:1%[1]d:13\n   |\n"+
+			"1%[1]d |     let total = %[2]s + price_of_the_whole_cart(&cart, &rates, &rebates);\n   |                 ^^^ no %[2]s here\n\n", n, word)
+	}
+	view := briefCase{text: output + "error: aborting due to 60 previous errors\n", command: "rustc src/main.rs", failed: true}.view(t)
+	rows := splitLines(view.Content)
+	labels := 0
+	for i, row := range rows {
+		if strings.Contains(row, "|                 ^^^") {
+			labels++
+			contains(t, rows[i-1], "let total = ")
+		}
+	}
+	if labels < 10 || !view.Truncated {
+		t.Errorf("%d labels are quoted in:\n%s", labels, view.Content)
+	}
+	contains(t, view.Content, "error: aborting due to 60 previous errors\n")
+}
+
+func TestAWarningOfPytestNamesTheFirstTestsThatRaisedIt(t *testing.T) {
+	output := "=== test session starts ===\n" + each(100, "test_shop.py::test_cart%d PASSED\n") + "=== warnings summary ===\n" +
+		each(8, "test_shop.py::test_rate%d\n") + "  /shop/rates.py:2: DeprecationWarning: rate() is going away\n    warn()\n\n=== 108 passed, 8 warnings in 0.05s ===\n"
+	view := briefCase{text: output, command: "pytest -v"}.view(t).Content
+	contains(t, view, each(3, "test_shop.py::test_rate%d\n"), "rate() is going away")
+	lacks(t, view, "test_rate8")
+}

@@ -119,5 +119,18 @@ func (l *log) failingSource(f *failure) []int {
 	return quoted[at-1 : at]
 }
 
+// underlined returns the source that the labels of a diagnostic point at, such as "|  ^^^ not found".
+func (l *log) underlined(f *failure) (lines []int) {
+	for _, label := range l.linesOf(f, isMessage) {
+		if !text.StartsAny(l.lines[label].Message, "|") {
+			continue
+		}
+		for i := label - 1; i >= 0 && l.lines[i].failure == f && l.lines[i].reason == isPlace; i-- {
+			lines = append(lines, i)
+		}
+	}
+	return lines
+}
+
 // failsUnnamed reports whether the run failed and no family of tools names a failure, so that warnings may be the cause.
 func (l *log) failsUnnamed() bool { return l.Failed && len(l.Report.Failures) == 0 }

@@ -177,7 +177,7 @@ func (l *log) takeFirst(c *chooser, aim, wide Room) {
 		within, lines := Room{aim.Chars * 3 / 4, aim.Lines - 1}, slices.Concat(l.linesOf(f, isTitle, isMessage), l.placeOf(f), []int{f.head})
 		if f.Kind != report.Diagnostic {
 			lines = append(lines, l.failingSource(f)...)
-		} else if !l.ranksOnly() { // its quote is hardly longer than its row
+		} else if lines = append(lines, l.underlined(f)...); !l.ranksOnly() { // its quote is hardly longer than its row
 			within.Chars = (aim.Chars + wide.Chars) / 2
 		}
 		if within.Chars -= listed * (len(later) - i - 1) / len(later); c.take(within, lines...) {

@@ -80,7 +80,7 @@ func (c *cargo) closing(s *stream, l *line) bool {
 	case like(rest, "# target~ failed:"):
 		s.endRun()
 		return true
-	case starts(rest, "could not compile "):
+	case starts(rest, "could not compile ", "aborting due to "):
 		s.stopped = true
 		return s.total(l, 0, 0, 0)
 	}

@@ -184,6 +184,9 @@ func (p *pytest) listed(s *stream, l *line) bool {
 	return s.listing(l, f)
 }
 
+// namedRaisers is how many of the tests that raised a warning are shown with it.
+const namedRaisers = 3
+
 // warning takes a line of the warnings summary: the names of tests, then their warning, indented.
 func (p *pytest) warning(s *stream, l *line) bool {
 	switch file, row, message, located := leadingPlace(l.text); {
@@ -207,7 +210,10 @@ func (p *pytest) warning(s *stream, l *line) bool {
 			message = l.text
 		}
 		s.pythonWarning(l, file, row, message)
-		s.addLines(first, l.number-1, Listing)
+		listed := min(first+namedRaisers, l.number)
+		if s.addLines(first, listed-1, Title); listed < l.number {
+			s.addLines(listed, l.number-1, Listing)
+		}
 	case p.library:
 		s.routine(l, LibraryWarnings)
 	default:
