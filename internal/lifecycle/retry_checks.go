@@ -58,10 +58,29 @@ func (c *retryChecks) check(old *storage.Record) error {
 			return err
 		}
 	}
+	if err := c.checkTakenPlace(old); err != nil {
+		return err
+	}
 	if err := c.findSnapshot(old, &d); err != nil || d.On == "" {
 		return err
 	}
 	return c.findOrigin(&d)
+}
+
+// checkTakenPlace keeps two runs of one task out of a batch, which would count both.
+func (c *retryChecks) checkTakenPlace(old *storage.Record) error {
+	if old.Batch == 0 || old.RetriedAs == 0 {
+		return nil
+	}
+	id, err := c.engine.store.LatestRun(old.ID)
+	if err != nil {
+		return err
+	}
+	latest, err := c.engine.store.Records([]int64{id})
+	if err == nil && len(latest) > 0 && !latest[0].State.Final() {
+		return task.Errorf(task.Conflict, "task %d was retried as task %d, which is still %s; wait for it or kill it first", old.ID, id, latest[0].State)
+	}
+	return err
 }
 
 func (c *retryChecks) checkPlace(d *task.Definition) (err error) {
