@@ -90,13 +90,7 @@ func TestADrainedWorkerFinishesAndTakesNothingNew(t *testing.T) {
 	laptop.refused(words("drain"), "no worker")
 	contains(t, box.Ctl("drain"), "draining")
 	box.KillDaemon()
-	box.Ctl("pause", "1")
-	equal(t, "paused there", laptop.awaitReason(id, task.PausedOnWorker).State, task.Paused)
-	box.Ctl("resume", "1")
-	testkit.Eventually(t, "it runs again", func() bool { return laptop.Status(id).State == task.Running })
-	box.Ctl("pause", "1")
-	laptop.awaitReason(id, task.PausedOnWorker)
-	laptop.Ctl("resume", id)
+	box.Ctl("info")
 	waiting := laptop.noting("later")
 	laptop.awaitAhead(waiting, 0)
 	finish(t, laptop, box, id)
@@ -104,6 +98,31 @@ func TestADrainedWorkerFinishesAndTakesNothingNew(t *testing.T) {
 	contains(t, *laptop.Status(waiting).Reason, "machine box is draining")
 	box.Ctl("drain", "--off")
 	laptop.Ctl("wait", waiting)
+}
+
+func TestBothSidesAgreeOnAPause(t *testing.T) {
+	_, laptop, box := trio(t)
+	id := laptop.gated("gpu")
+	box.Ctl("pause", "1")
+	there := laptop.awaitReason(id, task.PausedOnWorker)
+	equal(t, "paused there", there.State, task.Paused)
+	contains(t, *there.Reason, "it was paused on machine box")
+	box.Ctl("resume", "1")
+	testkit.Eventually(t, "it runs again", func() bool { return laptop.Status(id).State == task.Running })
+
+	laptop.Ctl("pause", id)
+	box.Ctl("resume", "1")
+	testkit.Eventually(t, "the submitter's pause holds again", func() bool { return box.Status("1").State == task.Paused })
+	laptop.Ctl("resume", id)
+
+	box.Ctl("pause", "1")
+	laptop.awaitReason(id, task.PausedOnWorker)
+	box.KillDaemon()
+	box.Ctl("info")
+	laptop.Ctl(words("run --on box true")...) // by now the worker has read all its orders again
+	equal(t, "after a restart", box.Status("1").State, task.Paused)
+	laptop.Ctl("resume", id)
+	finish(t, laptop, box, id)
 }
 
 func TestPausedTasksKeepNoCoreFromAnotherSubmitter(t *testing.T) {

@@ -104,7 +104,7 @@ func (w *world) checkAtRest() {
 		for _, t := range m.owner.tasks {
 			if on := t.job.ranOn; t.Offered() && t.Returning == nil && on != nil && m.side != nil && on.side != nil && on.withUID(t.UID) != nil && !w.forgetful {
 				there := on.withUID(t.UID).Report.State
-				w.require(t.State == task.Paused || there != task.Paused, "%s is paused on %s, and its owner shows it %s", t.job, on.name, t.State)
+				w.require(there.Final() || (t.State == task.Paused) == (there == task.Paused), "%s is %s on %s, and its owner shows it %s", t.job, there, on.name, t.State)
 			}
 		}
 	}

@@ -181,6 +181,9 @@ func (o *Owner) closeClaims(uid string, x *exchange, t *Task) {
 		case o.drained && c.killed == nil && t != nil && t.disowns(worker):
 			c.killed = new(task.Duration(0))
 			o.tell(uid, protocol.Kill, worker, protocol.Order{Grace: c.killed})
+		case o.drained && c.paused != nil && *c.paused: // no record is left by which to resume it
+			c.paused = new(false)
+			o.tell(uid, protocol.Pause, worker, protocol.Order{Paused: c.paused})
 		}
 	}
 }

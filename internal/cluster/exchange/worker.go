@@ -77,13 +77,17 @@ type stay struct {
 	consulted  int    // the latest failed attempt of which the hub was asked
 	toldPaused bool
 	ordered    bool // its owner has it paused
+	resume     resume
 	copying    bool
 	copy       *task.Copy
 	ended      bool
 	done       bool
 	kill       *task.Duration // yet to be carried out
-	pause      *bool          // likewise
 }
+
+// resume has the sequences of the owner's latest resume, of the latest that was carried out, and of the one that a start
+// names. A new session reads an old resume again, and must not end a pause that the worker's user has made since.
+type resume struct{ asked, done, told uint64 }
 
 // NewWorker begins the session that the hub has welcomed.
 func NewWorker(id string, welcome protocol.Welcome, seen task.Position) *Worker {
@@ -111,7 +115,7 @@ func (w *Worker) Read(m protocol.Message, now time.Time) {
 	case "":
 	case protocol.Start:
 		if s := w.stays[m.UID]; s != nil && !w.drained {
-			s.toldPaused = m.Paused != nil && *m.Paused
+			s.toldPaused, s.resume.done, s.resume.told = m.Paused != nil && *m.Paused, m.Resumed, m.Resumed
 		}
 	case protocol.Remove:
 		w.removals[m.UID] = m
@@ -146,7 +150,9 @@ func (w *Worker) readStay(m protocol.Message, s *stay, now time.Time) bool {
 			s.kill = new(usualGrace)
 		}
 	case protocol.Pause:
-		s.pause = m.Paused
+		if s.ordered = m.Paused != nil && *m.Paused; !s.ordered {
+			s.resume.asked = m.Seq
+		}
 	case protocol.Done:
 		if s.done = true; s.ended && w.drained {
 			w.settle(m.UID, now)
@@ -271,6 +277,8 @@ func (w *Worker) reconcile(uid string, g *Guest, now time.Time) {
 	case g.Held && !s.claimed:
 		w.admit.Drop = append(w.admit.Drop, uid)
 		w.forget(uid)
+	case s.ended && !finished: // the database is from before the end that the stream holds
+		w.do(Kill{ID: g.ID})
 	case g.Held && !finished:
 		if w.obey(s, g); !g.AwaitsTree {
 			w.admit.Start = append(w.admit.Start, uid)
@@ -301,17 +309,15 @@ func (w *Worker) obey(s *stay, g *Guest) {
 	if g.Report.State.Final() {
 		return
 	}
-	if s.pause != nil && *s.pause != (g.Report.State == task.Paused) {
-		w.do(Pause{g.ID, *s.pause})
+	// The owner's pause stands until the owner ends it.
+	if (s.ordered || s.resume.asked > s.resume.done) && s.ordered != (g.Report.State == task.Paused) {
+		w.do(Pause{g.ID, s.ordered})
 		g.Report.State = task.Running // as far as this look goes; another follows the commit
-	}
-	if s.pause != nil {
-		s.ordered = *s.pause
 	}
 	if s.kill != nil {
 		w.do(Kill{g.ID, *s.kill})
 	}
-	s.pause, s.kill = nil, nil
+	s.resume.done, s.kill = max(s.resume.done, s.resume.asked), nil
 }
 
 func (w *Worker) report(uid string, s *stay, g *Guest) {
@@ -333,10 +339,10 @@ func (w *Worker) report(uid string, s *stay, g *Guest) {
 		if report.State = task.Running; paused {
 			report.State = task.Paused
 		}
-		if report.Pid != 0 && report.Attempt != s.attempt || paused != s.toldPaused {
-			s.attempt, s.toldPaused = report.Attempt, paused
+		if report.Pid != 0 && report.Attempt != s.attempt || paused != s.toldPaused || s.resume.done != s.resume.told {
+			s.attempt, s.toldPaused, s.resume.told = report.Attempt, paused, s.resume.done
 			start := w.message(uid, s, protocol.Start, report)
-			start.Paused = &paused
+			start.Paused, start.Resumed = &paused, s.resume.done
 			w.send(start)
 		}
 	case g.ID != 0 && report.Bytes > 0 && s.copy == nil:

@@ -78,6 +78,8 @@ type Order struct {
 	Hold   string         `json:"hold,omitempty"`   // of a claim: which record of the worker's it is for
 	Again  bool           `json:"again,omitempty"`  // of an end: the task is passed on, and has not failed yet
 	Passed *bool          `json:"passed,omitempty"` // of an end; nil if the task was killed or lost
+	// Resumed is of a start: the sequence of the latest resume that the worker has carried out.
+	Resumed uint64 `json:"resumed,omitempty"`
 }
 
 // Publish is a message for the stream.

@@ -57,12 +57,12 @@ type Welcome struct {
 
 // Mismatch says which of a hub and a machine to upgrade. It is nil if they speak the same protocol.
 func Mismatch(ofHub, ofMachine int, machine string) error {
-	const meanwhile = "its tasks and their results wait until then"
+	const meanwhile = "until then no result, kill or new task passes, while tasks already offered may still run"
 	switch {
 	case ofMachine < ofHub:
-		return task.Errorf(task.Conflict, "machine %s is older than its hub; upgrade taskd on %[1]s and restart its daemon, and %s", machine, meanwhile)
+		return task.Errorf(task.Conflict, "machine %s is older than its hub; upgrade taskd on %[1]s and restart its daemon; %s", machine, meanwhile)
 	case ofMachine > ofHub:
-		return task.Errorf(task.Conflict, "the hub is older than machine %s; upgrade taskd-hub and restart it, and %s", machine, meanwhile)
+		return task.Errorf(task.Conflict, "the hub is older than machine %s; upgrade taskd-hub and restart it; %s", machine, meanwhile)
 	}
 	return nil
 }
