@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"time"
 
 	"taskd/internal/api"
@@ -25,14 +26,20 @@ func (in *invocation) lookForBatches(forAll string, timeout time.Duration) error
 		ctx = api.Within(ctx, timeout)
 	}
 	for _, ref := range in.refs() {
-		if !ref.IsName() {
-			continue
-		}
-		t, err := in.client.Status(ctx, ref)
-		if err != nil {
+		if err := in.noteIfBatch(ctx, ref, forAll); err != nil {
 			return err
 		}
-		noteBatch(ref, &t, forAll)
 	}
 	return nil
+}
+
+func (in *invocation) noteIfBatch(ctx context.Context, ref task.Ref, forAll string) error {
+	if !ref.IsName() {
+		return nil
+	}
+	t, err := in.client.Status(ctx, ref)
+	if err == nil {
+		noteBatch(ref, &t, forAll)
+	}
+	return err
 }

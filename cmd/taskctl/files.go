@@ -34,12 +34,17 @@ func files(in *invocation) error {
 		}
 		request.To = task.Text(to)
 	}
+	if err := in.noteIfBatch(in.ctx, in.ref(), "give an id for another"); err != nil {
+		return err
+	}
 	found, err := in.client.Files(in.ctx, in.ref(), request)
 	switch {
 	case err != nil:
 		return err
 	case len(found.Files) == 0 && request.To != "":
 		return task.Errorf(task.NotFound, "task %s has no such file, so none was copied; `taskctl files %[1]s` lists those that are kept", in.ref())
+	case len(found.Files)+len(request.Globs) == 0 && !in.Bool("json"):
+		notef("task %s has no file of its own: it wrote none, or none is kept", in.ref())
 	case len(found.Files) == 0 && !in.Bool("json"):
 		notef("task %s has no such file", in.ref())
 	case found.Copied != nil:

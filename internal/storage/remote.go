@@ -54,7 +54,10 @@ func (r *Record) TakeProgress(report *task.Report) {
 	if files := r.Facts.V.Files; r.State.Final() {
 		defer func() { r.Facts.V.Files = files }() // only the owner knows what became of them
 	}
-	r.Pid, r.Slot, r.Attempt, r.Attempts.V, r.StartedAt, r.Facts.V = report.Pid, report.Slot, report.Attempt, report.Attempts, report.StartedAt, report.Facts
+	if len(r.Remote.V.Earlier) == 0 || r.StartedAt == 0 { // or it has started on another worker
+		r.StartedAt = report.StartedAt
+	}
+	r.Pid, r.Slot, r.Attempt, r.Attempts.V, r.Facts.V = report.Pid, report.Slot, report.Attempt, report.Attempts, report.Facts
 	r.Output.V.Bytes, r.Output.V.Newlines, r.Output.V.OpenLine = report.Bytes, report.Newlines, report.OpenLine
 	r.Remote.V.TheirCheckout, r.Remote.V.OutputPath, r.Remote.V.Dropped = report.Checkout, report.OutputPath, report.Dropped
 }

@@ -174,6 +174,7 @@ func TestARetryPrefersAnotherWorker(t *testing.T) {
 	equal(t, "runs", box.read("runs")+other.read("runs"), strings.Repeat("kept\n", ended.Attempt))
 	equal(t, "output", laptop.Ctl("output", id, "--raw")+"\n", strings.Repeat("kept\n", ended.Attempt))
 	equal(t, "where", fmt.Sprint(*ended.Machine, " ", len(ended.Attempts), " ", *ended.Attempts[0].ExitCode, " ", ended.Attempts[0].OutputPath), fmt.Sprint("other ", ended.Attempt, " 9 box:", box.Output(1)))
+	equal(t, "started before the first attempt ended", ended.StartedAt.Before(ended.Attempts[0].EndedAt), true)
 	laptop.Ctl("rm", id)
 	testkit.Eventually(t, "both workers remove it", func() bool { return len(box.tasks())+len(other.tasks()) == 0 })
 }

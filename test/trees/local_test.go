@@ -307,6 +307,14 @@ func TestRemovingTasksFreesTheirFiles(t *testing.T) {
 	p.Ctl("wait", p.Ctl("retry", "2"))
 }
 
+func TestFilesSaysWhatItDoesNotList(t *testing.T) {
+	p := newProject(t)
+	p.Ctl("submit", "--snapshot", "--name", "lr", "--each", "n=1,2", "-c", `[ $n = 2 ] || echo x >made`)
+	p.Ctl("wait", "lr")
+	says(t, p.Try("files", "lr"), 0, "lr is a batch, and this is only its task 2", "task lr has no file of its own")
+	says(t, p.Try("files", "1", "other"), 0, "task 1 has no such file")
+}
+
 func TestARetryIsRefusedOnceTheFilesItGotAreRemoved(t *testing.T) {
 	p := newProject(t)
 	first := p.submit(awaitGate+"echo 1 >made", "--return", "made")

@@ -128,7 +128,7 @@ func (t *Task) passOn(c Change, said *task.Report, now int64) Change {
 	r.Earlier, r.Skipped = r.Runs(t.UID), nil
 	r.Epoch, r.Stored, r.Moved, r.WasPaused, r.Worker, r.Machine = 0, false, false, false, "", ""
 	c.UID = ""
-	c.Progress = &task.Report{Attempt: said.Attempt, Attempts: attempts, Bytes: said.Bytes, Newlines: said.Newlines, OpenLine: said.OpenLine, Copy: said.Copy}
+	c.Progress = &task.Report{Attempt: said.Attempt, Attempts: attempts, StartedAt: said.StartedAt, Bytes: said.Bytes, Newlines: said.Newlines, OpenLine: said.OpenLine, Copy: said.Copy}
 	return c
 }
 
