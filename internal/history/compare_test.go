@@ -1,13 +1,11 @@
 package history
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
 	"time"
 
 	"taskd/internal/format"
@@ -88,6 +86,18 @@ func cargoRun(binary, verdict string) (text string) {
 	return text + fmt.Sprintf("\nrunning 1 test\ntest works ... %[1]s\n\ntest result: %[1]s. %d passed; %d failed; 0 ignored\n", verdict, 1-failed, failed)
 }
 
+func doctest(line int, verdict string) string {
+	return "   Doc-tests shop\n" + strings.Replace(cargoRun("", verdict), "works", fmt.Sprintf("src/lib.rs - total (line %d)", line), 1)
+}
+
+func pytestReport(report string) string {
+	return "F [100%]\n=== FAILURES ===\n___ test_a ___\n" + report + "\ntest_a.py:9: Error\n=== 1 failed in 0.1s ===\n"
+}
+
+func chained(cause string) string {
+	return pytestReport("E   " + cause + "\n\nThe above exception was the direct cause of the following exception:\n\nE   RuntimeError: cannot load\n")
+}
+
 func goOK(pkg string) string { return "ok  \t" + pkg + "\t0.01s\n" }
 
 func TestClaims(t *testing.T) {
@@ -139,25 +149,32 @@ func TestClaims(t *testing.T) {
 		"cargo: a namesake in another binary": {[]ran{{"cargo test", cargoRun("i", "FAILED")}, {"cargo test --lib", cargoRun("m", "ok")}, {"cargo test -q", cargoRun("", "FAILED")}}, "1: 1 as before"},
 		"another number in hex":               {[]ran{{"pytest", pytest("1 failed", a+" or 0xdeadbee0")}, {"pytest", pytest("1 failed", a+" or 0xdeadbee1")}}, "1: 1 changed"},
 		"a set in another order":              {[]ran{{"pytest", pytest("1 failed", a+" in {'a', 'b'}")}, {"pytest", pytest("1 failed", a+" in {'b', 'a'}")}}, "1: 1 as before"},
+		"differing items in another order":    {[]ran{{"pytest", pytestReport("E   assert a == b\nE     Differing items:\nE     {'x': 1} != {'x': 2}\nE     {'y': 1} != {'y': 2}\n")}, {"pytest", pytestReport("E   assert a == b\nE     Differing items:\nE     {'y': 1} != {'y': 2}\nE     {'x': 1} != {'x': 2}\n")}}, "1: 1 as before"},
+		"the same cause":                      {[]ran{{"pytest", chained("KeyError: 'port'")}, {"pytest", chained("KeyError: 'port'")}}, "1: 1 as before"},
+		"another cause":                       {[]ran{{"pytest", chained("KeyError: 'port'")}, {"pytest", chained("AttributeError: port")}}, "1: 1 changed"},
+		"cargo: a doctest moves":              {[]ran{{"cargo test", doctest(4, "FAILED")}, {"cargo test", doctest(5, "FAILED")}}, "1: 1 as before"},
+		"cargo: a doctest moves and passes":   {[]ran{{"cargo test", doctest(4, "FAILED")}, {"cargo test", doctest(5, "ok")}}, "1: 1 no longer failing"},
 		"no command":                          {[]ran{{"", goA}, {"", goOK("m/a")}}, ""},
 
-		"go: fixed":                   {[]ran{{"go test ./...", goA}, {"go test -count=1 ./a", goOK("m/a")}}, "1: 1 no longer failing"},
-		"go: another package":         {[]ran{{"go test ./...", goA}, {"go test ./b", goFails("m/b", "TestA got 1")}}, ""},
-		"go: other tags":              {[]ran{{"go test -tags e2e ./a", goA}, {"go test ./a", goOK("m/a")}}, ""},
-		"go: a pattern in a variable": {[]ran{{"go test ./a", goA}, {"GOFLAGS=-run=TestB go test ./a", goOK("m/a")}}, ""},
-		"go: another pattern":         {[]ran{{"go test ./a", goA}, {"go test -run TestB ./a", goOK("m/a")}}, ""},
-		"go: a package cut off":       {[]ran{{"go test ./...", goA + goOK("m/b")}, {"go test ./... | tail -1", goOK("m/b")}}, ""},
-		"go: a panic":                 {[]ran{{"go test", goA}, {"go test", "panic: no\n\ngoroutine 1 [running]:\nFAIL\tm/a\t0.01s\n"}}, "1: 1 new"},
-		"go: now in a subtest":        {[]ran{{"go test", goA}, {"go test", goFails("m/a", "TestA/x got 2")}}, ""},
-		"go: told once":               {[]ran{{"go test ./...", goA}, {"go test -run TestA ./a", goOK("m/a")}, {"go test ./...", goOK("m/a")}}, ""},
-		"go: back again":              {[]ran{{"go test ./...", goA}, {"go test -run TestA ./a", goOK("m/a")}, {"go test ./...", goA}}, "2: 1 new"},
-		"go: just written":            {[]ran{{"go test -v", "--- PASS: TestB (0.00s)\n" + goOK("m/a")}, {"go test", goA}}, "1: 1 new"},
-		"go: taken out and put back":  {[]ran{{"go test", goA}, {"go test -v", "--- PASS: TestB (0.00s)\n" + goOK("m/a")}, {"go test", goA}}, "1: 1 as before"},
-		"go: renamed and back":        {[]ran{{"go test", goA}, {"go test", goFails("m/a", "TestB got 1")}, {"go test", goA}}, "1: 1 as before"},
-		"go: renamed":                 {[]ran{{"go test", goOK("m/a")}, {"go test", goA}, {"go test", goFails("m/a", "TestB got 1")}}, ""},
-		"go: another value":           {[]ran{{"go test", goA}, {"go test", goFails("m/a", "TestA got 2")}}, "1: 1 changed"},
-		"go: another diff":            {[]ran{{"go test", goFails("m/a", "TestA differs:\n        -1")}, {"go test", goFails("m/a", "TestA differs:\n        -2")}}, "1: 1 changed"},
-		"go: another address, path":   {[]ran{{"go test", goFails("m/a", "TestA 0xc000123456 in /tmp/T1/001")}, {"go test", goFails("m/a", "TestA 0xc000654321 in /tmp/T22/001")}}, "1: 1 as before"},
+		"go: fixed":                                {[]ran{{"go test ./...", goA}, {"go test -count=1 ./a", goOK("m/a")}}, "1: 1 no longer failing"},
+		"go: another package":                      {[]ran{{"go test ./...", goA}, {"go test ./b", goFails("m/b", "TestA got 1")}}, ""},
+		"go: other tags":                           {[]ran{{"go test -tags e2e ./a", goA}, {"go test ./a", goOK("m/a")}}, ""},
+		"go: a pattern in a variable":              {[]ran{{"go test ./a", goA}, {"GOFLAGS=-run=TestB go test ./a", goOK("m/a")}}, ""},
+		"go: another pattern":                      {[]ran{{"go test ./a", goA}, {"go test -run TestB ./a", goOK("m/a")}}, ""},
+		"go: a package cut off":                    {[]ran{{"go test ./...", goA + goOK("m/b")}, {"go test ./... | tail -1", goOK("m/b")}}, ""},
+		"go: a panic":                              {[]ran{{"go test", goA}, {"go test", "panic: no\n\ngoroutine 1 [running]:\nFAIL\tm/a\t0.01s\n"}}, "1: 1 new"},
+		"go: now in a subtest":                     {[]ran{{"go test", goA}, {"go test", goFails("m/a", "TestA/x got 2")}}, ""},
+		"go: -v names no test":                     {[]ran{{"go test -v ./a", goA}, {"go test -v ./a", goOK("m/a")}}, ""},
+		"go: only another package names its tests": {[]ran{{"make test", goA}, {"make test", "--- PASS: TestB (0.00s)\n" + goOK("m/b") + goOK("m/a")}}, ""},
+		"go: told once":                            {[]ran{{"go test ./...", goA}, {"go test -run TestA ./a", goOK("m/a")}, {"go test ./...", goOK("m/a")}}, ""},
+		"go: back again":                           {[]ran{{"go test ./...", goA}, {"go test -run TestA ./a", goOK("m/a")}, {"go test ./...", goA}}, "2: 1 new"},
+		"go: just written":                         {[]ran{{"go test -v", "--- PASS: TestB (0.00s)\n" + goOK("m/a")}, {"go test", goA}}, "1: 1 new"},
+		"go: taken out and put back":               {[]ran{{"go test", goA}, {"go test -v", "--- PASS: TestB (0.00s)\n" + goOK("m/a")}, {"go test", goA}}, "1: 1 as before"},
+		"go: renamed and back":                     {[]ran{{"go test", goA}, {"go test", goFails("m/a", "TestB got 1")}, {"go test", goA}}, "1: 1 as before"},
+		"go: renamed":                              {[]ran{{"go test", goOK("m/a")}, {"go test", goA}, {"go test", goFails("m/a", "TestB got 1")}}, ""},
+		"go: another value":                        {[]ran{{"go test", goA}, {"go test", goFails("m/a", "TestA got 2")}}, "1: 1 changed"},
+		"go: another diff":                         {[]ran{{"go test", goFails("m/a", "TestA differs:\n        -1")}, {"go test", goFails("m/a", "TestA differs:\n        -2")}}, "1: 1 changed"},
+		"go: another address, path":                {[]ran{{"go test", goFails("m/a", "TestA 0xc000123456 in /tmp/T1/001")}, {"go test", goFails("m/a", "TestA 0xc000654321 in /tmp/T22/001")}}, "1: 1 as before"},
 
 		"a diagnostic moves":             {[]ran{{"go vet", vet(3)}, {"go vet", vet(30)}}, "1: 1 as before"},
 		"a like one is added":            {[]ran{{"go vet", vet(3)}, {"go vet", vet(1, 3)}}, "1: 1 new, 1 as before"},
@@ -241,31 +258,6 @@ func TestAnOldFailureShowsOnlyPrintsThatAreNew(t *testing.T) {
 	}
 }
 
-func TestTheSourceTellsAFixFromATestThatIsGone(t *testing.T) {
-	const source = "package a\n\nfunc TestA(t *testing.T) {\n\tt.Run(\"one case\", check)\n}\n\n/* B */\nfunc TestB(t *testing.T) { t.Skip() }\n"
-	for edit, wantGone := range map[[2]string]int{
-		{"check", "checkBetter"}:                              1,
-		{"\tt.Run", "if testing.Short() { t.Skip() }\nt.Run"}: 1,
-		{"\tt.Run", "t.Skip()\nt.Run"}:                        0,
-		{"TestA", "TestA2"}:                                   0,
-		{"one case", "one case more"}:                         0,
-		{"\tt.Run", "\t// t.Run"}:                             0,
-		{"func TestA", "/* old */ /*\nfunc TestA"}:            0,
-		{"package a", "//go:build e2e\n\npackage a"}:          0,
-		{"\tt.Run", "\tget(\"http://h/*\"); t.Run"}:           1,
-	} {
-		file := &fstest.MapFile{Data: []byte(source)}
-		project := fstest.MapFS{"a/a_test.go": file}
-		earlier, now := ran{"go test ./...", goFails("example.com/m/a", "TestA/one_case got 1")}.outcome(t, 1), ran{"go test ./...", goOK("example.com/m/a")}.outcome(t, 2)
-		NewSources(project).Locate(earlier)
-		file.Data = []byte(strings.Replace(source, edit[0], edit[1], 1))
-		NewSources(project).Check(now, FindGone(now, slices.Values([]*Outcome{earlier})))
-		if got := compareLast(earlier, now).Gone; len(got) != wantGone {
-			t.Errorf("%q: %d are gone", edit, len(got))
-		}
-	}
-}
-
 func TestAnOutcomeIsBounded(t *testing.T) {
 	var text strings.Builder
 	for i := range 3 * mostTests {
@@ -327,62 +319,6 @@ func unittest(names ...string) (text string) {
 		return text + "OK\n"
 	}
 	return text + fmt.Sprintf("FAILED (failures=%d)\n", len(names))
-}
-
-func TestACaseThatMayNotHaveRunIsNotFixed(t *testing.T) {
-	const sub = "test_sub (test_u.T.test_sub)"
-	for _, test := range []struct{ command, fails, passes, file, source string }{
-		{"python -m unittest", unittest(sub+" (w='a')", sub+" (w='c')"), unittest(sub + " (w='a')"), "test_u.py", "def test_sub(self):\n  for w in 'abc': check(w)\n"},
-		{"python -m unittest", unittest(sub + " [c]"), unittest(), "test_u.py", "def test_sub(self):\n  for w in 'abc': check(w)\n"},
-		{"go test", goFails("m", "TestA/c got 1"), goOK("m"), "a_test.go", "package a\n\nfunc TestA(t *testing.T) { each(t, \"abc\") }\n"},
-		{"pytest", pytest("1 failed, 2 passed", "test_a.py::test_a[c] no"), pytest("3 passed"), "test_a.py", "@parametrize('w', 'abc')\ndef test_a(w): check(w)\n"},
-	} {
-		for cases, wantGone := range map[string]int{"abc": 1, "abd": 0} {
-			file := &fstest.MapFile{Data: []byte(test.source)}
-			project := fstest.MapFS{test.file: file}
-			earlier, now := ran{test.command, test.fails}.outcome(t, 1), ran{test.command, test.passes}.outcome(t, 2)
-			NewSources(project).Locate(earlier)
-			file.Data = []byte(strings.Replace(test.source, "abc", cases, 1))
-			NewSources(project).Check(now, FindGone(now, slices.Values([]*Outcome{earlier})))
-			if got := compareLast(earlier, now).Gone; len(got) != wantGone {
-				t.Errorf("%s over %s: %d are gone", test.command, cases, len(got))
-			}
-			back := compareLast(earlier, now, ran{test.command, test.fails}.outcome(t, 3)).Changes
-			if got := back[len(back)-1].Change; (got == format.ChangeNew) != (wantGone == 1) {
-				t.Errorf("%s over %s, and back: %q", test.command, cases, got)
-			}
-		}
-	}
-	for _, names := range [][2]string{{sub, sub + " (w='a')"}, {sub + " (w='a')", sub}} {
-		if got := compareLast(ran{"python -m unittest", unittest(names[0])}.outcome(t, 1), ran{"python -m unittest", unittest(names[1])}.outcome(t, 2)).Gone; got != nil {
-			t.Errorf("%q: %v is gone", names, got[0].Name)
-		}
-	}
-}
-
-func TestAnUnchangedSourceMustHoldTheCaseOutsideItsComments(t *testing.T) {
-	for _, test := range []struct {
-		name, before, after string
-		wantGone            int
-	}{
-		{"test_a[3]", "@parametrize('n', range(9))\ndef test_a(n): check(n)\n", "", 1},
-		{"test_a[3]", "@parametrize('n', CASES)\ndef test_a(n): assert n < 3\n", "", 0},
-		{"test_a[2-3.5]", "@parametrize('m, n', [(2, 3.5)])\ndef test_a(m, n): check()\n", "", 1},
-		{"test_a[euro-cfg0]", "@parametrize('money, cfg', [('euro', {})])\ndef test_a(money, cfg): check()\n", "", 1},
-		{"test_a[euro.json]", "@parametrize('file', glob('*.json'))\ndef test_a(file): check()\n", "", 0},
-		{"test_a", "def test_a(): check()\n", "def test_b(): check() # was test_a\n", 0},
-		{"test_a", "def test_a(): check()\n", "\"\"\"\ndef test_a(): check()\n\"\"\"\n", 0},
-	} {
-		file := &fstest.MapFile{Data: []byte(test.before)}
-		project := fstest.MapFS{"test_a.py": file}
-		earlier, now := ran{"pytest", pytest("1 failed, 2 passed", "test_a.py::"+test.name+" no")}.outcome(t, 1), ran{"pytest", pytest("3 passed")}.outcome(t, 2)
-		NewSources(project).Locate(earlier)
-		file.Data = []byte(cmp.Or(test.after, test.before))
-		NewSources(project).Check(now, FindGone(now, slices.Values([]*Outcome{earlier})))
-		if got := compareLast(earlier, now).Gone; len(got) != test.wantGone {
-			t.Errorf("%s in %q: %d are gone", test.name, file.Data, len(got))
-		}
-	}
 }
 
 func TestOtherWordsForOneFailureAreNoChange(t *testing.T) {

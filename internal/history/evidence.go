@@ -50,7 +50,9 @@ func (p *pair) shows(i int) evidence {
 // mayBeNamesake is for a runner that does not say in which file a test passed. The witness must
 // have run the failed test's file, and have more passes of that name than the run in which it failed.
 func (p *pair) mayBeNamesake(f *Failure) bool {
-	if f.Suite != "" {
+	if f.isDoctest() { // all of one item have one name
+		return len(p.witness.passed()[f.key()]) <= len(p.of.passed()[f.key()])
+	} else if f.Suite != "" {
 		return false
 	} else if p.witness.Selection.Key() != p.of.Selection.Key() && f.Tool == "cargo" { // with -q, it does not name its binaries
 		return true
@@ -171,7 +173,8 @@ func (p *pair) gotAsFar() bool {
 func (p *pair) ran(f *Failure) bool {
 	w := p.witness
 	if w.Totals.tests() == 0 {
-		return len(w.Passed[f.Suite]) == 0 && len(w.Passed[""]) == 0
+		namesAll := w.Whole && (w.Selection.Verbose || len(w.Passed) > 0)
+		return !namesAll && len(w.Passed[f.Suite]) == 0 && len(w.Passed[""]) == 0
 	}
 	fewer := w.Selection.Key() == p.of.Selection.Key() && w.Totals.tests() < p.of.Totals.tests()
 	return w.Passed.count() < w.Totals.Passed && !fewer

@@ -26,6 +26,7 @@ type Failure struct {
 	// Hashes, without what differs from one run to the next.
 	Message string   `json:"message,omitempty"`
 	Detail  string   `json:"detail,omitempty"`
+	Cause   string   `json:"cause,omitempty"`
 	Gist    string   `json:"gist,omitempty"` // the message without the class of its error, where it has one
 	Printed uint32   `json:"printed,omitempty"`
 	Quoted  uint32   `json:"quoted,omitempty"`
@@ -67,12 +68,13 @@ func failureOf(f *report.Failure, at clock) Failure {
 	message := at.without(steady(f.Message))
 	start, _, cut := strings.Cut(message, "...")
 	detail := f.Detail
-	if strings.Contains(f.Message+detail, "Extra items in the ") || strings.Contains(f.Message, " set but not the ") {
+	if strings.Contains(f.Message+detail, "Extra items in the ") || strings.Contains(detail, "Differing items:") || strings.Contains(f.Message, " set but not the ") {
 		detail = strings.Join(slices.Sorted(strings.SplitSeq(detail, "\n")), "\n")
 	}
 	kept := Failure{
 		Kind: f.Kind, Tool: f.Tool, Suite: shortened(f.Suite), Name: shortened(f.Name), File: shortened(f.File), Line: f.Line, FirstLine: f.First,
 		Message: hash(message), Detail: hash(objectName().ReplaceAllString(at.without(steady(detail)), "#")), Printed: f.Printed, Quoted: f.Quoted, Shortened: cut,
+		Cause:  hash(at.without(steady(f.Cause))),
 		Blocks: f.Kind == report.Diagnostic && blocking().MatchString(f.Name+" "+f.Message),
 	}
 	if class := errorClass().FindString(message); class != "" && f.Kind == report.FailedTest {
@@ -95,6 +97,11 @@ func steady(message string) string {
 
 func (f *Failure) isTest() bool { return f.Kind == report.FailedTest }
 
+func (f *Failure) isDoctest() bool {
+	_, is := doctestName(f.Name)
+	return is
+}
+
 // label names the failure for a reader.
 func (f *Failure) label() string {
 	for _, name := range []string{f.Name, f.File} {
@@ -111,6 +118,8 @@ func (f *Failure) failsLike(other *Failure, alike bool) bool {
 	switch {
 	case f.Message == "" || other.Message == "":
 		return true // a filter has left only the name, or the test says nothing
+	case f.Cause != other.Cause && f.Cause != "" && other.Cause != "":
+		return false
 	case f.Tool != other.Tool && f.isTest(): // two reporters of one runner
 		return cmp.Or(f.Gist, f.Message) == cmp.Or(other.Gist, other.Message)
 	case !alike && (f.Shortened || other.Shortened):

@@ -119,6 +119,9 @@ func New(run Run, read *report.Report) *Outcome {
 	}
 	listed := !run.Stopped && read.Unlisted == 0 && len(read.Failures) <= mostFailures && len(read.Skipped) <= mostTests
 	o.Whole = listed && !run.Partial && !read.StartMissing && !isFiltered(run.Command, run.Lines)
+	if !o.Whole && len(o.Failures) > 0 {
+		o.Failures[0].Cause = "" // its chain may have lost its start
+	}
 	o.Ended = listed && read.Ended && (o.Whole || read.Counted) && (len(o.Failures) == 0 || !failsFast(run.Command))
 	// A program that exits 0 may well have logged an error or a traceback.
 	exitedWell := run.ExitCode != nil && *run.ExitCode == 0
@@ -171,5 +174,16 @@ func (t Tests) byName() map[string][]string {
 // nameHash takes a.py::Cart::test_add for Cart.test_add. The file differs with the folder that
 // pytest ran in, and only its summary has the first form.
 func nameHash(suite, name string) string {
+	name, _ = doctestName(name)
 	return rawHash(strings.ReplaceAll(strings.TrimPrefix(name, suite+"::"), "::", "."))
+}
+
+// doctestName takes the line out of rustdoc's "src/lib.rs - total (line 4)", since any edit above it changes that.
+func doctestName(name string) (steady string, isDoctest bool) {
+	item, rest, found := strings.Cut(name, " (line ")
+	if !found || !strings.Contains(item, ".rs -") && !strings.Contains(item, ".md -") {
+		return name, false
+	}
+	_, rest, _ = strings.Cut(rest, ")")
+	return item + rest, true
 }

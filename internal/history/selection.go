@@ -30,6 +30,7 @@ type Selection struct {
 	Steps   []string `json:"steps,omitempty"`   // a hash of each step that builds or tests
 	Wording string   `json:"wording,omitempty"` // a hash of the options that only change the output, and of the filters
 	Sifted  bool     `json:"sifted,omitempty"`  // a filter such as grep may have taken lines out of a failure's report
+	Verbose bool     `json:"verbose,omitempty"` // the runner was asked to name each test
 
 	Variables string `json:"variables,omitempty"` // a hash of those that were set for these steps, or unknownVariables
 }
@@ -152,6 +153,7 @@ func selectStep(step command.Step, folder Folder) Selection {
 		switch {
 		case in(wordingFlags, flag) || in(valuedWording, flag):
 			wording = append(wording, flag, value)
+			s.Verbose = s.Verbose || s.Direct && (word == "-v" || word == "-json")
 		case !s.Direct || in(plainFlags, word) || strings.ContainsAny(word, "$`*"):
 			settings = append(settings, word)
 		case in(patternFlags, flag) && s.Pattern == "" && len(value) <= longestName:

@@ -5,8 +5,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
 // A quiet runner does not name the tests that passed, and go test does not even count
@@ -26,6 +24,9 @@ type Source struct {
 	// Cases is a hash of the file, for a case whose name is computed. After any edit there, it may no longer be run.
 	Cases string `json:"cases,omitempty"`
 	Tags  string `json:"tags,omitempty"` // a hash of the condition on which Go compiles the file
+	// Copies counts the last of those parts in the file, where a namesake may stay when the test goes.
+	Copies int `json:"copies,omitempty"`
+	Guards int `json:"guards,omitempty"` // counts the words by which the file may pass over a test
 }
 
 // Sources reads a project's test files.
@@ -55,7 +56,7 @@ func (s *Sources) Locate(o *Outcome) {
 		}
 		for _, file := range files[place] {
 			if parts := partsIn(s.text(file), f); parts != 0 && (!strings.HasSuffix(file, ".go") || goFunction(s.text(file), f) != "") {
-				f.Source = Source{File: file, Parts: parts, Tags: buildTags(s.text(file))}
+				f.Source = Source{File: file, Parts: parts, Tags: buildTags(s.text(file)), Copies: copiesIn(s.text(file), f, parts), Guards: guardsIn(s.text(file), file, f)}
 				if isComputed(f, parts) {
 					f.Source.Cases = s.hash(file)
 				}
@@ -71,8 +72,9 @@ func (s *Sources) Check(o *Outcome, gone []Gone) {
 		if g.Named {
 			continue
 		}
-		if g.Source.File == "" {
-			if _, isSubtest := unittestParent(g.Name); isSubtest { // not even counted
+		if g.Source.File == "" || g.isDoctest() {
+			// A subtest is not even counted, and a doctest counts as passed if it is only compiled.
+			if _, isSubtest := unittestParent(g.Name); isSubtest || g.isDoctest() {
 				o.Skipped.add(g.Suite, g.Name)
 			}
 			continue
@@ -80,9 +82,10 @@ func (s *Sources) Check(o *Outcome, gone []Gone) {
 		text := s.text(g.Source.File)
 		// The option -short is among a selection's settings.
 		body := goFunction(text, g.Failure)
-		maySkip := strings.Count(body, ".Skip") > strings.Count(body, "testing.Short()")
+		maySkip := strings.Count(body, ".Skip") > strings.Count(body, "testing.Short()") || guardsIn(text, g.Source.File, g.Failure) > g.Source.Guards
 		mayBeDropped := g.Source.Cases != "" && (g.Source.Cases != s.hash(g.Source.File) || !makesCase(text, g.Failure))
-		if partsIn(text, g.Failure)&g.Source.Parts != g.Source.Parts || maySkip || mayBeDropped || buildTags(text) != g.Source.Tags {
+		isMissing := partsIn(text, g.Failure)&g.Source.Parts != g.Source.Parts || copiesIn(text, g.Failure, g.Source.Parts) < g.Source.Copies
+		if isMissing || maySkip || mayBeDropped || buildTags(text) != g.Source.Tags {
 			o.Skipped.add(g.Suite, g.Name)
 		}
 	}
@@ -136,84 +139,4 @@ func (s *Sources) hash(file string) string {
 		s.hashes[file] = hash(s.text(file))
 	}
 	return s.hashes[file]
-}
-
-// isComputed reports whether the source does not spell out the end of a test's name. A number may stand there by chance.
-func isComputed(f *Failure, found uint32) bool {
-	_, isSubtest := unittestParent(f.Name)
-	parts := partsOf(f)
-	last := len(parts) - 1
-	return isSubtest || found>>last&1 == 0 || !strings.ContainsFunc(parts[last], unicode.IsLetter)
-}
-
-// makesCase reports whether a source has the words of a computed name, or else a loop or its numbers in a list.
-// Else the case comes from another file, which may have dropped it.
-func makesCase(text string, f *Failure) bool {
-	parts := partsOf(f)
-	name := parts[len(parts)-1]
-	if test, isSubtest := unittestParent(f.Name); isSubtest {
-		name = f.Name[len(test):]
-	}
-	words := strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) })
-	has := func(forms ...string) bool {
-		return slices.ContainsFunc(forms, func(form string) bool { return strings.Contains(text, form) })
-	}
-	if len(words) > 0 || has("range", "for ", "for_", "for(", "forEach") {
-		return !slices.ContainsFunc(words, func(word string) bool { return !has(word) })
-	}
-	numbers := strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsDigit(r) })
-	return !slices.ContainsFunc(numbers, func(n string) bool { return !has(n+",", n+"]", n+")", n+".", n+`"`, n+"'") })
-}
-
-func buildTags(text string) string {
-	_, tags, _ := strings.Cut(text, buildLine)
-	tags, _, _ = strings.Cut(tags, "\n")
-	return hash(tags)
-}
-
-func partsOf(f *Failure) []string {
-	name, _, _ := strings.Cut(strings.TrimPrefix(f.Name, f.Suite+"::"), " (")
-	if test, id, found := strings.Cut(name, "["); found && f.Tool == "pytest" {
-		return append(strings.FieldsFunc(test, func(r rune) bool { return r == ':' || r == '.' || r == '/' }), strings.TrimSuffix(id, "]"))
-	}
-	separators := []string{"::", "\n", " > ", "\n", " › ", "\n", "[", "\n", "]", "\n"}
-	if !strings.Contains(name, " ") {
-		separators = append(separators, "/", "\n", ".", "\n")
-	}
-	return strings.Split(strings.TrimRight(strings.NewReplacer(separators...).Replace(name), "\n"), "\n")
-}
-
-// partsIn has a bit for each part of a test's name that stands in the text as a whole word. Others are computed.
-func partsIn(text string, f *Failure) (found uint32) {
-	for i, part := range partsOf(f) {
-		if i < 32 && part != "" && hasWord(text, part) {
-			found |= 1 << i
-		}
-	}
-	return found
-}
-
-func hasWord(text, word string) bool {
-	inWord := func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
-	for from := 0; ; {
-		i := strings.Index(text[from:], word)
-		if i < 0 {
-			return false
-		}
-		before, _ := utf8.DecodeLastRuneInString(text[:from+i])
-		after, _ := utf8.DecodeRuneInString(text[from+i+len(word):])
-		// A title with spaces ends where its string does.
-		if !inWord(before) && !inWord(after) && (after != ' ' || !strings.ContainsRune("'\"`", before)) {
-			return true
-		}
-		from += i + 1
-	}
-}
-
-// goFunction returns a Go test's function, up to the next declaration of one.
-func goFunction(text string, f *Failure) string {
-	name, _, _ := strings.Cut(f.Name, "/")
-	_, rest, _ := strings.Cut(text, "\nfunc\t"+name+"(")
-	body, _, _ := strings.Cut(rest, "\nfunc\t")
-	return body
 }

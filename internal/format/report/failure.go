@@ -243,6 +243,14 @@ func (f *Failure) at(file string, line int) {
 	}
 }
 
+// chain is supersede for an exception that has led to the next.
+func (f *Failure) chain() {
+	if f.Cause == "" {
+		f.Cause = kept(f.Message)
+	}
+	f.supersede()
+}
+
 // supersede makes the message so far an earlier exception of a chain.
 func (f *Failure) supersede() {
 	for i := len(f.Parts) - 1; i >= 0 && f.Parts[i].Role != Cause; i-- {

@@ -159,7 +159,7 @@ func (p *pytestReport) read(s *stream, l *line, isError bool) bool {
 		p.inShort, p.source = false, text.LineRange{}
 		return s.leaveOut(l, Banner)
 	case p.native.state == outsideTraceback && isChainLink(l.text):
-		s.open.supersede()
+		s.open.chain()
 		p.inShort, p.source, s.trace = false, text.LineRange{}, trace{}
 		return s.add(l, Cause)
 	case p.place(s, l), (p.native.state != outsideTraceback || l.indent <= 2) && p.native.traceback(s, l):

@@ -108,7 +108,7 @@ func (p *python) traceback(s *stream, l *line) bool {
 	case isChainLink(content):
 		p.state = inChain
 		if s.open != nil {
-			s.open.supersede()
+			s.open.chain()
 		}
 		return s.add(l, Cause)
 	case p.state == inFrames && (content == "..." || starts(content, "[Previous line repeated ")):

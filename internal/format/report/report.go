@@ -117,6 +117,7 @@ type Failure struct {
 	Name    string // of a test, or the code of a diagnostic
 	Message string // one line, without its place; of a chain, the final exception
 	Detail  string // the start of the further lines of the message, such as expected and got
+	Cause   string // the message of a chain's first exception
 	// Contrast has those of its lines that tell expected from got, each with its newline.
 	Contrast string
 	File     string // with Line, the innermost place in the project's own code
