@@ -109,10 +109,10 @@ func manyFailures(message string) briefCase {
 	return briefCase{text: output + goFailed, command: "go test", failed: true}
 }
 
-func TestAListedFailureShowsWhatDiffersAndItsLastPrint(t *testing.T) {
+func TestAListedFailureShowsWhatDiffersAndAPrint(t *testing.T) {
 	context := each(8, "          \tField%d: \"the same on both sides\",\n")
 	view := manyFailures("mismatch (-want +got):\n" + context + "        - \tStock: %[2]d,\n        + \tStock: 0,\n" + context + "          }").view(t).Content
-	contains(t, view, "⏎ - Stock: 7, ⏎ + Stock: 0, (last print: shop_test.go:7: loading table 7)\n", " failures, ")
+	contains(t, view, "⏎ - Stock: 7, ⏎ + Stock: 0, (prints: shop_test.go:7: loading table 7)\n", " failures, ")
 
 	fields := strings.ReplaceAll(context, "\n", "")[:200]
 	view = manyFailures("mismatch:\n         got: " + fields + " Stock: %[2]d, Last: 1\n        want: " + fields + " Stock: 0, Last: 1").view(t).Content
@@ -140,4 +140,21 @@ func TestAFileThatCannotBeParsedIsAFailureWithItsErrorAndPlace(t *testing.T) {
 		f := briefCase{text: output, failed: true}.view(t).Failures[0]
 		equal(t, *f.File+": "+*f.Message, want)
 	}
+}
+
+func TestAListedFailureShowsItsOwnPrintAndItsCause(t *testing.T) {
+	const report = "___ test_row[%[1]d] ___\nE   KeyError: 'key%[1]d'\n\nThe above exception was the direct cause of the following exception:\n\n" +
+		"E   RuntimeError: cannot load\n\ntest_a.py:9: RuntimeError\n--- Captured stdout call ---\nrow %[1]d\ndone\n"
+	view := briefCase{text: "F [100%]\n=== FAILURES ===\n" + each(60, report) + "=== 60 failed in 0.1s ===\n", command: "pytest", failed: true}.view(t).Content
+	contains(t, view, "test_row[60] (from KeyError: 'key60') (prints: row 60)")
+}
+
+func TestAListNeverShowsOnlyShortenedSides(t *testing.T) {
+	const report = "___ test_user[%[1]d] ___\nE   assert {'id': %[1]d, ...} == {'id': %[1]d, ...}\nE     Omitting 4 identical items, use -vv to show\nE     Differing items:\n" +
+		"E     {'active': False} != {'active': True}\nE     Use -v to get more diff\n\ntest_a.py:9: AssertionError\n"
+	view := briefCase{text: "F [100%]\n=== FAILURES ===\n" + each(30, report) + "=== 30 failed in 0.1s ===\n", command: "pytest", failed: true}.view(t).Content
+	contains(t, view, "{'active': False} != {'active': True}", "test_user[30]]")
+
+	view = manyFailures(strings.Repeat("was called wrongly ", 8) + "\n        want: 1\n        got: %[2]d").view(t).Content
+	contains(t, view, "⏎ want: 1 ⏎ got: 19")
 }

@@ -285,3 +285,15 @@ func TestAWarningOfPytestNamesTheFirstTestsThatRaisedIt(t *testing.T) {
 	contains(t, view, each(3, "test_shop.py::test_rate%d\n"), "rate() is going away")
 	lacks(t, view, "test_rate8")
 }
+
+func TestTheWarningsOfAFailedBuildAreNamedBesideManyErrors(t *testing.T) {
+	random, output := seeded(), ""
+	for n := 1; n <= 24; n++ {
+		output += fmt.Sprintf("cart.c:%[1]d:9: error: %[2]s undeclared (first use in this function)\n  %[1]d |   return %[2]s + price_of_the_whole_cart(cart, rates);\n      |          ^~~~\n"+
+			"cart.c:%[1]d:9: note: each undeclared identifier is reported only once for each function it appears in\n", n, newWord(random))
+		output += fmt.Sprintf("tax.c:%[1]d:7: warning: makes integer from pointer without a cast [-Wint-conversion]\n  %[1]d |   add(name, 1);\n      |       ^~~~\n", n)
+	}
+	view := briefCase{text: output, command: "make", failed: true}.view(t).Content
+	contains(t, view, "[-Wint-conversion] [and 23 more like it")
+	lacks(t, view, "reported only once")
+}

@@ -33,7 +33,7 @@ func isOfValue(r rune) bool { return unicode.IsDigit(r) || strings.ContainsRune(
 func (f *failure) differences(first *failure) string {
 	if own := f.contrast(); own != "" && own != first.contrast() {
 		return ": " + own
-	} else if own != "" && f.Message == first.Message {
+	} else if own != "" && (f.Message == first.Message || strings.Contains(f.Message, "...")) { // shortened sides may look equal
 		return ""
 	}
 	ours, theirs := wordsByLine(f), wordsByLine(first)
@@ -70,6 +70,10 @@ func (f *failure) contrast() string {
 	if f.warning || f.asBefore || f.Contrast == "" || len(f.Detail) <= shortDetail {
 		return ""
 	}
+	return f.sides()
+}
+
+func (f *failure) sides() string {
 	var lines [][]string
 	for line := range strings.Lines(f.Contrast) {
 		lines = append(lines, strings.Fields(line))

@@ -16,9 +16,9 @@ import (
 type failure struct {
 	*report.Failure
 	warning, asBefore bool
-	lines             []int // those of its parts that were judged
-	head              int   // the one of these that stands for it, or -1
-	lastPrint         string
+	lines             []int      // those of its parts that were judged
+	head              int        // the one of these that stands for it, or -1
+	print             string     // stands for its prints in a list
 	alike             []*failure // later ones that are listed beside it
 	beside            *failure   // the first, if it is one of those
 }
@@ -54,14 +54,28 @@ func (l *log) linesOf(f *failure, reasons ...reason) (lines []int) {
 	return lines
 }
 
-// lastPrintOf leaves out the headings that a runner puts above what a test has printed.
-func (l *log) lastPrintOf(f *failure) string {
-	for _, i := range slices.Backward(l.inRole(f, report.Output)) {
-		if said := l.lines[i].Message; len(said) > 0 && !text.StartsAny(said, "--- ", "-----", "=== ") {
-			return text.Valid(string(said))
+// notePrints gives each failure the last of its prints that the fewest others have too.
+func (l *log) notePrints() {
+	prints, copies := make([][]int, len(l.failures)), map[uint32]int{}
+	for n, f := range l.failures {
+		own := map[uint32]bool{}
+		for _, i := range l.inRole(f, report.Output) {
+			ln := &l.lines[i]
+			if len(ln.Message) == 0 || text.StartsAny(ln.Message, "--- ", "-----", "=== ") { // a runner's heading
+				continue
+			}
+			if prints[n] = append(prints[n], i); !own[ln.Exact] {
+				own[ln.Exact] = true
+				copies[ln.Exact]++
+			}
 		}
 	}
-	return ""
+	for n, f := range l.failures {
+		if len(prints[n]) > 0 {
+			rarest := slices.MinFunc(backward(prints[n]), func(a, b int) int { return copies[l.lines[a].Exact] - copies[l.lines[b].Exact] })
+			f.print = text.Valid(string(l.lines[rarest].Message))
+		}
+	}
 }
 
 // headOf returns the title of a test, or else the first line of the message, or -1.

@@ -181,12 +181,16 @@ func (t *tally) most() string {
 		return ""
 	}
 	most := slices.Max(t.counts)
+	at := slices.Index(t.words, report.Passed.String())
 	for _, r := range [...]reason{isAsBefore, isAlike} {
-		if slices.Contains(t.words, reasons[r].gap) {
-			return reasons[r].gap
+		if !slices.Contains(t.words, reasons[r].gap) {
+			continue
+		} else if at >= 0 && t.counts[at]*2 > t.total {
+			return "passed and " + reasons[r].gap
 		}
+		return reasons[r].gap
 	}
-	if at := slices.Index(t.words, report.Passed.String()); at >= 0 && t.counts[at]*3 >= most {
+	if at >= 0 && t.counts[at]*3 >= most {
 		if t.failed {
 			return "passed and failed"
 		} else if slices.Contains(t.words, report.Skipped.String()) {

@@ -83,7 +83,10 @@ func likeNote(first *failure, others []*failure, width, chars int) (note string,
 		if f.asBefore && text.Chars(all) > asBeforeValues {
 			return ""
 		}
-		if all = clipped(all, width); f.Printed != first.Printed {
+		if all = clipped(all, width); f.Cause != first.Cause {
+			all += f.causeNote(width)
+		}
+		if f.Printed != first.Printed {
 			all += f.printNote(width)
 		}
 		return all
@@ -125,15 +128,22 @@ func separator(group int) string {
 	return " | "
 }
 
-// printWidth is how much a list shows of the last line that a test has printed.
+// printWidth is how much a list shows of a test's print, and of the first exception of a chain.
 const printWidth = 80
 
 // printNote is the first thing to give way in a list.
 func (f *failure) printNote(width int) string {
-	if f.lastPrint == "" || f.asBefore || width < listWidths[0] {
+	if f.print == "" || f.asBefore || width < listWidths[0] {
 		return ""
 	}
-	return " (last print: " + clipped(f.lastPrint, printWidth) + ")"
+	return " (prints: " + clipped(f.print, printWidth) + ")"
+}
+
+func (f *failure) causeNote(width int) string {
+	if f.Cause == "" || f.asBefore || width == 0 {
+		return ""
+	}
+	return " (from " + clipped(f.Cause, min(width, printWidth)) + ")"
 }
 
 // writeNotes lists beside the first of like failures the others, in about so many characters. It returns how many it took.
@@ -160,13 +170,13 @@ func (l *log) writeNotes(chars int) (took int) {
 // row is the one line of a failure that is not quoted, below that of another one or none.
 func (f *failure) row(above *failure, width int) string {
 	var message string
-	switch contrast := f.contrast(); {
+	switch whole := strings.Join(strings.Fields(f.Message+" "+f.Detail), " "); {
 	case f.asBefore: // the reader has seen the rest
 		message = clipped(f.Message, min(width, asBeforeWidth))
-	case contrast != "" && width > 0:
-		message = clipped(f.Message, width/2) + lineBreak + clipped(contrast, width)
+	case width > 0 && (f.contrast() != "" || f.Contrast != "" && text.Chars(whole) > width):
+		message = clipped(f.Message, width/2) + lineBreak + clipped(f.sides(), width)
 	default:
-		message = clipped(strings.Join(strings.Fields(f.Message+" "+f.Detail), " "), width)
+		message = clipped(whole, width)
 	}
 	if f.Kind != report.FailedTest || above == nil || above.Line == f.Line {
 		above = nil
@@ -175,7 +185,7 @@ func (f *failure) row(above *failure, width int) string {
 	if message = strings.TrimSpace(f.code() + " " + message); message != "" {
 		row += ": " + message
 	}
-	return listIndent + text.Printable(row+f.printNote(width))
+	return listIndent + text.Printable(row+f.causeNote(width)+f.printNote(width))
 }
 
 // The rows of a list stand indented below its heading.

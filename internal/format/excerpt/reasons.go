@@ -53,7 +53,7 @@ var reasons = [...]struct {
 	isPlace:         {"frames", "a place in the project's own code", .15, false},
 	isOutput:        {"output", "a failed test printed it", .6, false},
 	isCause:         {"failures", "an earlier exception of a chain", .4, false},
-	isSource:        {"source", "the rest of a failure's report", .06, false},
+	isSource:        {"details", "the rest of a failure's report", .06, false},
 	isListing:       {"failures", "lists a failure that has no report", .4, false},
 	isTotal:         {"totals", "a tool sums up", .4, false},
 	isFigure:        {"figures", "a measured figure", .4, false},
@@ -85,6 +85,8 @@ func (l *line) word() string {
 		return l.routine.String()
 	case l.reason == isAlike && l.failure.warning:
 		return "like warnings"
+	case l.reason == isPlace && l.failure != nil && l.failure.Kind == report.Diagnostic:
+		return "source"
 	}
 	return reasons[l.reason].gap
 }
@@ -189,8 +191,9 @@ func (l *log) noteReport() {
 	}
 	l.noteStackTitles()
 	for _, f := range l.failures {
-		f.head, f.lastPrint = l.headOf(f), l.lastPrintOf(f)
+		f.head = l.headOf(f)
 	}
+	l.notePrints()
 	for _, total := range l.Report.Totals {
 		if i, to := l.between(total.Line, total.Line); i < to && l.lines[i].reason == isPrint {
 			l.lines[i].reason = isTotal

@@ -23,7 +23,7 @@ const (
 
 // takeRest fills the aim with prints, frames and whatever ranks high, and then completes figures and frames.
 func (l *log) takeRest(c *chooser, aim, wide Room) {
-	l.takeWarnings(c, aim)
+	l.takeWarnings(c, aim, wide)
 	worth, seen := make([]float32, len(l.lines)), map[uint32]bool{}
 	shapes, distances := l.shapeShares(), l.distancesFromFailing()
 	leading := first(firstFailures, l.own())
@@ -95,11 +95,14 @@ const warningsBesideErrors = 6
 
 // takeWarnings takes the warnings of a build, each with its place, and then
 // their suggested fixes if they are all that the tool has to say. A fix is shown whole or not at all.
-func (l *log) takeWarnings(c *chooser, aim Room) {
+func (l *log) takeWarnings(c *chooser, aim, wide Room) {
 	warnings, results := l.warnings(), len(l.Report.Failures) == 0 && !l.Report.Tested
 	aim.Chars -= aim.Chars / 4 // for prints
+	if results {
+		wide = aim
+	}
 	for i := 0; i < len(warnings) && (results || !l.Report.Tested && i < warningsBesideErrors); i++ {
-		c.take(aim, slices.Concat(l.inRole(warnings[i], report.Title), l.placeOf(warnings[i]), []int{warnings[i].head})...)
+		c.take(wide, slices.Concat(l.inRole(warnings[i], report.Title), l.placeOf(warnings[i]), []int{warnings[i].head})...)
 	}
 	for _, f := range warnings {
 		for _, i := range f.lines {

@@ -13,7 +13,7 @@ type compiler struct {
 }
 
 func (c *compiler) read(s *stream, l *line) bool {
-	if c.hidden == LibraryWarnings && l.indent == 2 || c.hidden == LibraryFrames && (isQuotedSource(l.text) || l.word == "|") {
+	if c.hidden == LibraryWarnings && l.indent == 2 || (c.hidden == LibraryFrames || c.hidden == Advice) && (isQuotedSource(l.text) || l.word == "|") {
 		return s.routine(l, c.hidden)
 	}
 	c.hidden = 0
@@ -88,6 +88,9 @@ func (c *compiler) diagnostic(s *stream, l *line, content string) bool {
 		return false
 	case level == isNote && inLibrary(file) && !ends(file, ".py", ".pyi"): // one of many candidates, or a step of a template
 		c.hidden = LibraryFrames
+		return s.routine(l, c.hidden)
+	case level == isNote && starts(message, "each undeclared identifier is reported only once"):
+		c.hidden = Advice
 		return s.routine(l, c.hidden)
 	case level == isNote && c.last != nil && (s.open == c.last || isC(file) && isC(c.last.File)):
 		s.open = c.last
