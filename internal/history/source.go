@@ -23,7 +23,8 @@ type Source struct {
 	Parts uint32 `json:"parts,omitempty"` // a bit for each part of its name that stood there
 	// Cases is a hash of the file, for a case whose name is computed. After any edit there, it may no longer be run.
 	Cases string `json:"cases,omitempty"`
-	Tags  string `json:"tags,omitempty"` // a hash of the condition on which Go compiles the file
+	// Tags is a hash of what decides whether Go runs the file's tests: its build tags, and its package's TestMain.
+	Tags string `json:"tags,omitempty"`
 	// Copies counts the last of those parts in the file, where a namesake may stay when the test goes.
 	Copies int `json:"copies,omitempty"`
 	Guards int `json:"guards,omitempty"` // counts the words by which the file may pass over a test
@@ -33,13 +34,19 @@ type Source struct {
 type Sources struct {
 	project fs.FS
 	texts   map[string]string
-	hashes  map[string]string
+	facts   map[string]*facts
 	read    int64
+}
+
+// facts are what all the tests of a file share.
+type facts struct {
+	hash, tags string
+	guards     int
 }
 
 // NewSources takes the folder at a project's top.
 func NewSources(project fs.FS) *Sources {
-	return &Sources{project: project, texts: map[string]string{}, hashes: map[string]string{}}
+	return &Sources{project: project, texts: map[string]string{}, facts: map[string]*facts{}}
 }
 
 // Locate notes where the run's failed tests are written.
@@ -55,10 +62,12 @@ func (s *Sources) Locate(o *Outcome) {
 			files[place] = s.candidates(o.Selection.Dir, f)
 		}
 		for _, file := range files[place] {
-			if parts := partsIn(s.text(file), f); parts != 0 && (!strings.HasSuffix(file, ".go") || goFunction(s.text(file), f) != "") {
-				f.Source = Source{File: file, Parts: parts, Tags: buildTags(s.text(file)), Copies: copiesIn(s.text(file), f, parts), Guards: guardsIn(s.text(file), file, f)}
+			text := s.text(file)
+			if parts, body := partsIn(text, f), goFunction(text, f.Name); parts != 0 && (!strings.HasSuffix(file, ".go") || body != "") {
+				shared := s.factsOf(file)
+				f.Source = Source{File: file, Parts: parts, Tags: shared.tags, Copies: copiesIn(text, f, parts), Guards: shared.guards + goGuards(body)}
 				if isComputed(f, parts) {
-					f.Source.Cases = s.hash(file)
+					f.Source.Cases = shared.hash
 				}
 				break
 			}
@@ -79,13 +88,13 @@ func (s *Sources) Check(o *Outcome, gone []Gone) {
 			}
 			continue
 		}
-		text := s.text(g.Source.File)
+		text, shared := s.text(g.Source.File), s.factsOf(g.Source.File)
 		// The option -short is among a selection's settings.
-		body := goFunction(text, g.Failure)
-		maySkip := strings.Count(body, ".Skip") > strings.Count(body, "testing.Short()") || guardsIn(text, g.Source.File, g.Failure) > g.Source.Guards
-		mayBeDropped := g.Source.Cases != "" && (g.Source.Cases != s.hash(g.Source.File) || !makesCase(text, g.Failure))
+		body := goFunction(text, g.Name)
+		maySkip := strings.Count(body, ".Skip") > strings.Count(body, "testing.Short()") || shared.guards+goGuards(body) > g.Source.Guards
+		mayBeDropped := g.Source.Cases != "" && (g.Source.Cases != shared.hash || !makesCase(text, g.Failure))
 		isMissing := partsIn(text, g.Failure)&g.Source.Parts != g.Source.Parts || copiesIn(text, g.Failure, g.Source.Parts) < g.Source.Copies
-		if isMissing || maySkip || mayBeDropped || buildTags(text) != g.Source.Tags {
+		if isMissing || maySkip || mayBeDropped || shared.tags != g.Source.Tags {
 			o.Skipped.add(g.Suite, g.Name)
 		}
 	}
@@ -134,9 +143,24 @@ func (s *Sources) text(file string) string {
 	return text
 }
 
-func (s *Sources) hash(file string) string {
-	if s.hashes[file] == "" {
-		s.hashes[file] = hash(s.text(file))
+func (s *Sources) factsOf(file string) *facts {
+	if known := s.facts[file]; known != nil {
+		return known
 	}
-	return s.hashes[file]
+	text := s.text(file)
+	found := &facts{hash: hash(text)}
+	switch s.facts[file] = found; path.Ext(file) {
+	case ".go":
+		others, _ := fs.Glob(s.project, path.Join(path.Dir(file), "*_test.go"))
+		decides := buildTags(text)
+		for _, other := range others {
+			decides += goFunction(s.text(other), "TestMain")
+		}
+		found.tags = hash(decides)
+	case ".rs":
+		found.guards = strings.Count(text, "#[cfg")
+	default:
+		found.guards = countWord(text, "if", len(text))
+	}
+	return found
 }

@@ -18,6 +18,8 @@ func TestTheSourceTellsAFixFromATestThatIsGone(t *testing.T) {
 		{"\tt.Run", "t.Skip()\nt.Run"}:                        0,
 		{"\tt.Run", "\tif slow {\n\t\treturn\n\t}\n\tt.Run"}:  0,
 		{"\tt.Run", "\tif slow { continue }\n\tt.Run"}:        0,
+		{"\tt.Run", "\tdb.Require(t)\n\tt.Run"}:               0,
+		{"/* B */", "func TestMain(m *testing.M) {}"}:         0,
 		{"TestA", "TestA2"}:                                   0,
 		{"one case", "one case more"}:                         0,
 		{"\tt.Run", "\t// t.Run"}:                             0,
@@ -57,6 +59,7 @@ func TestAQuietRunnersTestMustStillBeThereAndUnguarded(t *testing.T) {
 		"behind a cfg":               {cargo, "src/lib.rs", rust, "#[test]", "#[cfg(windows)] #[test]", 0},
 		"a doctest":                  {[2]ran{{"cargo test -q", quiet("src/lib.rs - total (line 1)")}, cargo[1]}, "src/lib.rs", rust, "", "", 0},
 		"fixed in Python":            {pytests, "test_a.py", python, "check(1)", "check(2)", 1},
+		"behind one if of many":      {pytests, "test_a.py", strings.Repeat("if x: y\n", 200) + python, "def", "if DB:\n  def", 0},
 		"behind an if":               {pytests, "test_a.py", python, "def", "if DB:\n  def", 0},
 	} {
 		file := &fstest.MapFile{Data: []byte(test.source)}
@@ -123,6 +126,21 @@ func TestAnUnchangedSourceMustHoldTheCaseOutsideItsComments(t *testing.T) {
 		NewSources(project).Check(now, FindGone(now, slices.Values([]*Outcome{earlier})))
 		if got := compareLast(earlier, now).Gone; len(got) != test.wantGone {
 			t.Errorf("%s in %q: %d are gone", test.name, file.Data, len(got))
+		}
+	}
+}
+
+func TestAChangedTestMainMayHaveRunNothing(t *testing.T) {
+	const runsAll = "package a\n\nfunc TestMain(m *testing.M) { m.Run() }\n\nfunc helper() {}\n"
+	for edit, wantGone := range map[[2]string]int{{"helper", "aid"}: 1, {"m.Run()", "if db { m.Run() }"}: 0} {
+		main := &fstest.MapFile{Data: []byte(runsAll)}
+		project := fstest.MapFS{"a_test.go": {Data: []byte("package a\n\nfunc TestA(t *testing.T) {}\n")}, "main_test.go": main}
+		earlier, now := ran{"go test", goFails("m", "TestA got 1")}.outcome(t, 1), ran{"go test", goOK("m")}.outcome(t, 2)
+		NewSources(project).Locate(earlier)
+		main.Data = []byte(strings.Replace(runsAll, edit[0], edit[1], 1))
+		NewSources(project).Check(now, FindGone(now, slices.Values([]*Outcome{earlier})))
+		if got := compareLast(earlier, now).Gone; len(got) != wantGone {
+			t.Errorf("%q: %d are gone", edit, len(got))
 		}
 	}
 }

@@ -2,7 +2,6 @@ package history
 
 import (
 	"math/bits"
-	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -39,7 +38,7 @@ func makesCase(text string, f *Failure) bool {
 func buildTags(text string) string {
 	_, tags, _ := strings.Cut(text, buildLine)
 	tags, _, _ = strings.Cut(tags, "\n")
-	return hash(tags)
+	return tags
 }
 
 func partsOf(f *Failure) []string {
@@ -75,16 +74,12 @@ func copiesIn(text string, f *Failure, parts uint32) int {
 	return countWord(text, partsOf(f)[bits.Len32(parts)-1], mostCopies)
 }
 
-// guardsIn counts what can leave a test out without a word.
-func guardsIn(text, file string, f *Failure) int {
-	switch path.Ext(file) {
-	case ".go":
-		body := goFunction(text, f)
-		return strings.Count(body, "\tcontinue") + strings.Count(body, "_continue") + strings.Count(body, "return\n") + strings.Count(body, "return_}")
-	case ".rs":
-		return strings.Count(text, "#[cfg")
+// goGuards counts the ways out of a Go test's function, and its calls of helpers, which may skip it.
+func goGuards(body string) (n int) {
+	for _, guard := range []string{"\tcontinue", "_continue", "return\n", "return_}", "(t)", "(t,"} {
+		n += strings.Count(body, guard)
 	}
-	return countWord(text, "if", mostCopies)
+	return n
 }
 
 // countWord counts a whole word, up to a limit.
@@ -107,8 +102,8 @@ func countWord(text, word string, most int) (n int) {
 }
 
 // goFunction returns a Go test's function, up to the next declaration of one.
-func goFunction(text string, f *Failure) string {
-	name, _, _ := strings.Cut(f.Name, "/")
+func goFunction(text, test string) string {
+	name, _, _ := strings.Cut(test, "/")
 	_, rest, _ := strings.Cut(text, "\nfunc\t"+name+"(")
 	body, _, _ := strings.Cut(rest, "\nfunc\t")
 	return body
