@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -132,5 +133,26 @@ func TestASweepKeepsWhatIsNeededPinnedOrOnItsWay(t *testing.T) {
 	defer must(s.Hold()).Close()
 	if _, err := s.Sweep(time.Time{}, nil); !errors.Is(err, ErrHeld) {
 		t.Errorf("a store in use: %v", err)
+	}
+}
+
+func TestASweepThatStopsLeavesNoSnapshotWithoutItsParts(t *testing.T) {
+	s := newStore(t)
+	var ids []Hash
+	for i := range 20 {
+		ids = append(ids, keep(t, s, map[string]string{"own": fmt.Sprint(i)}))
+	}
+	// A folder that holds something cannot be removed, also not by root.
+	content := s.object(must(s.Entries(ids[0].String()))[0].Hash.String())
+	if err := errors.Join(os.Remove(content), os.MkdirAll(filepath.Join(content, "held"), 0o700)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := s.Sweep(time.Time{}, func(*Needs) error { return nil }); err == nil {
+		t.Fatal("the sweep did not stop")
+	}
+	for _, name := range must(namesIn(s.Path("objects"))) {
+		if strings.HasSuffix(name, rootKind) || strings.HasSuffix(name, pageKind) {
+			t.Errorf("content is removed before %s", name)
+		}
 	}
 }
