@@ -50,6 +50,10 @@ func (p *project) files(args ...string) (paths string) {
 	return strings.TrimSpace(paths)
 }
 
+func (p *project) stored(text string) bool {
+	return p.Sh(`grep -rl "$text" "$in" 2>/dev/null || true`, "text="+text, "in="+p.Trees()) != ""
+}
+
 func equal[T comparable](t *testing.T, what string, got, want T) {
 	t.Helper()
 	if got != want {
@@ -296,15 +300,27 @@ func TestRemovingTasksFreesTheirFiles(t *testing.T) {
 	p := newProject(t)
 	p.run(`echo removed-marker >a`)
 	p.run(`echo kept-marker >a`)
-	stored := func(text string) bool {
-		return p.Sh(`grep -rl "$text" "$in" 2>/dev/null || true`, "text="+text, "in="+p.Trees()) != ""
-	}
-	equal(t, "stored", stored("removed-marker"), true)
+	equal(t, "stored", p.stored("removed-marker"), true)
 	p.Ctl("rm", "1")
-	testkit.Eventually(t, "its file is gone", func() bool { return !stored("removed-marker") })
+	testkit.Eventually(t, "its file is gone", func() bool { return !p.stored("removed-marker") })
 	p.Ctl("files", "2", "--to", "../copy")
 	equal(t, "the other's", p.Sh(`cat ../copy/a`), "kept-marker")
 	p.Ctl("wait", p.Ctl("retry", "2"))
+}
+
+func TestRetentionFreesEndedTasksAndSparesTheOthers(t *testing.T) {
+	p := newProject(t)
+	p.WriteConfig("[storage]\nretention = \"1ms\"\n")
+	p.Write("main.txt", "running")
+	running := p.submit(`echo early >a; ` + awaitGate + `cat main.txt a >"$GATE.running"`)
+	p.Write("main.txt", "queued")
+	queued := p.submit(`cat main.txt >"$GATE.queued"`, "--after", running)
+	p.Write("main.txt", "sent-marker")
+	p.run(`echo written-marker >a`)
+	testkit.Eventually(t, "the ended task's files are gone", func() bool { return !p.stored("sent-marker") && !p.stored("written-marker") })
+	p.open()
+	p.Ctl("wait", queued)
+	equal(t, "what the others read", p.Sh(`cat ../gate.running ../gate.queued`), "runningearly\nqueued")
 }
 
 func TestFilesSaysWhatItDoesNotList(t *testing.T) {
