@@ -17,6 +17,7 @@ type retryChecks struct {
 	engine        *Engine
 	groups        map[string]task.Group
 	folders       map[task.Text]bool
+	replaced      map[int64]int64 // by the latest run of a batch's task, the earlier run that is selected
 	checkedMemory bool
 	checkedInputs int64 // the shared needs of the last task
 	releases      []func()
@@ -24,7 +25,7 @@ type retryChecks struct {
 
 func newRetryChecks(e *Engine, t *retry) *retryChecks {
 	t.Origins, t.Snapshots = map[string]task.Remote{}, map[string]*task.Snapshot{}
-	return &retryChecks{retry: t, engine: e, groups: map[string]task.Group{"": {}}, folders: map[task.Text]bool{}}
+	return &retryChecks{retry: t, engine: e, groups: map[string]task.Group{"": {}}, folders: map[task.Text]bool{}, replaced: map[int64]int64{}}
 }
 
 func (c *retryChecks) release() {
@@ -67,15 +68,20 @@ func (c *retryChecks) check(old *storage.Record) error {
 	return c.findOrigin(&d)
 }
 
-// checkTakenPlace keeps two runs of one task out of a batch, which would count both.
-func (c *retryChecks) checkTakenPlace(old *storage.Record) error {
-	if old.Batch == 0 || old.RetriedAs == 0 {
+// checkTakenPlace keeps two runs of one task out of a batch, which would count both. It meets the earlier run first.
+func (c *retryChecks) checkTakenPlace(old *storage.Record) (err error) {
+	id, wasRetried := old.ID, old.Batch != 0 && old.RetriedAs != 0
+	if wasRetried {
+		if id, err = c.engine.store.LatestRun(old.ID); err != nil {
+			return err
+		}
+	}
+	if earlier := c.replaced[id]; earlier != 0 {
+		return task.Errorf(task.Conflict, "tasks %d and %d are runs of the same task of a batch; name only one of them", earlier, old.ID)
+	} else if !wasRetried {
 		return nil
 	}
-	id, err := c.engine.store.LatestRun(old.ID)
-	if err != nil {
-		return err
-	}
+	c.replaced[id] = old.ID
 	latest, err := c.engine.store.Records([]int64{id})
 	if err == nil && len(latest) > 0 && !latest[0].State.Final() {
 		return task.Errorf(task.Conflict, "task %d was retried as task %d, which is still %s; wait for it or kill it first", old.ID, id, latest[0].State)

@@ -172,9 +172,22 @@ func (tx *Tx) MarkRetried(r *Record, as int64) (err error) {
 	return tx.write(`UPDATE tasks SET retried_as = ? WHERE id = ? AND ended_at != 0`, as, latest)
 }
 
+// linkPastRemoved comes before these tasks are removed, and has an earlier run of each lead to the next that stays.
+func (tx *Tx) linkPastRemoved(ids []int64) error {
+	between, err := tx.ids(`SELECT id FROM tasks t WHERE id IN (SELECT value FROM json_each(?)) AND retried_as != 0
+		AND EXISTS (SELECT 1 FROM tasks WHERE retried_as = t.id AND retried_as != 0) ORDER BY id`, asJSON(ids))
+	for i := 0; i < len(between) && err == nil; i++ {
+		err = tx.write(`UPDATE tasks SET retried_as = (SELECT retried_as FROM tasks WHERE id = ?1) WHERE retried_as = ?1 AND retried_as != 0`, between[i])
+	}
+	return err
+}
+
 // Delete removes those of the tasks that have finished.
 func (tx *Tx) Delete(ids []int64) error {
 	if err := tx.noteRemovedNeeds(ids); err != nil {
+		return err
+	}
+	if err := tx.linkPastRemoved(ids); err != nil {
 		return err
 	}
 	batches, err := tx.ids(`SELECT DISTINCT batch AS id FROM tasks WHERE id IN (SELECT value FROM json_each(?)) AND batch != 0`, asJSON(ids))
