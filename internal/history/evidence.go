@@ -140,7 +140,7 @@ func (p *pair) wouldListTest(f *Failure) bool {
 		return suitePassed || w.Ended && (p.suiteFailed(f) || f.Suite == "" && same)
 	}
 	// A filter that the command does not show, as from a variable.
-	if w.Deselected && asked.Pattern == "" && asked.covers(theirs) && w.Totals.tests() < p.of.Totals.tests() && (!same || !p.of.Deselected) {
+	if w.Deselected && (same && !p.of.Deselected || !same && asked.Pattern == "" && asked.covers(theirs) && w.Totals.tests() < p.of.Totals.tests()) {
 		return false
 	}
 	test, _, _ := strings.Cut(strings.TrimPrefix(f.Name, f.Suite+"::"), " (")

@@ -23,7 +23,7 @@ type Source struct {
 	Parts uint32 `json:"parts,omitempty"` // a bit for each part of its name that stood there
 	// Cases is a hash of the file, for a case whose name is computed. After any edit there, it may no longer be run.
 	Cases string `json:"cases,omitempty"`
-	// Tags is a hash of what decides whether Go runs the file's tests: its build tags, and its package's TestMain.
+	// Tags is a hash of what decides whether the runner finds the test: how it is declared, and the file's facts.
 	Tags string `json:"tags,omitempty"`
 	// Copies counts the last of those parts in the file, where a namesake may stay when the test goes.
 	Copies int `json:"copies,omitempty"`
@@ -36,12 +36,6 @@ type Sources struct {
 	texts   map[string]string
 	facts   map[string]*facts
 	read    int64
-}
-
-// facts are what all the tests of a file share.
-type facts struct {
-	hash, tags string
-	guards     int
 }
 
 // NewSources takes the folder at a project's top.
@@ -65,7 +59,7 @@ func (s *Sources) Locate(o *Outcome) {
 			text := s.text(file)
 			if parts, body := partsIn(text, f), goFunction(text, f.Name); parts != 0 && (!strings.HasSuffix(file, ".go") || body != "") {
 				shared := s.factsOf(file)
-				f.Source = Source{File: file, Parts: parts, Tags: shared.tags, Copies: copiesIn(text, f, parts), Guards: shared.guards + goGuards(body)}
+				f.Source = Source{File: file, Parts: parts, Tags: hash(shared.collects, declarationOf(text, file, f)), Copies: copiesIn(text, f, parts), Guards: shared.guards + goGuards(body)}
 				if isComputed(f, parts) {
 					f.Source.Cases = shared.hash
 				}
@@ -94,7 +88,7 @@ func (s *Sources) Check(o *Outcome, gone []Gone) {
 		maySkip := strings.Count(body, ".Skip") > strings.Count(body, "testing.Short()") || shared.guards+goGuards(body) > g.Source.Guards
 		mayBeDropped := g.Source.Cases != "" && (g.Source.Cases != shared.hash || !makesCase(text, g.Failure))
 		isMissing := partsIn(text, g.Failure)&g.Source.Parts != g.Source.Parts || copiesIn(text, g.Failure, g.Source.Parts) < g.Source.Copies
-		if isMissing || maySkip || mayBeDropped || shared.tags != g.Source.Tags {
+		if isMissing || maySkip || mayBeDropped || hash(shared.collects, declarationOf(text, g.Source.File, g.Failure)) != g.Source.Tags {
 			o.Skipped.add(g.Suite, g.Name)
 		}
 	}
@@ -141,26 +135,4 @@ func (s *Sources) text(file string) string {
 	}
 	s.texts[file] = text
 	return text
-}
-
-func (s *Sources) factsOf(file string) *facts {
-	if known := s.facts[file]; known != nil {
-		return known
-	}
-	text := s.text(file)
-	found := &facts{hash: hash(text)}
-	switch s.facts[file] = found; path.Ext(file) {
-	case ".go":
-		others, _ := fs.Glob(s.project, path.Join(path.Dir(file), "*_test.go"))
-		decides := buildTags(text)
-		for _, other := range others {
-			decides += goFunction(s.text(other), "TestMain")
-		}
-		found.tags = hash(decides)
-	case ".rs":
-		found.guards = strings.Count(text, "#[cfg")
-	default:
-		found.guards = countWord(text, "if", len(text))
-	}
-	return found
 }

@@ -20,6 +20,10 @@ func TestTheSourceTellsAFixFromATestThatIsGone(t *testing.T) {
 		{"\tt.Run", "\tif slow { continue }\n\tt.Run"}:        0,
 		{"\tt.Run", "\tdb.Require(t)\n\tt.Run"}:               0,
 		{"/* B */", "func TestMain(m *testing.M) {}"}:         0,
+		{"\tt.Run", "\tenv{t}.need()\n\tt.Run"}:               0,
+		{"\tt.Run", "\tneed(db, t)\n\tt.Run"}:                 0,
+		{"/* B */", "func (e env) need() { e.t.Skip() }"}:     0,
+		{"/* B */", "func TestC(t *testing.T) { t.Skip() }"}:  1,
 		{"TestA", "TestA2"}:                                   0,
 		{"one case", "one case more"}:                         0,
 		{"\tt.Run", "\t// t.Run"}:                             0,
@@ -41,12 +45,9 @@ func TestTheSourceTellsAFixFromATestThatIsGone(t *testing.T) {
 
 func TestAQuietRunnersTestMustStillBeThereAndUnguarded(t *testing.T) {
 	const rust = "mod cart { #[test] fn total() { check(1) } }\nmod order { #[test] fn total() {} }\n"
+	const block = "mod cart {\n  #[test]\n  fn total() { check(1) }\n}\n"
 	const python = "def test_a(): check(1)\n"
-	quiet := func(name string) string {
-		return "\nrunning 2 tests\n.F\nfailures:\n\n---- " + name + " stdout ----\nthread 'main' panicked at src/lib.rs:1:20:\nno\n\nfailures:\n    " + name +
-			"\n\ntest result: FAILED. 1 passed; 1 failed; 0 ignored\n"
-	}
-	const quietPass = "\nrunning 2 tests\n..\ntest result: ok. 2 passed; 0 failed; 0 ignored\n"
+	quiet := func(name string) string { return quietCargo(name, "src/lib.rs") }
 	cargo := [2]ran{{"cargo test -q", quiet("cart::total")}, {"cargo test -q", quietPass}}
 	pytests := [2]ran{{"pytest", pytest("1 failed, 2 passed", "test_a.py::test_a no")}, {"pytest", pytest("3 passed")}}
 	for name, test := range map[string]struct {
@@ -54,13 +55,24 @@ func TestAQuietRunnersTestMustStillBeThereAndUnguarded(t *testing.T) {
 		file, source, old, fresh string
 		wantGone                 int
 	}{
-		"fixed":                      {cargo, "src/lib.rs", rust, "check(1)", "check(2)", 1},
-		"renamed, beside a namesake": {cargo, "src/lib.rs", rust, "total()", "sum()", 0},
-		"behind a cfg":               {cargo, "src/lib.rs", rust, "#[test]", "#[cfg(windows)] #[test]", 0},
-		"a doctest":                  {[2]ran{{"cargo test -q", quiet("src/lib.rs - total (line 1)")}, cargo[1]}, "src/lib.rs", rust, "", "", 0},
-		"fixed in Python":            {pytests, "test_a.py", python, "check(1)", "check(2)", 1},
-		"behind one if of many":      {pytests, "test_a.py", strings.Repeat("if x: y\n", 200) + python, "def", "if DB:\n  def", 0},
-		"behind an if":               {pytests, "test_a.py", python, "def", "if DB:\n  def", 0},
+		"fixed":                         {cargo, "src/lib.rs", rust, "check(1)", "check(2)", 1},
+		"renamed, beside a namesake":    {cargo, "src/lib.rs", rust, "total()", "sum()", 0},
+		"behind a cfg":                  {cargo, "src/lib.rs", rust, "#[test]", "#[cfg(windows)] #[test]", 0},
+		"a doctest":                     {[2]ran{{"cargo test -q", quiet("src/lib.rs - total (line 1)")}, cargo[1]}, "src/lib.rs", rust, "", "", 0},
+		"fixed in Python":               {pytests, "test_a.py", python, "check(1)", "check(2)", 1},
+		"behind one if of many":         {pytests, "test_a.py", strings.Repeat("if x: y\n", 200) + python, "def", "if DB:\n  def", 0},
+		"no longer a test":              {cargo, "src/lib.rs", rust, "#[test] ", "", 0},
+		"without the attribute above":   {cargo, "src/lib.rs", block, "  #[test]\n", "", 0},
+		"in another module":             {cargo, "src/lib.rs", block, "mod cart", "mod order", 0},
+		"fixed below a new test":        {cargo, "src/lib.rs", block, "  #[test]\n", "  #[test]\n  fn sum() {\n    check(0)\n  }\n\n  #[test]\n", 1},
+		"within another function":       {pytests, "test_a.py", python, "def", "def test_b():\n  def", 0},
+		"made a fixture":                {pytests, "test_a.py", python, "def", "@pytest.fixture(\n  scope='class',\n)\ndef", 0},
+		"switched off":                  {pytests, "test_a.py", python, "(1)\n", "(1)\ntest_a.__test__ = False\n", 0},
+		"declared again":                {pytests, "test_a.py", python, "(1)\n", "(1)\ndef test_a(): pass\n", 0},
+		"fixed in its decorator":        {pytests, "test_a.py", "@patch('old')\n" + python, "old", "new", 1},
+		"below another's decorator":     {pytests, "test_a.py", python, "def", "@slow\ndef test_b():\n  pass\n\ndef", 1},
+		"deselected, beside a new test": {[2]ran{pytests[0], {"pytest", pytest("3 passed, 1 deselected")}}, "test_a.py", python, "", "", 0},
+		"behind an if":                  {pytests, "test_a.py", python, "def", "if DB:\n  def", 0},
 	} {
 		file := &fstest.MapFile{Data: []byte(test.source)}
 		project := fstest.MapFS{test.file: file}
@@ -141,6 +153,44 @@ func TestAChangedTestMainMayHaveRunNothing(t *testing.T) {
 		NewSources(project).Check(now, FindGone(now, slices.Values([]*Outcome{earlier})))
 		if got := compareLast(earlier, now).Gone; len(got) != wantGone {
 			t.Errorf("%q: %d are gone", edit, len(got))
+		}
+	}
+}
+
+const quietPass = "\nrunning 2 tests\n..\ntest result: ok. 2 passed; 0 failed; 0 ignored\n"
+
+func quietCargo(name, file string) string {
+	return "\nrunning 2 tests\n.F\nfailures:\n\n---- " + name + " stdout ----\nthread 'main' panicked at " + file + ":1:20:\nno\n\nfailures:\n    " + name +
+		"\n\ntest result: FAILED. 1 passed; 1 failed; 0 ignored\n"
+}
+
+func TestAnotherFileMayHaveLeftTheTestOut(t *testing.T) {
+	pytests := [2]ran{{"pytest", pytest("1 failed, 2 passed", "tests/test_a.py::test_a no")}, {"pytest", pytest("3 passed")}}
+	cargo := [2]ran{{"cargo test -q", quietCargo("cart::total", "src/cart.rs")}, {"cargo test -q", quietPass}}
+	for _, test := range []struct {
+		runs       [2]ran
+		file, text string
+		wantGone   int
+	}{
+		{pytests, "pytest.ini", "[pytest]\naddopts = --ignore=tests/test_a.py\n", 0},
+		{pytests, "pyproject.toml", "[tool.pytest.ini_options]\ntestpaths = ['unit']\n", 0},
+		{pytests, "pyproject.toml", "[project]\nname = 'cart'\n", 1},
+		{pytests, "tests/conftest.py", "collect_ignore = ['test_a.py']\n", 0},
+		{pytests, "tests/conftest.py", "@pytest.fixture\ndef db(): return 2\n", 1},
+		{cargo, "src/lib.rs", "// mod cart;\n", 0},
+		{cargo, "src/lib.rs", "#[cfg(windows)]\nmod cart;\n", 0},
+		{cargo, "src/lib.rs", "mod order;\nmod cart;\n", 1},
+	} {
+		project := fstest.MapFS{
+			"tests/test_a.py": {Data: []byte("def test_a(): check()\n")},
+			"src/lib.rs":      {Data: []byte("mod cart;\n")}, "src/cart.rs": {Data: []byte("#[test]\nfn total() {}\n")},
+		}
+		earlier, now := test.runs[0].outcome(t, 1), test.runs[1].outcome(t, 2)
+		NewSources(project).Locate(earlier)
+		project[test.file] = &fstest.MapFile{Data: []byte(test.text)}
+		NewSources(project).Check(now, FindGone(now, slices.Values([]*Outcome{earlier})))
+		if got := compareLast(earlier, now).Gone; len(got) != test.wantGone {
+			t.Errorf("%q in %s: %d are gone", test.text, test.file, len(got))
 		}
 	}
 }

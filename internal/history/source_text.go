@@ -2,6 +2,8 @@ package history
 
 import (
 	"math/bits"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -74,13 +76,57 @@ func copiesIn(text string, f *Failure, parts uint32) int {
 	return countWord(text, partsOf(f)[bits.Len32(parts)-1], mostCopies)
 }
 
-// goGuards counts the ways out of a Go test's function, and its calls of helpers, which may skip it.
-func goGuards(body string) (n int) {
-	for _, guard := range []string{"\tcontinue", "_continue", "return\n", "return_}", "(t)", "(t,"} {
-		n += strings.Count(body, guard)
+// goGuard is a way out of a Go test's function, or hands its t to a helper, which may skip it.
+var goGuard = regexp.MustCompile(`[\t_]continue|return(\n|_})|([({]|[,:]_+|\t)t[,)}]`)
+
+func goGuards(body string) int { return len(goGuard.FindAllStringIndex(body, -1)) }
+
+// declarationOf is a hash of how a test function of Python or Rust is declared. It changes where the
+// function stays but is no longer that test, as without #[test] or within another function.
+func declarationOf(text, file string, f *Failure) string {
+	keyword := map[string]string{".py": "def ", ".rs": "fn "}[path.Ext(file)]
+	if keyword == "" {
+		return ""
 	}
-	return n
+	name := f.Name[:strings.IndexAny(f.Name+" ", "[ ")]
+	return hash(declarations(text, keyword+name[strings.LastIndexAny(name, ":.")+1:]+"(")...)
 }
+
+// declarations gives, for each place where the words stand, the names of their decorators or attributes, and of the
+// blocks around them. Arguments are left out, since a fix may well change those.
+func declarations(text, words string) (found []string) {
+	for from := 0; len(found) < mostCopies; from += len(words) {
+		i := strings.Index(text[from:], words)
+		if i < 0 {
+			break
+		}
+		from += i
+		above, line := cutLastLine(text[:from])
+		names, depth, attached := []string{strings.TrimSpace(line) + words}, indentOf(line), true
+		for above != "" && (attached || depth > 0) {
+			above, line = cutLastLine(above)
+			code := strings.TrimSpace(line)
+			isMark := strings.HasPrefix(code, "@") || strings.HasPrefix(code, "#[")
+			switch indent := indentOf(line); {
+			case code == "" || indent > depth || code[0] == ')' || code[0] == ']':
+			case indent < depth || attached && isMark:
+				name, _, _ := strings.Cut(code, "(")
+				names, depth, attached = append(names, name), indent, attached && indent == depth
+			default:
+				attached = false
+			}
+		}
+		found = append(found, strings.Join(names, "\n"))
+	}
+	return found
+}
+
+func cutLastLine(text string) (above, line string) {
+	i := strings.LastIndexByte(text, '\n')
+	return text[:max(i, 0)], text[i+1:]
+}
+
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
 // countWord counts a whole word, up to a limit.
 func countWord(text, word string, most int) (n int) {
