@@ -144,6 +144,19 @@ FAIL
 FAIL	shop	0.1s
 ~?   	shop/cmd	[no test files]
 ok  	shop/tax	0.1s	coverage: 80.0% of statements`, failures: []string{"test TestB b_test.go:4 got 1, want 2"}, flags: "ended"},
+	{name: "a log after the failure", output: `
+--- FAIL: TestCleanup (0.00s)
+    a_test.go:3: started
+    a_test.go:5: open a.conf: no such file or directory
+    a_test.go:4: stopped the server
+--- FAIL: TestDefer (0.00s)
+    a_test.go:9: bad slug
+    panic.go:694: teardown done
+--- FAIL: TestRetry (0.00s)
+    a_test.go:12: dial: connection refused
+    a_test.go:14: got 1, want 2
+FAIL
+FAIL	shop	0.1s`, failures: []string{"test TestCleanup a_test.go:5 open a.conf: no such file or directory", "test TestDefer a_test.go:9 bad slug", "test TestRetry a_test.go:14 got 1, want 2"}, flags: "ended"},
 	{name: "a parent that fails by itself too", output: `
 --- FAIL: TestA (0.00s)
     a_test.go:2: opened

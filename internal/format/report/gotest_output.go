@@ -1,6 +1,9 @@
 package report
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // output takes what a test or the runtime prints.
 func (g *goPackage) output(s *stream, l *line) bool {
@@ -106,7 +109,7 @@ func (g *goPackage) crashed(s *stream, l *line) {
 }
 
 // log takes a line of t.Log or t.Error, which look the same. The first one that
-// reads as a complaint is the message, and else the last.
+// reads as a complaint is the message, else the last that reads as an error, and else the last.
 func (g *goPackage) log(s *stream, l *line, file string, row int, message string) bool {
 	g.logIndent = l.indent
 	if depth := l.indent/4 - 1; g.current == "" && l.indent <= g.indent && depth >= 0 && depth < len(g.parents) { // a parent's, after its subtests
@@ -119,6 +122,11 @@ func (g *goPackage) log(s *stream, l *line, file string, row int, message string
 	f := s.open
 	if file == "testing.go" && f.Message != "" {
 		return s.add(l, Message)
+	}
+	// Go places what is deferred past t.Fatal in panic.go.
+	if f.Message != "" && (file == "panic.go" && !isComplaint(message) || !g.complained && followsError(f.Message, message)) {
+		g.logIndent = 0
+		return s.add(l, Output)
 	}
 	if !g.complained {
 		f.prints(f.Message) // it was a log line
@@ -162,4 +170,17 @@ func isComplaint(message string) bool {
 		}
 	}
 	return false
+}
+
+// followsError reports a plain line after one that reads as an error, such as the log of a cleanup.
+func followsError(earlier, line string) bool {
+	return line != "" && !isComplaint(line) && readsAsError(earlier) && !readsAsError(line)
+}
+
+func readsAsError(message string) bool {
+	return slices.ContainsFunc(errorWords, func(word string) bool { return has(message, word) })
+}
+
+var errorWords = []string{
+	"rror", "no such", "not ", "n't ", "nable to", "nvalid", "refused", "denied", "timeout", "timed out", "exceeded", "already exists", "EOF", "exit status", "missing", "wrong",
 }
