@@ -34,6 +34,9 @@ func (e *Engine) SetPaused(ctx context.Context, selection task.Selection, paused
 	if err != nil {
 		return nil, err
 	}
+	if !paused { // a pause on the worker that is not yet known here would outlast the resume
+		e.Sharing.AwaitPauses(ctx, selected.IDs)
+	}
 	var pending pauses
 	ids, err := e.changeEach(selected.IDs, func(s *ledger.Step, r *storage.Record) (bool, error) {
 		if r.State.Final() && selected.Named[r.ID] {

@@ -122,6 +122,11 @@ func TestBothSidesAgreeOnAPause(t *testing.T) {
 	laptop.Ctl(words("run --on box true")...) // by now the worker has read all its orders again
 	equal(t, "after a restart", box.Status("1").State, task.Paused)
 	laptop.Ctl("resume", id)
+
+	laptop.Ctl("shutdown")
+	box.Ctl("pause", "1")
+	laptop.Ctl("resume", id)
+	testkit.Eventually(t, "a pause that the submitter has slept through ends", func() bool { return box.Status("1").State == task.Running })
 	finish(t, laptop, box, id)
 }
 

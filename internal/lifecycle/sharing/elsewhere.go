@@ -98,9 +98,9 @@ func (sh *Sharing) closeAtWorker(id int64, report *task.Report) {
 	})
 }
 
-// AwaitPauses lets a pause or resume take effect on other machines before it returns.
+// AwaitPauses waits until this machine and the workers that answer agree on which of the tasks are paused.
 func (sh *Sharing) AwaitPauses(ctx context.Context, ids []int64) {
-	if sh.follower.Load() == nil {
+	if sh.peers() == nil || !sh.peers().Joined() {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, pauseTimeout)
