@@ -32,15 +32,16 @@ type Source struct {
 
 // Sources reads a project's test files.
 type Sources struct {
-	project fs.FS
-	texts   map[string]string
-	facts   map[string]*facts
-	read    int64
+	project  fs.FS
+	texts    map[string]string
+	facts    map[string]*facts
+	packages map[string]*goPackage
+	read     int64
 }
 
 // NewSources takes the folder at a project's top.
 func NewSources(project fs.FS) *Sources {
-	return &Sources{project: project, texts: map[string]string{}, facts: map[string]*facts{}}
+	return &Sources{project: project, texts: map[string]string{}, facts: map[string]*facts{}, packages: map[string]*goPackage{}}
 }
 
 // Locate notes where the run's failed tests are written.
@@ -83,9 +84,8 @@ func (s *Sources) Check(o *Outcome, gone []Gone) {
 			continue
 		}
 		text, shared := s.text(g.Source.File), s.factsOf(g.Source.File)
-		// The option -short is among a selection's settings.
 		body := goFunction(text, g.Name)
-		maySkip := strings.Count(body, ".Skip") > strings.Count(body, "testing.Short()") || shared.guards+goGuards(body) > g.Source.Guards
+		maySkip := body != "" && s.goPackageOf(g.Source.File).maySkip(body) || shared.guards+goGuards(body) > g.Source.Guards
 		mayBeDropped := g.Source.Cases != "" && (g.Source.Cases != shared.hash || !makesCase(text, g.Failure))
 		isMissing := partsIn(text, g.Failure)&g.Source.Parts != g.Source.Parts || copiesIn(text, g.Failure, g.Source.Parts) < g.Source.Copies
 		if isMissing || maySkip || mayBeDropped || hash(shared.collects, declarationOf(text, g.Source.File, g.Failure)) != g.Source.Tags {

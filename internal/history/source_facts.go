@@ -1,7 +1,6 @@
 package history
 
 import (
-	"io/fs"
 	"path"
 	"strings"
 )
@@ -21,8 +20,8 @@ func (s *Sources) factsOf(file string) *facts {
 	found := &facts{hash: hash(text)}
 	switch s.facts[file] = found; path.Ext(file) {
 	case ".go":
-		mains, skips := s.goPackage(path.Dir(file))
-		found.collects, found.guards = hash(buildTags(text), mains), skips
+		tests := s.goPackageOf(file)
+		found.collects, found.guards = hash(buildTags(text), tests.main), tests.skips
 	case ".rs":
 		found.collects, found.guards = s.rustModule(file), strings.Count(text, "#[cfg")
 	case ".py":
@@ -31,20 +30,6 @@ func (s *Sources) factsOf(file string) *facts {
 		found.guards = countWord(text, "if", len(text))
 	}
 	return found
-}
-
-// goPackage returns a package's TestMain, and counts the skips in the helpers of its tests.
-func (s *Sources) goPackage(dir string) (mains string, skips int) {
-	files, _ := fs.Glob(s.project, path.Join(dir, "*_test.go"))
-	for _, file := range files {
-		mains += goFunction(s.text(file), "TestMain")
-		for function := range strings.SplitSeq(s.text(file), "\nfunc\t") {
-			if !strings.HasPrefix(function, "Test") {
-				skips += strings.Count(function, ".Skip")
-			}
-		}
-	}
-	return mains, skips
 }
 
 // rustModule is a hash of how the files that may be a file's parent declare it.

@@ -194,3 +194,26 @@ func TestAnotherFileMayHaveLeftTheTestOut(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnchangedHelperMayHaveSkippedTheTest(t *testing.T) {
+	const helpers = `package a
+
+func needDB(t *testing.T) { if down() { t.Skip() } }
+func setUp(t *testing.T) { needDB(t) }
+func (e env) open() { setUp(e.t) }
+func slow(t *testing.T) { if testing.Short() { t.Skip() } }
+func check[T any](t *testing.T, v T) { check(t, v) }
+`
+	for call, wantGone := range map[string]int{
+		"needDB(t)": 0, "setUp(t)": 0, "env{t}.open()": 0, "testdb.Open(t)": 0,
+		"slow(t)": 1, "check(t, 1)": 1, "require.Equal(t, 1, cart.Total(items))": 1,
+	} {
+		project := fstest.MapFS{"a_test.go": {Data: []byte("package a\n\nfunc TestA(t *testing.T) { " + call + " }\n")}, "h_test.go": {Data: []byte(helpers)}}
+		earlier, now := ran{"go test", goFails("m", "TestA got 1")}.outcome(t, 1), ran{"go test", goOK("m")}.outcome(t, 2)
+		NewSources(project).Locate(earlier)
+		NewSources(project).Check(now, FindGone(now, slices.Values([]*Outcome{earlier})))
+		if got := compareLast(earlier, now).Gone; len(got) != wantGone {
+			t.Errorf("%s: %d are gone", call, len(got))
+		}
+	}
+}

@@ -3,7 +3,6 @@ package history
 import (
 	"math/bits"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -76,11 +75,6 @@ func copiesIn(text string, f *Failure, parts uint32) int {
 	return countWord(text, partsOf(f)[bits.Len32(parts)-1], mostCopies)
 }
 
-// goGuard is a way out of a Go test's function, or hands its t to a helper, which may skip it.
-var goGuard = regexp.MustCompile(`[\t_]continue|return(\n|_})|([({]|[,:]_+|\t)t[,)}]`)
-
-func goGuards(body string) int { return len(goGuard.FindAllStringIndex(body, -1)) }
-
 // declarationOf is a hash of how a test function of Python or Rust is declared. It changes where the
 // function stays but is no longer that test, as without #[test] or within another function.
 func declarationOf(text, file string, f *Failure) string {
@@ -145,12 +139,4 @@ func countWord(text, word string, most int) (n int) {
 		from += i + 1
 	}
 	return n
-}
-
-// goFunction returns a Go test's function, up to the next declaration of one.
-func goFunction(text, test string) string {
-	name, _, _ := strings.Cut(test, "/")
-	_, rest, _ := strings.Cut(text, "\nfunc\t"+name+"(")
-	body, _, _ := strings.Cut(rest, "\nfunc\t")
-	return body
 }
