@@ -155,8 +155,12 @@ ok  	shop/tax	0.1s	coverage: 80.0% of statements`, failures: []string{"test Test
 --- FAIL: TestRetry (0.00s)
     a_test.go:12: dial: connection refused
     a_test.go:14: got 1, want 2
+--- FAIL: TestDefaults (0.00s)
+    a_test.go:17: a.conf not found, using defaults
+    a_test.go:19: bad slug
 FAIL
-FAIL	shop	0.1s`, failures: []string{"test TestCleanup a_test.go:5 open a.conf: no such file or directory", "test TestDefer a_test.go:9 bad slug", "test TestRetry a_test.go:14 got 1, want 2"}, flags: "ended"},
+FAIL	shop	0.1s`, failures: []string{"test TestCleanup a_test.go:5 open a.conf: no such file or directory", "test TestDefer a_test.go:9 bad slug", "test TestRetry a_test.go:14 got 1, want 2",
+		"test TestDefaults a_test.go:19 bad slug"}, flags: "ended"},
 	{name: "a parent that fails by itself too", output: `
 --- FAIL: TestA (0.00s)
     a_test.go:2: opened

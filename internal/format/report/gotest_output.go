@@ -109,7 +109,7 @@ func (g *goPackage) crashed(s *stream, l *line) {
 }
 
 // log takes a line of t.Log or t.Error, which look the same. The first one that
-// reads as a complaint is the message, else the last that reads as an error, and else the last.
+// reads as a complaint is the message, and else the last that is no cleanup's.
 func (g *goPackage) log(s *stream, l *line, file string, row int, message string) bool {
 	g.logIndent = l.indent
 	if depth := l.indent/4 - 1; g.current == "" && l.indent <= g.indent && depth >= 0 && depth < len(g.parents) { // a parent's, after its subtests
@@ -123,8 +123,7 @@ func (g *goPackage) log(s *stream, l *line, file string, row int, message string
 	if file == "testing.go" && f.Message != "" {
 		return s.add(l, Message)
 	}
-	// Go places what is deferred past t.Fatal in panic.go.
-	if f.Message != "" && (file == "panic.go" && !isComplaint(message) || !g.complained && followsError(f.Message, message)) {
+	if f.Message != "" && message != "" && !isComplaint(message) && g.isCleanup(f, file, row, message) {
 		g.logIndent = 0
 		return s.add(l, Output)
 	}
@@ -172,9 +171,10 @@ func isComplaint(message string) bool {
 	return false
 }
 
-// followsError reports a plain line after one that reads as an error, such as the log of a cleanup.
-func followsError(earlier, line string) bool {
-	return line != "" && !isComplaint(line) && readsAsError(earlier) && !readsAsError(line)
+// isCleanup reports a line that is logged after the failure. Go places what is deferred past t.Fatal in
+// panic.go. A cleanup is written above the failure or in a helper, and is less like an error.
+func (g *goPackage) isCleanup(f *Failure, file string, row int, message string) bool {
+	return file == "panic.go" || !g.complained && (file != f.File || row < f.Line) && readsAsError(f.Message) && !readsAsError(message)
 }
 
 func readsAsError(message string) bool {
