@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"database/sql/driver"
 	"encoding/json"
+	"slices"
 
 	"github.com/jmoiron/sqlx"
 
@@ -107,6 +108,15 @@ func (q queries) WithUIDs(uids []string) (map[string]*Record, error) {
 func (q queries) AnyOffered(first, last int64) (bool, error) {
 	_, found, err := one[int64](q, `SELECT id FROM tasks INDEXED BY tasks_unsettled WHERE unsettled != 0 AND id BETWEEN ? AND ? AND phase = 'offered' LIMIT 1`, first, last)
 	return found, err
+}
+
+// RunningElsewhere returns those of the sorted ids whose tasks a worker has.
+func (q queries) RunningElsewhere(ids []int64) ([]int64, error) {
+	away, err := q.ids(`SELECT id FROM tasks INDEXED BY tasks_unsettled WHERE unsettled != 0 AND phase = 'at_worker'`)
+	return slices.DeleteFunc(away, func(id int64) bool {
+		_, found := slices.BinarySearch(ids, id)
+		return !found
+	}), err
 }
 
 // KnownUIDs returns those that a task has.

@@ -103,6 +103,7 @@ func (sh *Sharing) AwaitPauses(ctx context.Context, ids []int64) {
 	if sh.peers() == nil || !sh.peers().Joined() {
 		return
 	}
+	ids, _ = sh.Store.RunningElsewhere(ids) // after a failure, the workers still follow
 	ctx, cancel := context.WithTimeout(ctx, pauseTimeout)
 	defer cancel()
 	for ; ctx.Err() == nil; time.Sleep(pauseInterval) {
